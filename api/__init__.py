@@ -1,0 +1,1 @@
+"""The ways in: the command line and the web application, over one set of workflows."""

@@ -1,0 +1,1 @@
+"""What the product does, one module per job, shared by the command line and the web."""

@@ -1,0 +1,1 @@
+"""The graph: stores, importers, identity, extraction to matrices and write-back."""

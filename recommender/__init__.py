@@ -1,0 +1,1 @@
+"""The mathematics. Sparse matrices in; scores and their reasons out."""

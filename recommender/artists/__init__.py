@@ -1,0 +1,1 @@
+"""Engines that recommend artists from plays and tags."""

@@ -1,0 +1,76 @@
+"""The engines' input: sparse matrices whose rows and columns are named by vocabularies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from recommender.arrays import Floats, Sparse, Vocabulary
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """What some listeners play and how they tag: all that is needed to rank artists for them."""
+
+    listeners: Vocabulary
+    plays: Sparse
+    """Listeners × artists: play counts."""
+    tags: Sparse
+    """Listeners × tags: how often the listener used the tag."""
+    dismissed: Sparse
+    """Listeners × artists: 1 where the listener said "not this"."""
+
+
+@dataclass(frozen=True)
+class Listening:
+    """What the artist engines train on."""
+
+    artists: Vocabulary
+    tags: Vocabulary
+    artist_tags: Sparse
+    """Artists × tags: how many listeners gave the artist the tag."""
+    profiles: Profiles
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Playlists and albums, with their tracks and descriptions."""
+
+    playlists: Vocabulary
+    tracks: Vocabulary
+    artists: Vocabulary
+    genres: Vocabulary
+    descriptions: Vocabulary
+    playlist_tracks: Sparse
+    """Playlists × tracks: the track's first position in the playlist, from 1."""
+    track_artists: Sparse
+    """Tracks × artists: 1 for each maker."""
+    track_genres: Sparse
+    """Tracks × genres: how often the track was given the genre (m_g of Eq. 6)."""
+    track_titles: tuple[str, ...]
+    """Each track's title, or "" where only an id is known."""
+    stated: Sparse
+    """Playlists × descriptions: 1 for each description of the playlist or of its tracks."""
+    widened: Sparse
+    """The stated descriptions and those that the ontology infers from them."""
+
+
+@dataclass(frozen=True)
+class Tastes:
+    """What some listeners rate, own and play, in the columns of one catalogue."""
+
+    listeners: Vocabulary
+    ratings: Mapping[str, Sparse]
+    """For each of the five attributes, listeners × playlists, on the common scale."""
+    scales: Floats
+    """Listeners × 2: the lowest and highest rating of the scale that the listener rates on."""
+    weights: Floats
+    """Listeners × 5: W_A of Eq. 2, in the order of ATTRIBUTES."""
+    owned: Sparse
+    """Listeners × playlists: 1 where the listener made the playlist."""
+    plays: Sparse
+    """Listeners × artists: play counts."""
+    genres: Sparse
+    """Listeners × genres: how many playlists of the genre they rated or own (n_g of Eq. 6)."""
+    dismissed_playlists: Sparse
+    """Listeners × playlists: 1 where the listener said "not this"."""
+    dismissed_tracks: Sparse
+    """Listeners × tracks: 1 where the listener said so of the track or of its artist."""

@@ -1,0 +1,1 @@
+"""Compiled kernels. Each is tested against plain NumPy; nothing else imports numba."""

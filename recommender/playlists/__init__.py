@@ -1,0 +1,1 @@
+"""Predicting, recommending and composing playlists (Chedrawy and Abidi 2009)."""
