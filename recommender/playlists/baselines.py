@@ -1,0 +1,88 @@
+"""What a rating is expected to be before any neighbour is asked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse
+from recommender.playlists.settings import PlaylistSettings
+from recommender.playlists.sparse import ratio, sums
+
+_SWEEPS = 15
+_REWEIGHTINGS = 6
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """One attribute's average rating, and each playlist's bias: zero if biases are off."""
+
+    average: float
+    reception: Floats
+
+
+def fit_baseline(ratings: Sparse, settings: PlaylistSettings) -> Baseline:
+    """Fit the average and damped biases under Huber's loss, by reweighted least squares.
+
+    Ratings are skewed, most near the top and a few far below, and those few would drag a mean
+    away from what a listener usually gives.
+    """
+    size = ratings.shape[1]
+    baseline = Baseline(float(ratings.data.mean()), np.zeros(size))
+    if not settings.biases:
+        return baseline
+    listeners, playlists = _coordinates(ratings)
+    for _ in range(_SWEEPS):
+        usual = usual_ratings(baseline, listeners, playlists, ratings.data, settings)
+        surplus = ratings.data - usual[listeners]
+        trust = _trust(surplus - baseline.reception[playlists], settings)
+        reception = _damped_means(playlists, surplus, trust, size, settings.playlist_damping)
+        drift = float(np.average(surplus - reception[playlists], weights=trust))
+        baseline = Baseline(baseline.average + drift, reception)
+    return baseline
+
+
+def usual_ratings(
+    baseline: Baseline,
+    listeners: Indices,
+    playlists: Indices,
+    ratings: Floats,
+    settings: PlaylistSettings,
+) -> Floats:
+    """What each listener gives an average playlist; without biases, their mean (Eq. 1)."""
+    size = int(listeners.max(initial=0)) + 1
+    surplus = ratings - baseline.average - baseline.reception[playlists]
+    if not settings.biases:
+        return baseline.average + _damped_means(listeners, surplus, np.ones(len(ratings)), size, 0)
+    biases = np.zeros(size)
+    for _ in range(_REWEIGHTINGS):
+        trust = _trust(surplus - biases[listeners], settings)
+        biases = _damped_means(listeners, surplus, trust, size, settings.listener_damping)
+    return baseline.average + biases
+
+
+def deviations(baseline: Baseline, ratings: Sparse, settings: PlaylistSettings) -> Floats:
+    """How far each stored rating lies from what was expected of it."""
+    listeners, playlists = _coordinates(ratings)
+    usual = usual_ratings(baseline, listeners, playlists, ratings.data, settings)
+    return without_noise(ratings.data - usual[listeners] - baseline.reception[playlists])
+
+
+def without_noise(differences: Floats) -> Floats:
+    """Zero for rounding errors, which a cosine would blow up to a similarity of ±1."""
+    return np.where(np.abs(differences) < 1e-9, 0.0, differences)
+
+
+def _trust(errors: Floats, settings: PlaylistSettings) -> Floats:
+    """Huber's weights: 1 for a rating near its expectation, less in proportion beyond."""
+    return settings.outlier_distance / np.maximum(np.abs(errors), settings.outlier_distance)
+
+
+def _damped_means(
+    groups: Indices, values: Floats, weights: Floats, size: int, damping: float
+) -> Floats:
+    return ratio(sums(groups, weights * values, size), sums(groups, weights, size) + damping)
+
+
+def _coordinates(ratings: Sparse) -> tuple[Indices, Indices]:
+    listeners = np.repeat(np.arange(ratings.shape[0]), np.diff(ratings.indptr))
+    return listeners, ratings.indices.astype(np.int64)

@@ -1,0 +1,147 @@
+"""Composing a playlist from the tracks of recommended ones (Chedrawy and Abidi 2009, Eqs. 5-8)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices
+from recommender.datasets import Tastes
+from recommender.explanation import Ranking, Reason, ReasonKind, Scored
+from recommender.playlists import genres, rules
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
+from recommender.playlists.ranking import PlaylistScores
+from recommender.playlists.reasons import explained
+from recommender.playlists.sparse import entries, look_up, ratio, sums
+
+_GROWTH = 4
+"""How many times more sources are taken when the rules leave the playlist short."""
+
+
+@dataclass(frozen=True, slots=True)
+class Composition:
+    """A composed playlist and the paper's measures of it, each None where it is undefined."""
+
+    ranking: Ranking
+    appropriateness: float | None
+    """AF, from 0 to 1."""
+    appropriateness_increase: float | None
+    """AF's gain over the recommended playlists: 0.5 is 50% more."""
+    matching_genre_ratio: float | None
+    """MGR, from 0 to 1."""
+    sources_method: str
+    """How the playlists drawn from were ranked: "hybrid", or the fallback "popularity"."""
+
+
+class _TrackScores:
+    """The terms of Sim(T, U) for every track of some source playlists."""
+
+    def __init__(self, scores: PlaylistScores, sources: Indices, affinity: Floats | None) -> None:
+        model, profile, settings = scores.model, scores.profile, scores.model.settings
+        self._catalogue, self._taste = catalogue, taste = model.catalogue, profile.genres
+        origins, listed, _ = entries(catalogue.playlist_tracks, sources)
+        self.tracks, self._at = np.unique(listed, return_inverse=True)
+        self._sources, size = sources[origins], len(self.tracks)
+
+        # Each term is one playlist's share of Sim_1 (Eq. 5) times Sim_2, so they sum to Eq. 8.
+        cosines = genres.genre_cosines(catalogue.track_genres, self.tracks, taste)
+        self._terms = scores.of(sources)[origins] * genres.genre_similarity(cosines)[self._at]
+        self.totals = sums(self._at, self._terms, size)
+
+        # An artist raises a track in proportion to its score; several makers share the say.
+        self._credited, self._artists, _ = entries(catalogue.track_artists, self.tracks)
+        makers = np.bincount(self._credited)[self._credited]
+        stakes = np.abs(self.totals)[self._credited] / makers
+        self._familiar = settings.familiarity_weight * stakes
+        self._familiar *= _familiarity(model, profile, self._artists)
+        self._suggested = np.zeros(len(stakes))
+        if affinity is not None:
+            liking = np.clip(np.nan_to_num(affinity[self._artists]), 0.0, 1.0)
+            self._suggested = settings.affinity_weight * stakes * liking
+        self.totals += sums(self._credited, self._familiar + self._suggested, size)
+
+    def explain(self, position: int) -> Scored:
+        catalogue, track = self._catalogue, int(self.tracks[position])
+        held, credits = (self._at == position).nonzero(), (self._credited == position).nonzero()
+        sources, artists = self._sources[held].tolist(), self._artists[credits].tolist()
+        terms: list[float] = self._terms[held].tolist()
+        terms += self._familiar[credits].tolist() + self._suggested[credits].tolist()
+        matched = genres.matched_genres(catalogue, track, self._taste)
+
+        def reason(at: int) -> Reason:
+            if at < len(sources):
+                source = catalogue.playlists[sources[at]]
+                return Reason(ReasonKind.SOURCE_PLAYLIST, source, terms[at], shared=matched)
+            suggested, credit = divmod(at - len(sources), len(artists))
+            kind = ReasonKind.SUGGESTED_ARTIST if suggested else ReasonKind.FAMILIAR_ARTIST
+            return Reason(kind, catalogue.artists[artists[credit]], terms[at])
+
+        return explained(catalogue.tracks[track], float(self.totals[position]), terms, reason)
+
+
+def compose(
+    model: PlaylistModel, tastes: Tastes, row: int, count: int, affinity: Floats | None = None
+) -> Composition:
+    """A playlist for the listener. Affinity scores each artist from 0 to 1, NaN if unknown."""
+    scores = PlaylistScores(model, listener_profile(model, tastes, row))
+    return compose_from(scores, count, affinity)
+
+
+def continue_playlist(
+    model: PlaylistModel,
+    playlist: str,
+    count: int,
+    tastes: Tastes | None = None,
+    row: int = 0,
+    affinity: Floats | None = None,
+) -> Composition:
+    """Tracks to follow a playlist's own; with tastes, for the listener in that row of them."""
+    profile = playlist_profile(model, model.catalogue.playlists.row(playlist))
+    if tastes is not None:
+        profile = on_behalf_of(model, profile, tastes, row)
+    return compose_from(PlaylistScores(model, profile), count, affinity)
+
+
+def compose_from(scores: PlaylistScores, count: int, affinity: Floats | None) -> Composition:
+    """Take the best tracks of the best playlists that the rules allow."""
+    model, profile, catalogue = scores.model, scores.profile, scores.model.catalogue
+    if affinity is not None and len(affinity) != len(catalogue.artists):
+        raise ValueError("affinity must have one score for each of the catalogue's artists")
+    can_add = model.settings.add_sources and catalogue.playlist_tracks.nnz > 0
+    wanted = model.settings.sources
+    while True:
+        sources = scores.best(wanted)
+        candidates = _TrackScores(scores, sources, affinity)
+        chosen = _choose(model, profile, candidates, count)
+        if len(chosen) >= count or len(sources) < wanted or not can_add:
+            break
+        wanted *= _GROWTH
+
+    tracks, taste = candidates.tracks[chosen], profile.genres
+    recommended = sources[: model.settings.sources]
+    fitting = genres.appropriateness(catalogue, tracks, taste)
+    return Composition(
+        Ranking(profile.key, "composition", tuple(map(candidates.explain, chosen.tolist()))),
+        fitting,
+        genres.appropriateness_increase(fitting, model.playlist_genres, recommended, taste),
+        genres.matching_genre_ratio(catalogue, tracks, taste),
+        scores.method,
+    )
+
+
+def _choose(model: PlaylistModel, profile: Profile, scored: _TrackScores, count: int) -> Indices:
+    """The positions of the tracks to play, best first."""
+    tracks = scored.tracks
+    barred = rules.dismissed(profile, tracks) | rules.already_held(model, profile, tracks)
+    order = np.argsort(-scored.totals, kind="stable")
+    order = order[~barred[order]]
+    return order[rules.select(model, tracks[order].tolist(), count)]
+
+
+def _familiarity(model: PlaylistModel, profile: Profile, artists: Indices) -> Floats:
+    """The root of each artist's part in the liked playlists and the plays; the largest is 1."""
+    positions, featured, shares = entries(model.playlist_artists, profile.seeds)
+    known, at = np.unique(np.concatenate([featured, profile.artists]), return_inverse=True)
+    parts = np.concatenate([shares * profile.preferences[positions], profile.plays])
+    totals = np.maximum(sums(at, parts, len(known)), 0.0)
+    return np.sqrt(ratio(look_up(known, totals, artists), totals.max(initial=0.0)))

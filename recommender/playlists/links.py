@@ -1,0 +1,105 @@
+"""Each playlist's strongest links to others: the sparse graph that recommendations follow.
+
+A link's strength is the hybrid similarity plus the weighted overlap of the two audiences.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Floats32, Indices
+from recommender.kernels.similarity import Members, link_block, thread_count
+from recommender.playlists.settings import PlaylistSettings
+from recommender.playlists.similarity import Descriptions, Raters, hybrid_parts
+from recommender.playlists.sparse import sums
+
+_BLOCK = 256
+_UNSEEN_VOTES = 10.0
+"""Added to every audience, so that two playlists with one rater, the same, overlap little."""
+
+
+@dataclass(frozen=True)
+class Links:
+    """The stored links, with the parts that a listener's weights put together."""
+
+    neighbours: Members
+    """Playlists × places: neighbours in row order, then -1."""
+    parts: Floats32
+    """Playlists × places × parts: each Sim_A, then SemSim, then the audience overlap."""
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The links that leave some playlists, under one listener's weights."""
+
+    origins: Indices
+    """Each link's position among the playlists that were started from."""
+    targets: Indices
+    hybrid: Floats
+    """Links × parts: the terms of the hybrid similarity."""
+    audience: Floats
+
+
+def link_playlists(
+    raters: Raters, descriptions: Descriptions, weights: Floats, settings: PlaylistSettings
+) -> Links:
+    """Find every playlist's neighbours exactly, in blocks of rows, on all cores."""
+    size = len(descriptions.totals)
+    spare = settings.reach // 2 if len(weights) > 1 else 0
+    places = min(settings.reach + spare, max(size - 1, 0))
+    neighbours = np.full((size, places), -1, dtype=np.int32)
+    parts = np.zeros((size, places, len(weights) + 2), dtype=np.float32)
+
+    starts, playlists, order = _transposed(raters.starts, raters.members, raters.listeners)
+    rated = (starts, playlists, raters.deviations[order])
+    holders = _transposed(*descriptions.lists, len(descriptions.weights))[:2]
+    ratings = (raters.lists, rated, weights, float(settings.shrinkage))
+    described = (descriptions.lists, holders, descriptions.weights, descriptions.totals)
+    audiences = _audiences(np.diff(starts), playlists, size)
+    mix = (
+        float(settings.rating_weight),
+        float(settings.semantic_weight),
+        float(settings.audience_weight),
+    )
+
+    def fill(first: int) -> None:
+        block = slice(first, first + _BLOCK)
+        filled = neighbours[block], parts[block]
+        link_block(first, ratings, described, audiences, mix, settings.reach, *filled)
+
+    with ThreadPoolExecutor(thread_count()) as threads:
+        list(threads.map(fill, range(0, size if places else 0, _BLOCK)))
+    return Links(neighbours, parts)
+
+
+def follow(
+    links: Links, playlists: Indices, weights: Floats, settings: PlaylistSettings
+) -> Followed:
+    """The `reach` strongest positive links of each playlist under these attribute weights."""
+    parts = links.parts[playlists].astype(np.float64)
+    hybrid = hybrid_parts(parts[..., :-2], parts[..., -2], weights, settings)
+    audience = settings.audience_weight * parts[..., -1]
+    strengths = hybrid.sum(axis=-1) + audience
+    weakest = np.argsort(-strengths, axis=1, kind="stable")[:, settings.reach :]
+    np.put_along_axis(strengths, weakest, 0.0, axis=1)
+    kept = strengths > 0
+    targets = links.neighbours[playlists][kept].astype(np.int64)
+    return Followed(np.nonzero(kept)[0], targets, hybrid[kept], audience[kept])
+
+
+def _audiences(activity: Indices, playlists: Members, size: int) -> tuple[Floats, Floats]:
+    """Each listener's vote and each audience's length, for the cosine of two audiences.
+
+    Someone who rates everything says little about any one pair, so votes fall with activity.
+    """
+    votes = 1 / np.sqrt(np.maximum(activity, 1))
+    received = sums(playlists.astype(np.int64), np.repeat(votes, activity), size)
+    return votes, np.sqrt(received + _UNSEEN_VOTES)
+
+
+def _transposed(starts: Indices, members: Members, size: int) -> tuple[Indices, Members, Indices]:
+    """Lists by member instead of by row, and where each of their entries came from."""
+    order = np.argsort(members, kind="stable")
+    rows = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+    return np.searchsorted(members[order], np.arange(size + 1)), rows[order], order

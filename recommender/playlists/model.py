@@ -1,0 +1,103 @@
+"""The trained playlist recommender."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats, Indices, Sparse
+from recommender.datasets import Catalogue, Tastes
+from recommender.playlists.baselines import Baseline, fit_baseline
+from recommender.playlists.links import Links, link_playlists
+from recommender.playlists.settings import PlaylistSettings
+from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
+from recommender.playlists.songs import group_versions
+from recommender.playlists.sparse import pattern, ratio
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+
+_CROWD = 100
+"""Added to the largest following, so that popularity counts for little in a small community."""
+
+
+@dataclass(frozen=True)
+class PlaylistModel:
+    """What is learnt from everyone. A listener's own tastes are read when they are served."""
+
+    catalogue: Catalogue
+    settings: PlaylistSettings
+    attributes: tuple[str, ...]
+    """The attributes that somebody has rated, in the order of every attribute axis here."""
+    baselines: Mapping[str, Baseline]
+    raters: Raters
+    descriptions: Descriptions
+    links: Links
+    popularity: Floats
+    """For each playlist, between 0 and 1."""
+    track_songs: Sparse
+    """Tracks × songs: versions of a song share a column."""
+
+    @cached_property
+    def default_weights(self) -> Floats:
+        return _default_weights(self.attributes)
+
+    @cached_property
+    def most_popular(self) -> Indices:
+        return np.argsort(-self.popularity, kind="stable")
+
+    @cached_property
+    def playlist_artists(self) -> Sparse:
+        """Playlists × artists: the artist's number of tracks, in rows of length 1."""
+        counts = csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_artists)
+        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+        return counts
+
+    @cached_property
+    def artist_playlists(self) -> Sparse:
+        return csr_array(self.playlist_artists.T)
+
+    @cached_property
+    def playlist_genres(self) -> Sparse:
+        """Playlists × genres: the sum of the tracks' genre vectors."""
+        return csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_genres)
+
+
+def fit(catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings) -> PlaylistModel:
+    """Learn the baselines, the links between playlists and their popularity."""
+    attributes = tuple(name for name in ATTRIBUTES if tastes.ratings[name].nnz)
+    baselines = {name: fit_baseline(tastes.ratings[name], settings) for name in attributes}
+    raters = index_raters(tastes, baselines, settings)
+    descriptions = index_descriptions(catalogue, settings)
+    return PlaylistModel(
+        catalogue=catalogue,
+        settings=settings,
+        attributes=attributes,
+        baselines=baselines,
+        raters=raters,
+        descriptions=descriptions,
+        links=link_playlists(raters, descriptions, _default_weights(attributes), settings),
+        popularity=_popularity(catalogue, tastes),
+        track_songs=group_versions(catalogue),
+    )
+
+
+def _default_weights(attributes: tuple[str, ...]) -> Floats:
+    return np.array([DEFAULT_WEIGHTS[name] for name in attributes], dtype=np.float64)
+
+
+def _popularity(catalogue: Catalogue, tastes: Tastes) -> Floats:
+    """The square root of a playlist's following, as a share of the largest.
+
+    The following counts its owners and those who rate it in the upper half of the scale.
+    Less than one more is added for how many playlists hold its tracks, which orders
+    the playlists that nobody has rated.
+    """
+    size = len(catalogue.playlists)
+    overall = tastes.ratings["overall"]
+    fans = np.bincount(overall.indices[overall.data >= np.mean(COMMON_SCALE)], minlength=size)
+    owners = np.bincount(tastes.owned.indices, minlength=size)
+    tracks = pattern(catalogue.playlist_tracks)
+    holders = ratio(tracks @ tracks.sum(axis=0), tracks.sum(axis=1))
+    following: Floats = fans + owners + (1 + holders) / (2 + holders)
+    return np.sqrt(following / (float(following.max(initial=0.0)) + _CROWD))

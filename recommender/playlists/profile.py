@@ -1,0 +1,120 @@
+"""The user model: what recommendations start from, for a listener or for one playlist."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, row_of
+from recommender.datasets import Tastes
+from recommender.playlists.baselines import without_noise
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.sparse import ratio, sums
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE
+
+_INDIFFERENT = 2.0
+"""The rating, on the common scale, that counts neither for nor against similar playlists."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Playlists, artists and tracks are given by their rows in the catalogue."""
+
+    key: str
+    weights: Floats
+    """W_A for the model's attributes."""
+    seeds: Indices
+    """The playlists that the listener has an opinion of."""
+    preferences: Floats
+    """That opinion: at most 1, and negative for dislike."""
+    rated: Indices
+    held: Indices
+    """The playlists whose tracks the listener already has."""
+    artists: Indices
+    plays: Floats
+    """log(1 + plays) of those artists, as a share of the most played."""
+    genres: Floats
+    """The listener's vector of Eq. 6, over all genres."""
+    barred_playlists: Indices
+    barred_tracks: Indices
+
+
+def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
+    """Read one listener. A playlist of their own is fully preferred unless they rated it."""
+    rated, verdicts = _verdicts(tastes, row)
+    owned = row_of(tastes.owned, row)[0]
+    known = np.union1d(rated, owned)
+    preferences = np.ones(len(known))
+    preferences[np.searchsorted(known, rated)] = _preferences(model, verdicts)
+    artists, counts = row_of(tastes.plays, row)
+    artists, plays = artists[counts > 0], np.log1p(counts[counts > 0])
+    return Profile(
+        key=tastes.listeners[row],
+        weights=attribute_weights(model, tastes, row),
+        seeds=known[preferences != 0],
+        preferences=preferences[preferences != 0],
+        rated=rated,
+        held=owned if model.settings.new_tracks_only else owned[:0],
+        artists=artists,
+        plays=plays / plays.max(initial=0.0),
+        genres=sums(*row_of(tastes.genres, row), len(model.catalogue.genres)),
+        barred_playlists=np.union1d(known, row_of(tastes.dismissed_playlists, row)[0]),
+        barred_tracks=row_of(tastes.dismissed_tracks, row)[0],
+    )
+
+
+def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
+    """Someone who has, and likes, just this playlist."""
+    only, nothing = np.array([playlist], dtype=np.int64), np.empty(0, dtype=np.int64)
+    return Profile(
+        key=model.catalogue.playlists[playlist],
+        weights=model.default_weights,
+        seeds=only,
+        preferences=np.ones(1),
+        rated=nothing,
+        held=only,
+        artists=nothing,
+        plays=np.empty(0),
+        genres=sums(*row_of(model.playlist_genres, playlist), len(model.catalogue.genres)),
+        barred_playlists=only,
+        barred_tracks=nothing,
+    )
+
+
+def on_behalf_of(model: PlaylistModel, profile: Profile, tastes: Tastes, row: int) -> Profile:
+    """A playlist's profile with a listener's weights, and without what they have or refuse."""
+    listener = listener_profile(model, tastes, row)
+    dismissed = row_of(tastes.dismissed_playlists, row)[0]
+    held = np.union1d(profile.held, listener.held)
+    return replace(
+        profile,
+        key=listener.key,
+        weights=listener.weights,
+        held=held,
+        barred_playlists=np.union1d(held, dismissed),
+        barred_tracks=listener.barred_tracks,
+    )
+
+
+def attribute_weights(model: PlaylistModel, tastes: Tastes, row: int) -> Floats:
+    """The listener's W_A for the attributes that the model has data on."""
+    weights = tastes.weights[row, [ATTRIBUTES.index(name) for name in model.attributes]]
+    # Only their proportions matter, and these cannot overflow a sum.
+    return ratio(weights, weights.max(initial=0.0))
+
+
+def _verdicts(tastes: Tastes, row: int) -> tuple[Indices, Floats]:
+    """Each rated playlist's overall rating or, if that is blank, the mean of the others."""
+    given = [row_of(tastes.ratings[name], row) for name in ATTRIBUTES]
+    rated, at = np.unique(np.concatenate([columns for columns, _ in given]), return_inverse=True)
+    verdicts = sums(at, np.concatenate([values for _, values in given]), len(rated))
+    verdicts /= np.bincount(at, minlength=len(rated))
+    playlists, overall = given[ATTRIBUTES.index("overall")]
+    verdicts[np.searchsorted(rated, playlists)] = overall
+    return rated, verdicts
+
+
+def _preferences(model: PlaylistModel, verdicts: Floats) -> Floats:
+    """Graded by the rating, or else 1 for a rating of at least the listener's mean."""
+    if model.settings.graded_preference or not len(verdicts):
+        return without_noise(verdicts - _INDIFFERENT) / (COMMON_SCALE[1] - _INDIFFERENT)
+    return (without_noise(verdicts - verdicts.mean()) >= 0).astype(np.float64)

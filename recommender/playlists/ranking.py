@@ -1,0 +1,122 @@
+"""Ranking playlists by Sim(P, U): their summed similarity to those that a listener prefers."""
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, top
+from recommender.datasets import Tastes
+from recommender.explanation import Ranking, Reason, ReasonKind, Scored, Standing
+from recommender.playlists.links import follow
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.profile import Profile, listener_profile
+from recommender.playlists.reasons import explained, similarity_reason
+from recommender.playlists.sparse import entries, look_up, sums
+
+
+class PlaylistScores:
+    """All the terms of one profile's scores, at a cost that follows its links, not the catalogue.
+
+    The terms lie in three runs: each link's similarity, each link's audience overlap,
+    and the played artists of each playlist. Popularity is added to every playlist.
+    """
+
+    def __init__(self, model: PlaylistModel, profile: Profile) -> None:
+        self.model, self.profile = model, profile
+        settings = model.settings
+        self._links = links = follow(model.links, profile.seeds, profile.weights, settings)
+        preferences = profile.preferences[links.origins]
+        self._parts = links.hybrid * preferences[:, None]
+        played = profile.artists if settings.plays_weight else profile.artists[:0]
+        self._played, featuring, shares = entries(model.artist_playlists, played)
+        self._targets = np.concatenate([links.targets, links.targets, featuring])
+        self._terms = np.concatenate(
+            [
+                self._parts.sum(axis=1),
+                links.audience * preferences,
+                settings.plays_weight * profile.plays[self._played] * shares,
+            ]
+        )
+        self._reached, at = np.unique(self._targets, return_inverse=True)
+        self._sums = sums(at, self._terms, len(self._reached))
+        self._open = np.setdiff1d(self._reached, profile.barred_playlists, assume_unique=True)
+        self.method = "hybrid" if len(self._open) else "popularity"
+        self._prior = settings.popularity_weight if len(self._open) else 1.0
+
+    def of(self, playlists: Indices) -> Floats:
+        """The scores of these playlists."""
+        personal = look_up(self._reached, self._sums, playlists)
+        return personal + self._prior * self.model.popularity[playlists]
+
+    def best(self, count: int) -> Indices:
+        """The playlists to recommend, best first."""
+        candidates = self._open
+        if self._prior:
+            # Enough of the most popular to fill the list, even if barred or disliked ones lead.
+            barred = self.profile.barred_playlists
+            depth = count + len(barred) + np.count_nonzero(self._sums < 0)
+            popular = np.setdiff1d(self.model.most_popular[:depth], barred, assume_unique=True)
+            candidates = np.union1d(candidates, popular)
+        return candidates[top(self.of(candidates), max(count, 0))]
+
+    def ranking(self, count: int) -> Ranking:
+        """The best playlists with their reasons."""
+        best = self.best(count)
+        items = map(self.explain, best.tolist(), self.of(best).tolist())
+        return Ranking(self.profile.key, self.method, tuple(items))
+
+    def explain(self, playlist: int, score: float) -> Scored:
+        key = self.model.catalogue.playlists[playlist]
+        found = np.flatnonzero(self._targets == playlist)
+        popularity = self._prior * float(self.model.popularity[playlist])
+
+        def reason(at: int) -> Reason:
+            if at == len(found):
+                return Reason(ReasonKind.POPULARITY, key, popularity)
+            return self._reason(int(found[at]), playlist)
+
+        return explained(key, score, [*self._terms[found].tolist(), popularity], reason)
+
+    def _reason(self, term: int, playlist: int) -> Reason:
+        catalogue, profile, links = self.model.catalogue, self.profile, len(self._parts)
+        contribution = float(self._terms[term])
+        if term >= 2 * links:
+            artist = profile.artists[self._played[term - 2 * links]]
+            return Reason(ReasonKind.PLAYED_ARTIST, catalogue.artists[artist], contribution)
+        seed = int(profile.seeds[self._links.origins[term % links]])
+        if term >= links:
+            return Reason(ReasonKind.SHARED_AUDIENCE, catalogue.playlists[seed], contribution)
+        kind = ReasonKind.RATED_PLAYLIST if seed in profile.rated else ReasonKind.OWNED_PLAYLIST
+        return similarity_reason(self.model, kind, seed, playlist, self._parts[term])
+
+
+def recommend(model: PlaylistModel, tastes: Tastes, row: int, count: int) -> Ranking:
+    """The best playlists that the listener has not rated, made or dismissed."""
+    return PlaylistScores(model, listener_profile(model, tastes, row)).ranking(count)
+
+
+def standing(model: PlaylistModel, tastes: Tastes, row: int, playlist: str) -> Standing:
+    """Where one playlist comes in the listener's full list, and why."""
+    scores = PlaylistScores(model, listener_profile(model, tastes, row))
+    target = model.catalogue.playlists.row(playlist)
+    ranked = scores.best(len(model.catalogue.playlists))
+    places = np.flatnonzero(ranked == target)
+    scored = scores.explain(target, float(scores.of(np.array([target]))[0]))
+    return Standing(scores.method, scored, int(places[0]) + 1 if len(places) else None, len(ranked))
+
+
+def neighbours(model: PlaylistModel, playlist_row: int, count: int) -> Ranking:
+    """A playlist's strongest links under the default weights: at most `reach` of them."""
+    keys, playlist = model.catalogue.playlists, int(playlist_row)
+    links = follow(model.links, np.array([playlist]), model.default_weights, model.settings)
+    strengths = links.hybrid.sum(axis=1) + links.audience
+
+    def neighbour(link: int) -> Scored:
+        target, kind = int(links.targets[link]), ReasonKind.SIMILAR_PLAYLIST
+        reasons = [
+            similarity_reason(model, kind, playlist, target, links.hybrid[link]),
+            Reason(ReasonKind.SHARED_AUDIENCE, keys[playlist], float(links.audience[link])),
+        ]
+        terms = [reason.contribution for reason in reasons]
+        return explained(keys[target], float(strengths[link]), terms, reasons.__getitem__)
+
+    nearest = top(strengths, max(count, 0)).tolist()
+    return Ranking(keys[playlist], "hybrid", tuple(map(neighbour, nearest)))

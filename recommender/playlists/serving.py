@@ -1,0 +1,33 @@
+"""Everything that is published for one listener, from one reading of their tastes."""
+
+from dataclasses import dataclass
+
+from recommender.arrays import Floats
+from recommender.datasets import Tastes
+from recommender.explanation import Ranking, Scored
+from recommender.playlists.composition import Composition, compose_from
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.prediction import predict
+from recommender.playlists.profile import listener_profile
+from recommender.playlists.ranking import PlaylistScores
+
+
+@dataclass(frozen=True, slots=True)
+class Served:
+    """What `recommend`, `predict` and `compose` return for one listener."""
+
+    playlists: Ranking
+    predictions: tuple[Scored, ...]
+    """The overall rating of each recommended playlist; empty if nobody has given one."""
+    composition: Composition
+
+
+def serve(
+    model: PlaylistModel, tastes: Tastes, row: int, count: int, affinity: Floats | None = None
+) -> Served:
+    """Recommend `count` playlists, predict their ratings and compose `count` tracks."""
+    scores = PlaylistScores(model, listener_profile(model, tastes, row))
+    ranking = scores.ranking(count)
+    keys = [scored.item for scored in ranking.items]
+    predictions = predict(model, tastes, row, keys) if "overall" in model.attributes else ()
+    return Served(ranking, predictions, compose_from(scores, count, affinity))
