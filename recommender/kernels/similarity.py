@@ -213,7 +213,7 @@ def link_block(
     first: int,
     ratings: tuple[RatingLists, RatingLists, Floats, float],
     descriptions: tuple[Lists, Lists, Floats, Floats],
-    audiences: tuple[Floats, Floats],
+    audiences: tuple[Floats, Floats, Floats],
     mix: tuple[float, float, float],
     reach: int,
     neighbours: Members,
@@ -228,7 +228,7 @@ def link_block(
     """
     raters, rated, attribute_weights, shrinkage = ratings
     described, holders, weights, totals = descriptions
-    votes, lengths = audiences
+    votes, lengths, approval = audiences
     size, attributes = len(totals), len(attribute_weights)
     common, strengths = np.empty(size), np.empty(size)
     overlap, hopes, sums = np.empty(size), np.empty(size), np.empty((size, attributes, 4))
@@ -242,7 +242,7 @@ def link_block(
         meetings = _sum_ratings(playlist, raters, rated, votes, slots, met, sums, overlap)
         for slot in range(meetings):
             other = met[slot]
-            overlap[slot] /= lengths[playlist] * lengths[other]
+            overlap[slot] *= approval[other] / (lengths[playlist] * lengths[other])
             mean, highest = _mean_and_highest(sums, slot, attribute_weights, shrinkage)
             hopes[slot] = strengths[other] + mix[0] * highest + mix[2] * overlap[slot]
             strengths[other] += mix[0] * mean + mix[2] * overlap[slot]

@@ -8,8 +8,8 @@ from recommender.arrays import Floats, Indices, Sparse
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.sparse import ratio, sums
 
-_SWEEPS = 15
-_REWEIGHTINGS = 6
+_SWEEPS = 40
+_REWEIGHTINGS = 12
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,15 @@ def fit_baseline(ratings: Sparse, settings: PlaylistSettings) -> Baseline:
     if not settings.biases:
         return baseline
     listeners, playlists = _coordinates(ratings)
+    average, reception, biases = baseline.average, baseline.reception, np.zeros(ratings.shape[0])
     for _ in range(_SWEEPS):
-        usual = usual_ratings(baseline, listeners, playlists, ratings.data, settings)
-        surplus = ratings.data - usual[listeners]
-        trust = _trust(surplus - baseline.reception[playlists], settings)
+        surplus = ratings.data - average - reception[playlists]
+        trust = _trust(surplus - biases[listeners], settings)
+        biases = _damped_means(listeners, surplus, trust, len(biases), settings.listener_damping)
+        surplus = ratings.data - average - biases[listeners]
         reception = _damped_means(playlists, surplus, trust, size, settings.playlist_damping)
-        drift = float(np.average(surplus - reception[playlists], weights=trust))
-        baseline = Baseline(baseline.average + drift, reception)
-    return baseline
+        average += float(np.average(surplus - reception[playlists], weights=trust))
+    return Baseline(average, reception)
 
 
 def usual_ratings(

@@ -42,9 +42,17 @@ class Followed:
 
 
 def link_playlists(
-    raters: Raters, descriptions: Descriptions, weights: Floats, settings: PlaylistSettings
+    raters: Raters,
+    descriptions: Descriptions,
+    approval: Floats,
+    weights: Floats,
+    settings: PlaylistSettings,
 ) -> Links:
-    """Find every playlist's neighbours exactly, in blocks of rows, on all cores."""
+    """Find every playlist's neighbours exactly, in blocks of rows, on all cores.
+
+    Approval, from 0 to 1, scales the overlap with a neighbour's audience, so that a playlist
+    gains nothing from raters who disliked it.
+    """
     size = len(descriptions.totals)
     spare = settings.reach // 2 if len(weights) > 1 else 0
     places = min(settings.reach + spare, max(size - 1, 0))
@@ -56,7 +64,7 @@ def link_playlists(
     holders = _transposed(*descriptions.lists, len(descriptions.weights))[:2]
     ratings = (raters.lists, rated, weights, float(settings.shrinkage))
     described = (descriptions.lists, holders, descriptions.weights, descriptions.totals)
-    audiences = _audiences(np.diff(starts), playlists, size)
+    audiences = (*_audiences(np.diff(starts), playlists, size), approval)
     mix = (
         float(settings.rating_weight),
         float(settings.semantic_weight),

@@ -14,7 +14,7 @@ from recommender.playlists.links import Links, link_playlists
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
 from recommender.playlists.songs import group_versions
-from recommender.playlists.sparse import pattern, ratio
+from recommender.playlists.sparse import pattern, ratio, sums
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
 
 _CROWD = 100
@@ -69,6 +69,9 @@ def fit(catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings) -> Pla
     baselines = {name: fit_baseline(tastes.ratings[name], settings) for name in attributes}
     raters = index_raters(tastes, baselines, settings)
     descriptions = index_descriptions(catalogue, settings)
+    fans, critics = _fans_and_critics(tastes.ratings["overall"])
+    approval = (fans + 1) / (fans + critics + 1)
+    weights = _default_weights(attributes)
     return PlaylistModel(
         catalogue=catalogue,
         settings=settings,
@@ -76,8 +79,8 @@ def fit(catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings) -> Pla
         baselines=baselines,
         raters=raters,
         descriptions=descriptions,
-        links=link_playlists(raters, descriptions, _default_weights(attributes), settings),
-        popularity=_popularity(catalogue, tastes),
+        links=link_playlists(raters, descriptions, approval, weights, settings),
+        popularity=_popularity(catalogue, tastes.owned, fans),
         track_songs=group_versions(catalogue),
     )
 
@@ -86,17 +89,20 @@ def _default_weights(attributes: tuple[str, ...]) -> Floats:
     return np.array([DEFAULT_WEIGHTS[name] for name in attributes], dtype=np.float64)
 
 
-def _popularity(catalogue: Catalogue, tastes: Tastes) -> Floats:
+def _fans_and_critics(overall: Sparse) -> tuple[Floats, Floats]:
+    """How many rate each playlist at or above the middle of the scale, and how many below."""
+    playlists, size = overall.indices.astype(np.int64), overall.shape[1]
+    liked = (overall.data >= np.mean(COMMON_SCALE)).astype(np.float64)
+    return sums(playlists, liked, size), sums(playlists, 1 - liked, size)
+
+
+def _popularity(catalogue: Catalogue, owned: Sparse, fans: Floats) -> Floats:
     """The square root of a playlist's following, as a share of the largest.
 
-    The following counts its owners and those who rate it in the upper half of the scale.
-    Less than one more is added for how many playlists hold its tracks, which orders
-    the playlists that nobody has rated.
+    The following counts its fans and owners. Less than one more is added for how many
+    playlists hold its tracks, which orders the playlists that nobody has rated.
     """
-    size = len(catalogue.playlists)
-    overall = tastes.ratings["overall"]
-    fans = np.bincount(overall.indices[overall.data >= np.mean(COMMON_SCALE)], minlength=size)
-    owners = np.bincount(tastes.owned.indices, minlength=size)
+    owners = np.bincount(owned.indices, minlength=len(fans))
     tracks = pattern(catalogue.playlist_tracks)
     holders = ratio(tracks @ tracks.sum(axis=0), tracks.sum(axis=1))
     following: Floats = fans + owners + (1 + holders) / (2 + holders)

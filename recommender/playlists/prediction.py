@@ -85,7 +85,9 @@ def _neighbourhoods(
     settings = model.settings
     compared = compare(model.raters, model.descriptions, targets, rated, settings.shrinkage)
     parts = hybrid_parts(*compared, weights, settings)
-    parts[(without_noise(parts.sum(axis=2)) <= 0) | (targets[:, None] == rated)] = 0.0
-    nearest = np.argsort(-parts.sum(axis=2), axis=1, kind="stable")[:, : settings.neighbourhood]
+    # Rounded, so that equal similarities tie and the earlier playlist wins.
+    similarities = np.where(targets[:, None] == rated, 0.0, parts.sum(axis=2).round(12))
+    parts[similarities <= 0] = 0.0
+    nearest = np.argsort(-similarities, axis=1, kind="stable")[:, : settings.neighbourhood]
     parts = parts[np.arange(len(targets))[:, None], nearest]
     return nearest, ratio(parts, parts.sum(axis=(1, 2), keepdims=True) + settings.neighbour_damping)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import takewhile
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,7 +16,8 @@ _VERSION = re.compile(
     r"|(?:en|ao) vivo|en directo|bonus|deluxe|extended|explicit|single|radio|sessions?|take \d+"
     r"|soundtrack|feat|ft|featuring)\b|^\W*(?:with|from|recorded)\b"
 )
-_QUALIFIER = re.compile(r"[(\[][^()\[\]]*[)\]]|\s[-–—]\s(?:(?!\s[-–—]\s)[^(\[])*")
+_BRACKET = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_DASH = re.compile(r"\s[-–—]\s")
 _GUESTS = re.compile(r"\s(?:feat\.?|ft\.|featuring)\s.*")
 
 
@@ -26,8 +28,9 @@ def song_title(title: str) -> str:
     and only one with a telling word, so "Part 1" and "Part 2" stay two songs.
     """
     folded = unicodedata.normalize("NFKC", title).casefold()
-    bare = _QUALIFIER.sub(lambda found: "" if _VERSION.search(found[0]) else found[0], folded)
-    bare = _GUESTS.sub("", bare)
+    bare = _BRACKET.sub(lambda found: "" if _VERSION.search(found[0]) else found[0], folded)
+    name, *suffixes = _DASH.split(bare)
+    bare = _GUESTS.sub("", " ".join([name, *takewhile(lambda s: not _VERSION.search(s), suffixes)]))
     return "".join(c for c in bare if unicodedata.category(c)[0] in "LMN") or folded.strip()
 
 

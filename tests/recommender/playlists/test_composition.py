@@ -1,0 +1,143 @@
+"""The default's rules for a composed playlist, and what chooses among the tracks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from recommender.playlists.composition import compose, continue_playlist
+from recommender.playlists.model import fit
+from recommender.playlists.settings import PRESETS
+from recommender.playlists.songs import song_title
+from tests.recommender.playlists.worlds import catalogue_of, keys, tastes_of, terms
+
+DEFAULT = PRESETS["default"]
+TRACKS = {
+    "a1": ("Harbour", ["Ada"]),
+    "a2": ("Harbour - 2011 Remaster", ["Ada"]),
+    "b1": ("Kites", ["Bo"]),
+    "b2": ("Kites (Live)", ["Bo"]),
+    "b3": ("Lanterns", ["Bo"]),
+    "b4": ("Moths", ["Bo"]),
+    "c1": ("Harbour", ["Cal"]),
+    "d1": ("", ["Di"]),
+    "d2": ("", ["Di"]),
+}
+CATALOGUE = catalogue_of(
+    {
+        "mine": ["a1"],
+        "album": ["b1", "b2", "b3", "b4"],
+        "mix": ["a1", "a2", "c1"],
+        "far": ["d1", "d2"],
+    },
+    described={"mine": ["folk"], "album": ["folk"], "mix": ["folk", "pop"]},
+    artists={track: artists for track, (_, artists) in TRACKS.items()},
+    titles={track: title for track, (title, _) in TRACKS.items()},
+)
+ANN = tastes_of(CATALOGUE, owned={"ann": ["mine"]})
+
+
+def composed(tastes=ANN, count=15, affinity=None, settings=DEFAULT, **changes):
+    model = fit(CATALOGUE, ANN, replace(settings, **changes))
+    return compose(model, tastes, 0, count, affinity).ranking
+
+
+def test_the_rules_leave_a_cover_and_untitled_tracks_alone():
+    assert keys(composed()) == ["b1", "b3", "c1", "d1", "d2"]
+
+
+def test_the_paper_has_no_rules():
+    assert keys(composed(settings=PRESETS["paper"])) == ["b1", "b2", "b3", "b4", "a1", "a2", "c1"]
+
+
+@pytest.mark.parametrize(
+    ("lifted", "let_in"),
+    [
+        ({"tracks_per_artist": 0}, {"b4"}),
+        ({"one_version": False}, {"a2", "b2"}),
+        ({"new_tracks_only": False}, {"a1"}),
+    ],
+)
+def test_each_rule_bars_its_own_tracks(lifted, let_in):
+    assert set(keys(composed(**lifted))) - set(keys(composed())) == let_in
+
+
+def test_a_dismissed_track_uses_up_no_quota():
+    tastes = tastes_of(CATALOGUE, owned={"ann": ["mine"]}, dismissed_tracks={"ann": ["b1"]})
+    assert keys(composed(tastes, 2)) == ["b2", "b3"]
+
+
+def test_more_playlists_are_drawn_from_until_the_list_is_full():
+    assert len(composed(count=5, sources=1).items) == 5
+    assert len(composed(count=5, sources=1, add_sources=False).items) == 2
+
+
+def test_the_artist_engine_helps_to_choose():
+    best = composed(affinity=np.array([np.nan, 0.0, 1.0, np.nan]), affinity_weight=5).items[0]
+    assert best.item == "c1"
+    assert terms(best)["suggested-artist", "Cal"] == approx(
+        5 * terms(best)["source-playlist", "mix"]
+    )
+
+
+def test_affinity_for_other_artists_than_the_catalogues_is_refused():
+    with pytest.raises(ValueError, match="affinity"):
+        composed(affinity=np.ones(2))
+
+
+def test_a_played_artist_raises_their_tracks():
+    best = composed(tastes_of(CATALOGUE, plays={"bob": {"Cal": 5}})).items[0]
+    assert (best.item, best.reasons[0].kind) == ("c1", "familiar-artist")
+
+
+def test_a_strangers_composition_says_that_it_rests_on_popularity():
+    made = compose(fit(CATALOGUE, ANN, DEFAULT), tastes_of(CATALOGUE, ["new"]), 0, 3)
+    assert (made.ranking.method, made.sources_method) == ("composition", "popularity")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_continuation_repeats_nothing_of_the_playlist(preset):
+    ranking = continue_playlist(fit(CATALOGUE, ANN, PRESETS[preset]), "mix", 15).ranking
+    assert (ranking.listener, keys(ranking)[0]) == ("mix", "b1")
+    assert not {"a1", "a2", "c1"} & set(keys(ranking))
+
+
+def test_a_continuation_for_a_listener_leaves_out_what_they_have_or_refuse():
+    bob = tastes_of(CATALOGUE, owned={"bob": ["album"]}, dismissed_tracks={"bob": ["d1"]})
+    ranking = continue_playlist(fit(CATALOGUE, ANN, DEFAULT), "mine", 15, bob, 0).ranking
+    assert (ranking.listener, keys(ranking)) == ("bob", ["c1", "d2"])
+
+
+@pytest.mark.parametrize(
+    ("title", "version"),
+    [
+        ("Harbour", "HARBOUR - Remastered 2009"),
+        ("Harbour", "Harbour (Live at the Pier) [2011 Remaster]"),
+        ("Harbour", "Harbour - Live - 1994"),
+        ("Harbour", "Harbour (feat. Bo) - Radio Edit"),
+        ("Harbour", "Harbour feat. Bo"),
+        ("Harbour", 'Harbour - From "The Film"'),
+        ("Don't Go", "Don’t Go (Acoustic)"),
+        ("Kites (Part 2)", "Kites - Part 2 - Mono"),
+        ("Puerto", "Puerto - En Vivo"),
+        ("港", "港（Live）"),
+    ],
+)
+def test_versions_share_a_song_title(title, version):
+    assert song_title(title) == song_title(version)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Live Again", "Again"),
+        ("Kites (Part 1)", "Kites (Part 2)"),
+        ("Suite - Allegro", "Suite - Adagio"),
+        ("Stay (Alive)", "Stay"),
+        ("?", "!"),
+        ("港", "海"),
+    ],
+)
+def test_different_songs_keep_different_titles(one, other):
+    assert song_title(one) != song_title(other)
