@@ -30,7 +30,7 @@ class PlaylistSettings:
     graded_preference: bool = True
     audience_weight: float = 1.0
     plays_weight: float = 0.5
-    popularity_weight: float = 0.15
+    popularity_weight: float = 0.04
 
     # Composition
     sources: int = 15
