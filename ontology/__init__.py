@@ -1,0 +1,8 @@
+"""The vocabulary: the OWL ontology, SHACL shapes, genre scheme and closed namespaces."""
+
+from pathlib import Path
+
+ONTOLOGY_FILE = Path(__file__).with_name("linernotes.ttl")
+SHAPES_FILE = Path(__file__).with_name("shapes.ttl")
+GENRES_FILE = Path(__file__).with_name("genres.ttl")
+"""Its IRIs are relative: each store holds the scheme under its own base."""

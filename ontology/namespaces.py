@@ -1,0 +1,203 @@
+"""Closed namespaces: a term that is not listed here fails both mypy and at run time.
+
+They are plain classes because importing rdflib for its own would add 0.2 s to every command.
+"""
+
+from typing import ClassVar
+
+
+class IRI(str):
+    """A string that names a resource, as opposed to text."""
+
+    __slots__ = ()
+
+
+PREFIXES: dict[str, str] = {}
+TERMS: set[IRI] = set()
+
+
+class Namespace:
+    """Turns each annotated name into its IRI. A trailing underscore escapes a Python keyword."""
+
+    IRI: ClassVar[str]
+
+    def __init_subclass__(cls, iri: str) -> None:
+        cls.IRI = PREFIXES[cls.__name__.lower()] = iri
+        for name in cls.__annotations__:
+            term = IRI(iri + name.removesuffix("_"))
+            setattr(cls, name, term)
+            TERMS.add(term)
+
+
+def shorten(iri: str) -> str:
+    """The prefixed name of a term, or the IRI as it is if it lies in no known namespace."""
+    for prefix, namespace in PREFIXES.items():
+        if iri.startswith(namespace) and iri != namespace:
+            return f"{prefix}:{iri.removeprefix(namespace)}"
+    return iri
+
+
+class LN(Namespace, iri="https://w3id.org/linernotes#"):
+    ArtistRecommendations: IRI
+    ComposedPlaylist: IRI
+    DescriptiveProperty: IRI
+    Neighbours: IRI
+    PlaylistRecommendations: IRI
+    PredictedRating: IRI
+    Rating: IRI
+    Run: IRI
+    appropriateness: IRI
+    appropriatenessGain: IRI
+    because: IRI
+    contribution: IRI
+    dismissed: IRI
+    evidence: IRI
+    fallback: IRI
+    kind: IRI
+    listener: IRI
+    lyrics: IRI
+    lyricsWeight: IRI
+    matchingGenreRatio: IRI
+    namesGenre: IRI
+    overall: IRI
+    overallWeight: IRI
+    performance: IRI
+    performanceWeight: IRI
+    predictedFor: IRI
+    predictedOf: IRI
+    prediction: IRI
+    remainder: IRI
+    revision: IRI
+    rhythm: IRI
+    rhythmWeight: IRI
+    score: IRI
+    seed: IRI
+    settings: IRI
+    shared: IRI
+    SimulatedData: IRI
+    Source: IRI
+    throughDescriptions: IRI
+    throughLyrics: IRI
+    throughOverall: IRI
+    throughPerformance: IRI
+    throughRhythm: IRI
+    throughTunes: IRI
+    tunes: IRI
+    tunesWeight: IRI
+
+
+class MO(Namespace, iri="http://purl.org/ontology/mo/"):
+    Genre: IRI
+    MusicArtist: IRI
+    MusicGroup: IRI
+    SoloMusicArtist: IRI
+    Record: IRI
+    Track: IRI
+    duration: IRI
+    genre: IRI
+    musicbrainz_guid: IRI
+    track: IRI
+    track_number: IRI
+
+
+class PBO(Namespace, iri="http://purl.org/ontology/pbo/core#"):
+    Playlist: IRI
+
+
+class OLO(Namespace, iri="http://purl.org/ontology/olo/core#"):
+    index: IRI
+    item: IRI
+    length: IRI
+    slot: IRI
+
+
+class CO(Namespace, iri="http://purl.org/ontology/co/core#"):
+    count: IRI
+    object: IRI
+
+
+class REC(Namespace, iri="http://purl.org/ontology/rec/core#"):
+    RankedRecommendation: IRI
+    for_: IRI
+
+
+class SIM(Namespace, iri="http://purl.org/ontology/similarity/"):
+    AssociationMethod: IRI
+    method: IRI
+    subject: IRI
+
+
+class REV(Namespace, iri="http://purl.org/stuff/rev#"):
+    hasReview: IRI
+    maxRating: IRI
+    minRating: IRI
+    reviewer: IRI
+
+
+class TAGS(Namespace, iri="http://www.holygoat.co.uk/owl/redwood/0.1/tags/"):
+    Tag: IRI
+    associatedTag: IRI
+    taggedBy: IRI
+    taggedResource: IRI
+
+
+class FOAF(Namespace, iri="http://xmlns.com/foaf/0.1/"):
+    Person: IRI
+    knows: IRI
+    maker: IRI
+    name: IRI
+    page: IRI
+
+
+class PROV(Namespace, iri="http://www.w3.org/ns/prov#"):
+    Activity: IRI
+    endedAtTime: IRI
+    startedAtTime: IRI
+    wasGeneratedBy: IRI
+
+
+class DCTERMS(Namespace, iri="http://purl.org/dc/terms/"):
+    created: IRI
+    identifier: IRI
+    issued: IRI
+    rights: IRI
+    title: IRI
+
+
+class DC(Namespace, iri="http://purl.org/dc/elements/1.1/"):
+    title: IRI
+
+
+class SKOS(Namespace, iri="http://www.w3.org/2004/02/skos/core#"):
+    Concept: IRI
+    altLabel: IRI
+    broader: IRI
+    prefLabel: IRI
+
+
+class RDF(Namespace, iri="http://www.w3.org/1999/02/22-rdf-syntax-ns#"):
+    type: IRI
+
+
+class RDFS(Namespace, iri="http://www.w3.org/2000/01/rdf-schema#"):
+    comment: IRI
+    label: IRI
+    subClassOf: IRI
+
+
+class OWL(Namespace, iri="http://www.w3.org/2002/07/owl#"):
+    Class: IRI
+    DatatypeProperty: IRI
+    ObjectProperty: IRI
+    sameAs: IRI
+
+
+class XSD(Namespace, iri="http://www.w3.org/2001/XMLSchema#"):
+    boolean: IRI
+    dateTime: IRI
+    decimal: IRI
+    double: IRI
+    float: IRI
+    gYear: IRI
+    integer: IRI
+    string: IRI

@@ -1,0 +1,52 @@
+"""Loads a query and puts typed terms into it, never raw text.
+
+A query's parameters are its `VALUES ?name { UNDEF }` clauses. A parameter that is given no
+value is dropped, so the query then answers for everything.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from ontology.namespaces import PREFIXES
+from ontology.syntax import Term, spell
+
+FOLDER = Path(__file__).parent
+_PARAMETER = re.compile(r"VALUES \?(\w+) \{ UNDEF \}")
+
+
+@cache
+def _text(name: str) -> str:
+    """The file, with a declaration after its opening comment for each prefix that it uses."""
+    lines = (FOLDER / f"{name}.rq").read_text(encoding="utf-8").splitlines(keepends=True)
+    start = next(number for number, line in enumerate(lines) if not line.startswith("#"))
+    body = "".join(lines[start:])
+    used = [prefix for prefix in sorted(PREFIXES) if re.search(rf"\b{prefix}:\w", body)]
+    declarations = [f"PREFIX {prefix}: <{PREFIXES[prefix]}>\n" for prefix in used]
+    return "".join([*lines[:start], *declarations, body])
+
+
+def parameters(name: str) -> set[str]:
+    return set(_PARAMETER.findall(_text(name)))
+
+
+def bind(name: str, /, **values: Iterable[Term] | None) -> str:
+    """The text of the query `name`, with each named parameter limited to the given terms."""
+    if unknown := values.keys() - parameters(name):
+        raise KeyError(f"{name}.rq has no parameter {', '.join(sorted(unknown))}")
+
+    def fill(clause: re.Match[str]) -> str:
+        terms = spelled.get(clause[1])
+        return "" if terms is None else f"VALUES ?{clause[1]} {{ {terms} }}"
+
+    spelled = {
+        key: " ".join(map(spell, terms)) for key, terms in values.items() if terms is not None
+    }
+    return _PARAMETER.sub(fill, _text(name))
+
+
+def examples() -> dict[str, str]:
+    """The named example queries, each with the first line of its comment."""
+    names = sorted(file.stem for file in (FOLDER / "examples").glob("*.rq"))
+    return {name: _text(f"examples/{name}").splitlines()[0].lstrip("# ") for name in names}
