@@ -1,0 +1,152 @@
+"""MF, TMF and WTMF (Vall et al. 2015): three choices of terms for one solver."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recommender.arrays import Floats, Floats32, Indices, Sparse, row_of
+from recommender.artists.scorer import Terms
+from recommender.artists.settings import ArtistSettings
+from recommender.datasets import Listening, Profiles
+from recommender.explanation import ReasonKind
+
+LISTENERS, ARTISTS, TAGS = range(3)
+
+
+def confidence(counts: Floats, strength: float) -> Floats:
+    """The weight of an observed count (Eq. 2)."""
+    return 1 + strength * np.log1p(counts)
+
+
+def _tag_cells(counts: Floats, strength: float, weighted: bool) -> tuple[Floats, Floats]:
+    """Weights and targets: WTMF fits ones with confidence (Eq. 6), TMF the raw counts (Eq. 4)."""
+    ones = np.ones_like(counts)
+    return (confidence(counts, strength), ones) if weighted else (ones, counts)
+
+
+def _with_values(matrix: Sparse, values: Floats) -> Sparse:
+    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+@dataclass(frozen=True)
+class Factorisation:
+    """Keeps no listener's factors: each is solved exactly from their plays and tags when needed.
+
+    So a new listener is served like a known one, and a score is linear in the listener's
+    entries: with A their normal matrix, entry j adds (weight × target) Q_a A⁻¹ F_j.
+    """
+
+    artist_factors: Floats32
+    tag_factors: Floats32
+    regularisation: float
+    settings: ArtistSettings
+
+    @cached_property
+    def _artists(self) -> Floats:
+        return self.artist_factors.astype(np.float64)
+
+    @cached_property
+    def _shared(self) -> Floats:
+        tags = self.tag_factors.astype(np.float64)
+        shared: Floats = self._artists.T @ self._artists + self._tag_weight * tags.T @ tags
+        return shared + self.regularisation * np.eye(len(shared))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(self._shared).astype(np.float64, copy=False)
+
+    @property
+    def _tag_weight(self) -> float:
+        return 0.0 if self.settings.engine == "mf" else self.settings.listener_tag_weight
+
+    def _entries(self, profiles: Profiles, row: int) -> tuple[Indices, Indices, Floats]:
+        """The listener's artists and tags, and what each adds to the listener's factors."""
+        settings, strength = self.settings, self._tag_weight
+        artists, plays = row_of(profiles.plays, row)
+        tags, uses = row_of(profiles.tags, row)
+        if not strength:
+            tags, uses = tags[:0], uses[:0]
+        trust = confidence(plays, settings.play_confidence)
+        weights, targets = _tag_cells(
+            uses, settings.listener_tag_confidence, settings.engine != "tmf"
+        )
+        extra = np.concatenate([trust - 1, strength * (weights - 1)])
+        pull = np.concatenate([trust, strength * weights * targets])
+        own = np.vstack([self._artists[artists], self.tag_factors[tags]])
+        if len(own) < own.shape[1]:
+            # With fewer entries than factors, the same solve is smaller in the entries' space.
+            spread = own @ self._inverse
+            solved = np.linalg.solve(np.eye(len(own)) + spread @ own.T * extra, spread)
+        else:
+            solved = np.linalg.solve(self._shared + own.T * extra @ own, own.T).T
+        return artists, tags, pull[:, None] * solved
+
+    def fold_in(self, profiles: Profiles, row: int) -> Floats:
+        """The factors that minimise the cost for one listener."""
+        factors: Floats = self._entries(profiles, row)[2].sum(axis=0)
+        return factors
+
+    def scores(self, profiles: Profiles, rows: range) -> Floats:
+        return np.array([self.fold_in(profiles, row) for row in rows]) @ self._artists.T
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        artists, tags, parts = self._entries(profiles, row)
+        contributions = self._artists[items] @ parts.T
+        return [
+            Terms(ReasonKind.PLAYED_ARTIST, artists, contributions[:, : len(artists)]),
+            Terms(ReasonKind.USED_TAG, tags, contributions[:, len(artists) :]),
+        ]
+
+
+def largest_singular_value(matrix: Sparse) -> float:
+    """By power iteration, which needs no random start for a matrix with no negative entry."""
+    vector: Floats = np.ones(matrix.shape[1])
+    value = 0.0
+    for _ in range(20 if matrix.nnz else 0):
+        vector = np.asarray(matrix.T @ (matrix @ (vector / np.linalg.norm(vector))))
+        value = float(np.sqrt(np.linalg.norm(vector)))
+    return value
+
+
+def fit_factorisation(
+    data: Listening,
+    settings: ArtistSettings,
+    seed: int,
+    progress: Callable[[int], None] = lambda iteration: None,
+) -> Factorisation:
+    # Imported here because ranking needs no compiled code, and loading numba takes 0.3 s.
+    from recommender.artists.solver import Term, factorise
+
+    plays = data.profiles.plays
+    trust = _with_values(plays, confidence(plays.data, settings.play_confidence))
+    terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
+    for group, counts, strength, weight in (
+        (
+            LISTENERS,
+            data.profiles.tags,
+            settings.listener_tag_confidence,
+            settings.listener_tag_weight,
+        ),
+        (ARTISTS, data.artist_tags, settings.artist_tag_confidence, settings.artist_tag_weight),
+    ):
+        if weight and counts.nnz and settings.engine != "mf":
+            weights, targets = _tag_cells(counts.data, strength, settings.engine != "tmf")
+            terms.append(Term(group, TAGS, weight, _with_values(counts, weights), targets))
+    regularisation = settings.regularisation
+    if settings.regularisation_cap and plays.nnz:
+        # At the largest singular value of the weighted plays, the best factors are all zero.
+        collapse = largest_singular_value(trust)
+        regularisation = min(regularisation, settings.regularisation_cap * collapse)
+    _, artists, tags = factorise(
+        [len(data.profiles.listeners), len(data.artists), len(data.tags)],
+        terms,
+        settings.factors,
+        regularisation,
+        settings.iterations,
+        settings.steps,
+        seed,
+        progress,
+    )
+    return Factorisation(artists, tags, regularisation, settings)

@@ -1,0 +1,56 @@
+"""The artist engines' settings."""
+
+from dataclasses import dataclass, fields
+
+ENGINES = ("wtmf", "tmf", "mf", "popularity")
+
+
+@dataclass(frozen=True)
+class ArtistSettings:
+    """The symbols are those of Vall et al. 2015."""
+
+    engine: str = "wtmf"
+    factors: int = 128
+    """D."""
+    iterations: int = 15
+    steps: int = 3
+    """Steps of conjugate gradient for each row in each iteration."""
+    regularisation: float = 60.0
+    """λ."""
+    regularisation_cap: float = 0.2
+    """λ is at most this share of the value that would shrink all factors to zero; 0 for no cap."""
+    play_confidence: float = 2.5
+    """α."""
+    listener_tag_confidence: float = 5.0
+    """β."""
+    artist_tag_confidence: float = 10.0
+    """γ."""
+    listener_tag_weight: float = 0.1
+    """μ₁."""
+    artist_tag_weight: float = 0.5
+    """μ₂."""
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            raise ValueError(
+                f'there is no engine "{self.engine}"; choose from {", ".join(ENGINES)}'
+            )
+        for field in fields(self):
+            value = getattr(self, field.name)
+            low, high = _RANGES.get(field.name, (0, 10_000))
+            if not isinstance(value, str) and not low <= value <= high:
+                raise ValueError(f"{field.name} is {value}, but must be from {low} to {high}")
+
+
+_RANGES = {
+    "factors": (1, 1024),
+    "iterations": (1, 1000),
+    "steps": (1, 1024),
+    "regularisation": (0.001, 1_000_000),
+    "regularisation_cap": (0, 1),
+}
+
+PRESETS = {
+    "default": ArtistSettings(),
+    "paper": ArtistSettings(factors=10, iterations=10, steps=10, regularisation_cap=0),
+}
