@@ -1,0 +1,1 @@
+"""Whether a store is well formed: SHACL shapes and an OWL reasoner."""

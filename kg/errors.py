@@ -1,0 +1,21 @@
+"""The errors that a user can put right."""
+
+
+class UserError(Exception):
+    """Its message is one line that names the cause and the remedy."""
+
+
+class NotFoundError(UserError):
+    """A name or an IRI that the store does not know."""
+
+
+class AmbiguousError(UserError):
+    """A name that several things have."""
+
+
+class NotTrainedError(UserError):
+    """Something that needs a model which the store does not have."""
+
+
+class BusyError(UserError):
+    """Another writer holds the store."""

@@ -1,0 +1,69 @@
+"""The facts as an RDF file."""
+
+import gzip
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, cast
+
+import pyoxigraph as ox
+
+from kg.errors import UserError
+from kg.files import replacing
+from kg.store.interface import Graphs, Snapshot
+from ontology.namespaces import PREFIXES
+
+SYNTAXES = {
+    ".nq": ox.RdfFormat.N_QUADS,
+    ".trig": ox.RdfFormat.TRIG,
+    ".jsonld": ox.RdfFormat.JSON_LD,
+    ".ttl": ox.RdfFormat.TURTLE,
+    ".nt": ox.RdfFormat.N_TRIPLES,
+    ".rdf": ox.RdfFormat.RDF_XML,
+}
+
+
+def syntax_for(file: Path) -> ox.RdfFormat:
+    syntax = SYNTAXES.get(Path(file.name.lower().removesuffix(".gz")).suffix)
+    if syntax is None:
+        raise UserError(
+            f"Give {file.name} one of the endings {', '.join(SYNTAXES)}, with or without .gz."
+        )
+    return syntax
+
+
+def imported_graphs(snapshot: Snapshot) -> list[str]:
+    ours = Graphs(snapshot.base)
+    return [
+        name
+        for name in snapshot.graph_names()
+        if name not in (ours.facts, ours.ontology, ours.results)
+    ]
+
+
+def facts_of(snapshot: Snapshot, keep_graphs: bool) -> Iterator[ox.Quad]:
+    """Each fact in the named graphs that it was imported in, or else in the default graph."""
+    written: set[ox.Triple] = set()
+    for name in imported_graphs(snapshot) if keep_graphs else ():
+        for quad in snapshot.quads(name):
+            written.add(quad.triple)
+            yield quad
+    for quad in snapshot.quads(Graphs(snapshot.base).facts):
+        if not written or quad.triple not in written:
+            yield ox.Quad(quad.subject, quad.predicate, quad.object)
+
+
+def write_rdf(quads: Iterable[ox.Quad], file: Path) -> int:
+    """Write the file whole or not at all, and return how many statements it holds."""
+    syntax, count = syntax_for(file), 0
+
+    def counted() -> Iterator[ox.Quad]:
+        nonlocal count
+        for quad in quads:
+            count += 1
+            yield quad
+
+    with replacing(file) as raw:
+        zipped = file.suffix.lower() == ".gz"
+        with cast(IO[bytes], gzip.GzipFile("", "wb", 4, raw)) if zipped else raw as stream:
+            ox.serialize(counted(), stream, syntax, prefixes=PREFIXES)
+    return count

@@ -1,0 +1,1 @@
+"""The engines' input, out of SPARQL queries over the facts."""

@@ -1,0 +1,121 @@
+"""What describes a playlist or an album (Chedrawy and Abidi 2009, Eq. 3), and what follows from it.
+
+A description is a (property, value) pair of the item or of one of its tracks.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kg.extraction.activity import Activity
+from kg.store.lookups import grouped, links_of, values_of
+from kg.terms import description_key
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, SKOS, TAGS
+from queries.binder import bind
+
+Pair = tuple[IRI, object]
+GENRES_FROM_TAGS = 3
+"""An artist with no stated genre has those that their tags name most often, up to this many."""
+
+
+def reachable(start: object, links: defaultdict[object, list[object]]) -> set[object]:
+    found, frontier = {start}, [start]
+    while frontier:
+        new = [node for node in links.get(frontier.pop(), ()) if node not in found]
+        found.update(new)
+        frontier += new
+    return found
+
+
+class Descriptions:
+    def __init__(self, activity: Activity) -> None:
+        self._activity, self._facts = activity, activity.facts
+        self._general = grouped(self._facts.select(bind("extract/descriptive-properties")))
+
+    @cached_property
+    def stated(self) -> defaultdict[IRI, set[Pair]]:
+        """Each thing's own descriptions. A playlist's owner is not one of them."""
+        pairs: defaultdict[IRI, set[Pair]] = defaultdict(set)
+        for property in self._general:
+            for thing, value in values_of(self._facts, property):
+                if property != FOAF.maker or thing not in self._activity.playlists:
+                    pairs[thing].add((property, value))
+        for thing, issued in values_of(self._facts, DCTERMS.issued):
+            if year := re.match(r"\d{3}(?=\d)", str(issued)):
+                pairs[thing].add((DCTERMS.issued, f"{year[0]}0s"))
+        for _, thing, tag in self._activity.taggings:
+            if thing in self._activity.works:
+                pairs[thing].add((TAGS.associatedTag, tag))
+        return pairs
+
+    @cached_property
+    def _genre_of_tag(self) -> dict[IRI, IRI]:
+        return dict(sorted(links_of(self._facts, LN.namesGenre)))
+
+    @cached_property
+    def _tagged_genres(self) -> defaultdict[IRI, Counter[IRI]]:
+        votes: defaultdict[IRI, Counter[IRI]] = defaultdict(Counter)
+        for _, thing, tag in self._activity.taggings:
+            if tag in self._genre_of_tag:
+                votes[thing][self._genre_of_tag[tag]] += 1
+        return votes
+
+    def _stated_genres(self, thing: IRI) -> list[IRI]:
+        return [
+            value
+            for property, value in self.stated.get(thing, ())
+            if MO.genre in self._general.get(property, ()) and isinstance(value, IRI)
+        ]
+
+    def genres(self, work: IRI) -> Counter[IRI]:
+        """How often a track or an album was given each genre, by a source or by a tag."""
+        return Counter(self._stated_genres(work)) + self._tagged_genres.get(work, Counter())
+
+    def artist_genres(self, artist: IRI) -> list[IRI]:
+        votes = self._tagged_genres.get(artist, Counter())
+        tagged = sorted(votes, key=lambda genre: (-votes[genre], genre))[:GENRES_FROM_TAGS]
+        return self._stated_genres(artist) or tagged
+
+    @cached_property
+    def _same(self) -> defaultdict[object, list[object]]:
+        links = links_of(self._facts, OWL.sameAs)
+        return grouped([*links, *((other, thing) for thing, other in links)])
+
+    @cached_property
+    def _broader(self) -> defaultdict[object, list[object]]:
+        return grouped(links_of(self._facts, SKOS.broader))
+
+    def widen(self, pair: Pair) -> set[Pair]:
+        """The description and all that the ontology infers from it.
+
+        Values that are `owl:sameAs` one another become one, or a link would count them twice.
+        """
+        found, frontier = set(), [pair]
+        while frontier:
+            property, value = frontier.pop()
+            aliases = reachable(value, self._same) if isinstance(value, IRI) else {value}
+            usual = min(aliases, key=lambda alias: (self._is_foreign(alias), str(alias)))
+            if (property, usual) not in found:
+                found.add((property, usual))
+                frontier += self._inferred(property, aliases)
+        return found
+
+    def _is_foreign(self, value: object) -> bool:
+        return not str(value).startswith(self._facts.base)
+
+    def _inferred(self, property: IRI, aliases: Iterable[object]) -> Iterator[Pair]:
+        for value in aliases:
+            yield from ((general, value) for general in self._general.get(property, ()))
+            if not isinstance(value, IRI):
+                continue
+            yield from ((property, wider) for wider in self._broader.get(value, ()))
+            if value in self._genre_of_tag:
+                yield MO.genre, self._genre_of_tag[value]
+            if property == FOAF.maker:
+                yield from self.stated.get(value, ())
+                yield from ((MO.genre, genre) for genre in self.artist_genres(value))
+
+
+def keys_of(pairs: Iterable[Pair]) -> list[str]:
+    return [description_key(*pair) for pair in pairs]

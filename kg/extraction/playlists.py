@@ -1,0 +1,147 @@
+"""The playlist recommender's matrices."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.extraction.activity import Activity
+from kg.extraction.descriptions import Descriptions, Pair, keys_of
+from kg.names import stated_labels
+from kg.store.interface import Row
+from kg.store.lookups import grouped, instances_of, is_number, links_of, values_of
+from kg.terms import description_key
+from ontology.namespaces import IRI, MO
+from recommender.arrays import Sparse, Vocabulary, matrix_of
+from recommender.datasets import Catalogue, Tastes
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+
+
+def _ones(pairs: Iterable[Row], rows: Vocabulary, columns: Vocabulary) -> Sparse:
+    return matrix_of(((row, column, 1) for row, column in set(pairs)), rows, columns)
+
+
+def _present(matrix: Sparse) -> Sparse:
+    ones = csr_array(
+        (np.ones(matrix.nnz), matrix.indices.copy(), matrix.indptr), shape=matrix.shape
+    )
+    ones.sort_indices()
+    return ones
+
+
+def _contents(activity: Activity, on_albums: list[Row]) -> dict[tuple[IRI, IRI], int]:
+    """Each track's first position in each playlist and album."""
+    numbers = dict(
+        pair for pair in values_of(activity.facts, MO.track_number) if is_number(pair[1])
+    )
+    placed = [row for row in activity.entries if row[0] in activity.playlists]
+    placed += [(album, track, numbers.get(track, np.inf)) for album, track in on_albums]
+    ordered = sorted(placed, key=lambda row: (row[2], row[1]))
+    return {
+        (playlist, track): position
+        for playlist, tracks in grouped(row[:2] for row in ordered).items()
+        for position, track in reversed(list(enumerate(tracks, start=1)))
+    }
+
+
+def extract_catalogue(activity: Activity) -> Catalogue | None:
+    """Every playlist and album with its tracks and descriptions; None if there are none."""
+    facts, rated = activity.facts, {each.item for each in activity.ratings}
+    on_albums = links_of(facts, MO.track)
+    items = activity.playlists | instances_of(facts, MO.Record) | rated | dict(on_albums).keys()
+    playlists = Vocabulary(items - activity.generated_lists)
+    if not playlists:
+        return None
+    contents, about = _contents(activity, on_albums), Descriptions(activity)
+    tracks = Vocabulary(track for _, track in contents)
+    playlist_tracks = matrix_of(((*pair, at) for pair, at in contents.items()), playlists, tracks)
+
+    albums = grouped((track, album) for album, track in on_albums)
+    makers = {
+        track: activity.makers[track]
+        or [one for album in albums[track] for one in activity.makers[album]]
+        for track in map(IRI, tracks)
+    }
+    genres = {
+        track: about.genres(track)
+        or Counter({genre for album in albums[track] for genre in about.genres(album)})
+        or Counter({genre for artist in makers[track] for genre in about.artist_genres(artist)})
+        for track in makers
+    }
+    artists = Vocabulary(artist for each in makers.values() for artist in each)
+    genre_names = Vocabulary(genre for each in genres.values() for genre in each)
+
+    own: dict[str, set[Pair]] = {key: about.stated[IRI(key)] for key in playlists}
+    of_tracks: dict[str, set[Pair]] = {key: about.stated[key] | {(MO.track, key)} for key in makers}
+    wider = {pair: about.widen(pair) for pair in set().union(*own.values(), *of_tracks.values())}
+    descriptions = Vocabulary(keys_of(set(wider).union(*wider.values())))
+
+    def described(pairs: dict[str, set[Pair]], rows: Vocabulary) -> Sparse:
+        return _ones(
+            ((row, key) for row in pairs for key in keys_of(pairs[row])), rows, descriptions
+        )
+
+    stated = _present(described(own, playlists) + playlist_tracks @ described(of_tracks, tracks))
+    inference = described({description_key(*pair): wider[pair] for pair in wider}, descriptions)
+    titles = stated_labels(facts)
+    return Catalogue(
+        playlists=playlists,
+        tracks=tracks,
+        artists=artists,
+        genres=genre_names,
+        descriptions=descriptions,
+        playlist_tracks=playlist_tracks,
+        track_artists=_ones(((key, one) for key in makers for one in makers[key]), tracks, artists),
+        track_genres=matrix_of(
+            ((key, *vote) for key in genres for vote in genres[key].items()), tracks, genre_names
+        ),
+        track_titles=tuple(titles.get(track, "") for track in tracks),
+        stated=stated,
+        widened=_present(stated @ inference),
+    )
+
+
+def listened_genres(catalogue: Catalogue, listened: Sparse) -> Sparse:
+    """Listeners × genres: how many playlists of the genre they rated or own (Eq. 6)."""
+    genres = _present(listened) @ _present(catalogue.playlist_tracks @ catalogue.track_genres)
+    genres.sort_indices()
+    return genres
+
+
+def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
+    """The listeners' rows, in the columns of a catalogue. What it doesn't hold is left out."""
+    active = [row[0] for rows in (activity.ratings, activity.owned, activity.plays) for row in rows]
+    listeners = Vocabulary(active if activity.only is None else activity.only)
+    playlists = catalogue.playlists
+    ratings = {
+        name: matrix_of(
+            ((who, item, given[name]) for who, item, given, _ in activity.ratings if name in given),
+            listeners,
+            playlists,
+        )
+        for name in ATTRIBUTES
+    }
+    used = grouped((rated.listener, rated.scale) for rated in activity.ratings)
+    scales = [
+        max(sorted(set(used[key])), key=used[key].count, default=COMMON_SCALE) for key in listeners
+    ]
+    weights = [
+        [activity.weights[name].get(IRI(key), DEFAULT_WEIGHTS[name]) for name in ATTRIBUTES]
+        for key in listeners
+    ]
+    owned = _ones(activity.owned, listeners, playlists)
+    by_artist = _ones(activity.dismissed, listeners, catalogue.artists) @ catalogue.track_artists.T
+    return Tastes(
+        listeners=listeners,
+        ratings=ratings,
+        scales=np.array(scales, dtype=np.float64).reshape(-1, 2),
+        weights=np.array(weights, dtype=np.float64).reshape(-1, len(ATTRIBUTES)),
+        owned=owned,
+        plays=matrix_of(activity.plays, listeners, catalogue.artists),
+        genres=listened_genres(catalogue, sum(ratings.values(), owned)),
+        dismissed_playlists=_ones(activity.dismissed, listeners, playlists),
+        dismissed_tracks=_present(
+            _ones(activity.dismissed, listeners, catalogue.tracks) + by_artist
+        ),
+    )

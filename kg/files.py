@@ -1,0 +1,22 @@
+"""Writing a file so that a failure leaves the old one as it was."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from kg.errors import UserError
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[IO[bytes]]:
+    if not file.parent.is_dir():
+        raise UserError(f"The folder {file.parent} does not exist. Create it first.")
+    partial = file.with_name(f".{file.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)

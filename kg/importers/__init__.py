@@ -1,0 +1,1 @@
+"""Files to facts. Readers yield a few record types, and `statements` turns those into RDF."""

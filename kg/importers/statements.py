@@ -1,0 +1,193 @@
+"""Records as triples: plays, taggings, friendships, playlists and ratings."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cache
+
+import pyoxigraph as ox
+
+from kg.identity import digest, local, mint
+from kg.importers.records import (
+    Album,
+    Artist,
+    Friendship,
+    Playlist,
+    Plays,
+    Rating,
+    Record,
+    Source,
+    Tagging,
+    Track,
+)
+from kg.importers.report import Report
+from kg.importers.things import Things
+from kg.store.interface import Draft
+from kg.terms import RATING_PROPERTIES
+from ontology.namespaces import CO, DCTERMS, FOAF, IRI, LN, OLO, RDF, RDFS, REV, TAGS
+from ontology.syntax import triple
+
+_RATING_VALUES = (*RATING_PROPERTIES.values(), REV.minRating, REV.maxRating, DCTERMS.created)
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+def rating_iri(base: str, listener: str, item: str) -> IRI:
+    return IRI(f"{base}rating/{digest(local(listener, base), local(item, base))}")
+
+
+def tagging_lines(base: str, listener: IRI, target: IRI, tag: IRI) -> Iterator[str]:
+    tagging = (
+        f"{base}tagging/{digest(local(listener, base), local(target, base), local(tag, base))}"
+    )
+    yield f"<{tagging}> <{TAGS.taggedBy}> <{listener}> .\n"
+    yield f"<{tagging}> <{TAGS.taggedResource}> <{target}> .\n"
+    yield f"<{tagging}> <{TAGS.associatedTag}> <{tag}> .\n"
+
+
+def rating_lines(iri: IRI, listener: IRI, item: IRI, rating: Rating) -> list[str]:
+    return [
+        triple(item, REV.hasReview, iri),
+        triple(iri, RDF.type, LN.Rating),
+        triple(iri, REV.reviewer, listener),
+        triple(iri, REV.minRating, rating.scale[0]),
+        triple(iri, REV.maxRating, rating.scale[1]),
+        *(triple(iri, RATING_PROPERTIES[name], value) for name, value in rating.values.items()),
+        *([triple(iri, DCTERMS.created, rating.time)] if rating.time else []),
+    ]
+
+
+def write_records(draft: Draft, records: Sequence[Record], report: Report) -> None:
+    """Add the records to the draft. Newer counts, ratings and track lists replace older ones."""
+    statements = _Statements(draft, records, report)
+    report.added += draft.add(statements.lines())
+    report.replaced += draft.remove(statements.stale + statements.things.stale)
+    report.kept.update(statements.things.counts())
+    if report.listeners is not None:
+        report.listeners.update(statements.things.listeners())
+
+
+class _Statements:
+    def __init__(self, draft: Draft, records: Sequence[Record], report: Report) -> None:
+        self._draft, self._base, self._report = draft, draft.base, report
+        self._records = records
+        self.stale: list[ox.Quad] = []
+        self.things = Things(draft)
+        self._is_known = cache(lambda iri: bool(draft.about(iri, RDF.type)))
+        for record in records:
+            if isinstance(record, Plays):
+                self.things.mention_artist(record.artist)
+            elif isinstance(record, Tagging):
+                self.things.mention(record.target)
+            elif isinstance(record, Rating):
+                self.things.mention(record.item)
+            elif not isinstance(record, Friendship | Source):
+                self.things.mention(record)
+        self.things.settle()
+
+    def lines(self) -> Iterator[str]:
+        records = self._records
+        yield from self._taggings([each for each in records if isinstance(each, Tagging)])
+        yield from self._plays([each for each in records if isinstance(each, Plays)])
+        yield from self._ratings([each for each in records if isinstance(each, Rating)])
+        yield from self._playlists([each for each in records if isinstance(each, Playlist)])
+        for record in records:
+            if isinstance(record, Friendship):
+                self._report.kept["friend links"] += 1
+                listener, friend = map(self.things.listener, record)
+                yield triple(listener, FOAF.knows, friend)
+            elif isinstance(record, Source):
+                iri = mint(self._base, "source", record.name, record.name)
+                self._report.note(f"{record.name}: {record.terms}")
+                yield triple(iri, RDF.type, LN.SimulatedData if record.simulated else LN.Source)
+                yield triple(iri, RDFS.label, record.name)
+                yield triple(iri, DCTERMS.rights, record.terms)
+            elif isinstance(record, Artist | Album | Track):
+                self.things.describe(record)
+        yield from self.things.lines()
+
+    def _supersede(self, subject: str, properties: Collection[str], lines: list[str]) -> None:
+        """Mark as stale the subject's stored values of these properties, unless stated again."""
+        stored = [quad for quad in self._draft.about(subject) if quad.predicate.value in properties]
+        if stored:
+            stated = {quad.triple for quad in ox.parse("".join(lines), ox.RdfFormat.N_TRIPLES)}
+            self.stale += [quad for quad in stored if quad.triple not in stated]
+
+    def _taggings(self, taggings: list[Tagging]) -> Iterator[str]:
+        seen: set[tuple[IRI, IRI, IRI]] = set()
+        for listener, target, text in taggings:
+            tag = self.things.tag(text)
+            if tag is None:
+                self._report.left_out["taggings whose tag has no letter or digit"] += 1
+                continue
+            key = self.things.listener(listener), self.things.describe(target), tag
+            if key in seen:
+                self._report.left_out["taggings that repeat another once tags are cleaned up"] += 1
+                continue
+            seen.add(key)
+            yield from tagging_lines(self._base, *key)
+        self._report.kept["taggings"] += len(seen)
+
+    def _plays(self, plays: list[Plays]) -> Iterator[str]:
+        totals: Counter[tuple[IRI, IRI, str]] = Counter()
+        for ref, artist, count, source in plays:
+            totals[self.things.listener(ref), self.things.artist(artist), source] += count
+        self._report.kept["play counts"] += len(totals)
+        base = self._base
+        for (listener, iri, source), count in totals.items():
+            counter = f"{base}plays/{digest(local(listener, base), local(iri, base), source)}"
+            total = triple(counter, CO.count, count)
+            if self._is_known(listener):
+                self._supersede(counter, [CO.count], [total])
+            yield total
+            yield f"<{counter}> <{LN.listener}> <{listener}> .\n"
+            yield f"<{counter}> <{CO.object}> <{iri}> .\n"
+
+    def _ratings(self, ratings: list[Rating]) -> Iterator[str]:
+        latest: dict[tuple[IRI, IRI], Rating] = {}
+        for rating in sorted(ratings, key=lambda rating: rating.time or _LONG_AGO):
+            latest[self.things.listener(rating.listener), self.things.describe(rating.item)] = (
+                rating
+            )
+        superseded = len(ratings) - len(latest)
+        for (listener, item), rating in latest.items():
+            iri = rating_iri(self._base, listener, item)
+            lines = rating_lines(iri, listener, item, rating)
+            if self._is_known(listener):
+                if rating.time and self._rated_after(iri, rating.time):
+                    superseded += 1
+                    continue
+                self._supersede(iri, _RATING_VALUES, lines)
+            yield from lines
+        self._report.kept["ratings"] += len(ratings) - superseded
+        self._report.left_out["ratings that the same listener later gave anew"] += superseded
+
+    def _rated_after(self, rating: IRI, time: datetime) -> bool:
+        times = (quad.object for quad in self._draft.about(rating, DCTERMS.created))
+        return any(
+            isinstance(stored, ox.Literal) and datetime.fromisoformat(stored.value) > time
+            for stored in times
+        )
+
+    def _playlists(self, playlists: list[Playlist]) -> Iterator[str]:
+        contents: dict[IRI, list[IRI]] = {}
+        for playlist in playlists:
+            iri = self.things.describe(playlist)
+            if playlist.tracks is not None:
+                contents.setdefault(iri, []).extend(map(self.things.describe, playlist.tracks))
+        for iri, tracks in contents.items():
+            self._report.kept["playlist entries"] += len(tracks)
+            slots = {IRI(f"{iri}/{index}"): index for index in range(1, len(tracks) + 1)}
+            lines = [triple(iri, OLO.length, len(tracks))]
+            lines += [triple(iri, OLO.slot, slot) for slot in slots]
+            entries = {
+                slot: [triple(slot, OLO.index, index), triple(slot, OLO.item, tracks[index - 1])]
+                for slot, index in slots.items()
+            }
+            for link in self._draft.about(iri, OLO.slot):
+                if isinstance(link.object, ox.NamedNode):
+                    slot = IRI(link.object.value)
+                    self._supersede(slot, [OLO.index, OLO.item], entries.get(slot, []))
+            self._supersede(iri, [OLO.length, OLO.slot], lines)
+            yield from lines
+            for entry in entries.values():
+                yield from entry

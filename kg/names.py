@@ -1,0 +1,132 @@
+"""From IRIs to labels, and from what people type to IRIs."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from urllib.parse import unquote
+
+from kg.errors import AmbiguousError, NotFoundError
+from kg.identity import name_key, search_key
+from kg.store.interface import Facts
+from kg.store.lookups import grouped, links_of
+from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDFS, SKOS, TAGS
+from ontology.syntax import is_iri
+from queries.binder import bind
+
+_NAMING = (RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title)
+
+
+class Role(StrEnum):
+    """Where a thing has several, the first one here is its main role."""
+
+    TRACK = "track"
+    ALBUM = "album"
+    PLAYLIST = "playlist"
+    ARTIST = "artist"
+    LISTENER = "listener"
+    GENRE = "genre"
+    TAG = "tag"
+
+
+PLAYLISTS = Role.PLAYLIST, Role.ALBUM
+
+_ROLES = {
+    MO.Track: Role.TRACK,
+    MO.Record: Role.ALBUM,
+    PBO.Playlist: Role.PLAYLIST,
+    MO.MusicArtist: Role.ARTIST,
+    MO.MusicGroup: Role.ARTIST,
+    MO.SoloMusicArtist: Role.ARTIST,
+    FOAF.Person: Role.LISTENER,
+    MO.Genre: Role.GENRE,
+    TAGS.Tag: Role.TAG,
+}
+
+
+def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str, str]:
+    """Each named thing's best name: its label before any other, and plain or English text first."""
+    labels: dict[str, str] = {}
+    missing = None if things is None else {IRI(thing) for thing in things}
+    for property in _NAMING:
+        if missing == set():
+            break
+        rows = facts.select(bind("lookup/names", property=[property], thing=missing))
+        ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
+        for _, name, thing in sorted(ranked):
+            labels.setdefault(thing, name)
+        missing = missing and missing - labels.keys()
+    return labels
+
+
+def last_segment(iri: str) -> str:
+    return unquote(re.split(r"[/#:]", iri.rstrip("/#"))[-1]).replace("_", " ") or iri
+
+
+def labels_of(facts: Facts, things: Iterable[str]) -> dict[str, str]:
+    """A label for each thing. One that has no name goes by the end of its IRI."""
+    wanted = set(things)
+    labels = stated_labels(facts, wanted)
+    return {thing: labels.get(thing) or last_segment(thing) for thing in wanted}
+
+
+def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
+    return dict(grouped(links_of(facts, FOAF.maker, works)))
+
+
+def roles_of(facts: Facts, things: Iterable[str]) -> defaultdict[str, list[Role]]:
+    found = defaultdict(set)
+    for thing, kind in facts.select(
+        bind("lookup/roles", thing=[IRI(each) for each in set(things)])
+    ):
+        found[thing].add(_ROLES.get(kind))
+    return defaultdict(list, {key: [role for role in Role if role in found[key]] for key in found})
+
+
+class NameIndex:
+    """Every name in the facts, under its search key."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.labels = stated_labels(facts)
+        self.things: defaultdict[str, list[str]] = defaultdict(list)
+        for thing, label in self.labels.items():
+            self.things[search_key(label)].append(thing)
+
+    def containing(self, text: str, limit: int) -> list[str]:
+        """Things whose name holds every word: equal names first, then those that start so."""
+        key = search_key(text)
+        words = key.split()
+        found = [name for name in self.things if words and all(word in name for word in words)]
+        found.sort(key=lambda name: (not name.startswith(key), len(name), name))
+        return [thing for name in found[:limit] for thing in self.things[name]][:limit]
+
+
+def find(facts: Facts, text: str, roles: Collection[Role], index: NameIndex | None = None) -> IRI:
+    """The one thing in one of these roles that has this IRI or label.
+
+    The exact label wins, then one that differs in case, then one that differs in accents.
+    """
+
+    def fitting(things: Iterable[str]) -> list[str]:
+        return sorted(key for key, own in roles_of(facts, things).items() if set(own) & set(roles))
+
+    text = text.encode(errors="replace").decode()
+    exact = [thing for (thing,) in facts.select(bind("lookup/named", label=[text]))]
+    matches = fitting([*exact, *([text] if is_iri(text) else [])])
+    what = " or ".join(roles)
+    if not matches:
+        index = index or NameIndex(facts)
+        alike = fitting(index.things.get(search_key(text), ()))
+        matches = [key for key in alike if name_key(index.labels[key]) == name_key(text)] or alike
+        if not matches:
+            close = difflib.get_close_matches(
+                search_key(text), list(index.things), n=8, cutoff=0.75
+            )
+            near = [index.labels[key] for name in close for key in fitting(index.things[name])]
+            hint = f"Did you mean {', '.join(near[:3])}?" if near else "Give a label or an IRI."
+            raise NotFoundError(f'There is no {what} "{text}". {hint}')
+    if len(matches) > 1:
+        listed = ", ".join(matches[:10]) + (", …" if len(matches) > 10 else "")
+        raise AmbiguousError(f'"{text}" names more than one {what}. Give one IRI: {listed}')
+    return IRI(matches[0])

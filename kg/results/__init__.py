@@ -1,0 +1,1 @@
+"""Recommendations and their reasons as RDF, written and read back."""

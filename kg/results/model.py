@@ -1,0 +1,73 @@
+"""What is published: lists of explained items, and the run that made them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from kg.identity import local, mint
+from ontology.namespaces import IRI, LN
+from recommender.explanation import Ranking, Scored
+
+FALLBACKS = ("popularity", "popular-composition")
+METHODS = {
+    "wtmf": "weighted tag factorisation (WTMF)",
+    "tmf": "tag factorisation (TMF)",
+    "mf": "matrix factorisation (MF)",
+    "hybrid": "similar ratings and descriptions",
+    "composition": "playlist composition",
+    "popularity": "popularity (a fallback, not personal)",
+    "popular-composition": "composition from popular playlists (a fallback, not personal)",
+}
+
+
+class ListKind(StrEnum):
+    ARTISTS = "artists"
+    PLAYLISTS = "playlists"
+    COMPOSED = "composed"
+    NEIGHBOURS = "neighbours"
+
+
+LIST_CLASSES = {
+    ListKind.ARTISTS: LN.ArtistRecommendations,
+    ListKind.PLAYLISTS: LN.PlaylistRecommendations,
+    ListKind.COMPOSED: LN.ComposedPlaylist,
+    ListKind.NEIGHBOURS: LN.Neighbours,
+}
+MEASURES = {
+    "af": LN.appropriateness,
+    "af_gain": LN.appropriatenessGain,
+    "mgr": LN.matchingGenreRatio,
+}
+
+
+@dataclass(frozen=True)
+class ResultList:
+    kind: ListKind
+    ranking: Ranking
+    predictions: tuple[Scored, ...] = ()
+    """For recommended playlists, the predicted rating of each."""
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """For a composed playlist, those of MEASURES that are defined."""
+
+
+@dataclass(frozen=True)
+class Run:
+    started: datetime
+    ended: datetime
+    revision: int
+    seed: int
+    settings: str
+    """As JSON."""
+
+    def iri(self, base: str) -> IRI:
+        return mint(base, "run", f"{self.started:%Y%m%d-%H%M%S}", self.started.isoformat())
+
+
+def list_iri(base: str, kind: ListKind, owner: str) -> IRI:
+    """A list keeps its IRI from run to run. Its slots and reasons continue that IRI."""
+    return mint(base, f"list/{kind}", "", local(owner, base))
+
+
+def method_iri(base: str, method: str) -> IRI:
+    return IRI(f"{base}method/{method}")

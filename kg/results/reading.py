@@ -1,0 +1,54 @@
+"""Published lists, read back from the graph."""
+
+from collections import defaultdict
+from typing import Any
+
+from kg.results.model import LIST_CLASSES, MEASURES, ListKind, ResultList, list_iri
+from kg.store.interface import Snapshot
+from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, description_key
+from ontology.namespaces import IRI, LN, OLO, SIM
+from queries.binder import bind
+from recommender.explanation import Ranking, Reason, Scored
+
+_KINDS = {iri: kind for kind, iri in REASON_KINDS.items()}
+
+
+def listeners_with(snapshot: Snapshot, kind: ListKind) -> list[IRI]:
+    query = bind("results/listeners", **{"class": [LIST_CLASSES[kind]]})
+    return sorted(listener for (listener,) in snapshot.select_results(query))
+
+
+def read_list(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | None:
+    iri = list_iri(snapshot.base, kind, owner)
+    nodes: defaultdict[str, defaultdict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for node, property, value in snapshot.select_results(bind("results/list", list=[iri])):
+        nodes[node][property].append(value)
+    if iri not in nodes:
+        return None
+
+    def reason(node: str) -> Reason:
+        values = nodes[node]
+        return Reason(
+            _KINDS[values[LN.kind][0]],
+            values[LN.evidence][0],
+            values[LN.contribution][0],
+            {name: values[term][0] for name, term in THROUGH_PROPERTIES.items() if values[term]},
+            tuple(description_key("", value) for value in values[LN.shared]),
+        )
+
+    def scored(node: str, item: IRI) -> Scored:
+        values = nodes[node]
+        reasons = tuple(map(reason, sorted(values[LN.because])))
+        return Scored(values[item][0], values[LN.score][0], values[LN.remainder][0], reasons)
+
+    head = nodes[iri]
+    slots = sorted(head[OLO.slot], key=lambda slot: nodes[slot][OLO.index])
+    method = head[SIM.method][0].rpartition("/")[2]
+    return ResultList(
+        kind,
+        Ranking(owner, method, tuple(scored(slot, OLO.item) for slot in slots)),
+        tuple(
+            scored(node, LN.predictedOf) for slot in slots for node in nodes[slot][LN.prediction]
+        ),
+        {name: head[term][0] for name, term in MEASURES.items() if head[term]},
+    )

@@ -1,0 +1,99 @@
+"""Lists and runs as lines of N-Triples."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kg.results.model import (
+    FALLBACKS,
+    LIST_CLASSES,
+    MEASURES,
+    METHODS,
+    ListKind,
+    ResultList,
+    Run,
+    list_iri,
+    method_iri,
+)
+from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, shared_term
+from ontology.namespaces import IRI, LN, OLO, PROV, RDF, RDFS, REC, SIM, XSD
+from ontology.syntax import spell, triple
+from recommender.explanation import Scored
+
+_TITLES = {
+    ListKind.ARTISTS: "Artists for {}",
+    ListKind.PLAYLISTS: "Playlists for {}",
+    ListKind.COMPOSED: "Composed for {}",
+    ListKind.NEIGHBOURS: "Neighbours of {}",
+}
+_DOUBLE = f"^^<{XSD.double}> .\n"
+
+
+def list_title(kind: ListKind, owner: str) -> str:
+    return _TITLES[kind].format(owner)
+
+
+def run_lines(base: str, run: Run) -> Iterator[str]:
+    iri = run.iri(base)
+    yield triple(iri, RDF.type, LN.Run)
+    yield triple(iri, RDF.type, PROV.Activity)
+    yield triple(iri, RDFS.label, f"Run of {run.started:%Y-%m-%d %H:%M:%S} UTC")
+    yield triple(iri, PROV.startedAtTime, run.started)
+    yield triple(iri, PROV.endedAtTime, run.ended)
+    yield triple(iri, LN.revision, run.revision)
+    yield triple(iri, LN.seed, run.seed)
+    yield triple(iri, LN.settings, run.settings)
+    for name, label in METHODS.items():
+        yield triple(method_iri(base, name), RDF.type, SIM.AssociationMethod)
+        yield triple(method_iri(base, name), RDFS.label, label)
+        yield triple(method_iri(base, name), LN.fallback, name in FALLBACKS)
+
+
+def list_lines(base: str, run: IRI, results: ResultList, owner_label: str) -> Iterator[str]:
+    ranking, owner = results.ranking, IRI(results.ranking.listener)
+    iri = list_iri(base, results.kind, owner)
+    yield triple(iri, RDF.type, LIST_CLASSES[results.kind])
+    if results.kind is ListKind.NEIGHBOURS:
+        yield triple(iri, SIM.subject, owner)
+    else:
+        yield triple(iri, RDF.type, REC.RankedRecommendation)
+        yield triple(iri, REC.for_, owner)
+    yield triple(iri, RDFS.label, list_title(results.kind, owner_label))
+    yield triple(iri, SIM.method, method_iri(base, ranking.method))
+    yield triple(iri, PROV.wasGeneratedBy, run)
+    yield triple(iri, OLO.length, len(ranking.items))
+    for name, value in results.measures.items():
+        yield triple(iri, MEASURES[name], value)
+    for rank, scored in enumerate(ranking.items, start=1):
+        slot = f"{iri}/{rank}"
+        yield f"<{iri}> <{OLO.slot}> <{slot}> .\n"
+        yield triple(slot, OLO.index, rank)
+        yield f"<{slot}> <{OLO.item}> <{scored.item}> .\n"
+        yield from _explanation(slot, scored)
+    for rank, scored in enumerate(results.predictions, start=1):
+        prediction = IRI(f"{iri}/{rank}/rating")
+        yield triple(f"{iri}/{rank}", LN.prediction, prediction)
+        yield triple(prediction, RDF.type, LN.PredictedRating)
+        yield triple(prediction, LN.predictedFor, owner)
+        yield triple(prediction, LN.predictedOf, IRI(scored.item))
+        yield from _explanation(prediction, scored)
+
+
+@lru_cache(maxsize=100_000)
+def _shared(key: str) -> str:
+    return spell(shared_term(key))
+
+
+def _explanation(node: str, scored: Scored) -> Iterator[str]:
+    """Most of a run's triples come from here, so they are formatted in place."""
+    yield f'<{node}> <{LN.score}> "{float(scored.score)!r}"{_DOUBLE}'
+    yield f'<{node}> <{LN.remainder}> "{float(scored.remainder)!r}"{_DOUBLE}'
+    for number, reason in enumerate(scored.reasons, start=1):
+        term = f"<{node}/{number}>"
+        yield f"<{node}> <{LN.because}> {term} .\n"
+        yield f"{term} <{LN.evidence}> <{reason.evidence}> .\n"
+        yield f"{term} <{LN.kind}> <{REASON_KINDS[reason.kind]}> .\n"
+        yield f'{term} <{LN.contribution}> "{float(reason.contribution)!r}"{_DOUBLE}'
+        for name, part in reason.through.items():
+            yield f'{term} <{THROUGH_PROPERTIES[name]}> "{float(part)!r}"{_DOUBLE}'
+        for key in reason.shared:
+            yield f"{term} <{LN.shared}> {_shared(key)} .\n"

@@ -1,0 +1,1 @@
+"""The demo's data: real albums (model-written) and simulated listeners."""

@@ -1,0 +1,193 @@
+"""A change to an embedded store, staged in copies made of hard links."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kg.store import database
+from kg.store.folder import Pointer, StoreFolder
+from kg.store.interface import DEFAULT_BASE, Graphs, Row
+from ontology import GENRES_FILE, ONTOLOGY_FILE
+from queries.binder import bind
+
+SMALL = 20_000
+"""Up to this many triples go in by transaction; more are bulk-loaded."""
+
+
+def _copy(source: ox.Store, target: Path) -> ox.Store:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.backup(target)
+    return ox.Store(target)
+
+
+class EmbeddedDraft:
+    def __init__(self, folder: StoreFolder) -> None:
+        self._folder = folder
+        self._before = folder.pointer() or Pointer(DEFAULT_BASE, 0, 0, 0, "")
+        self._number = self._before.generation + 1
+        self._target = folder.generation(self._number)
+        self._vocabulary = hashlib.sha256(
+            ONTOLOGY_FILE.read_bytes() + GENRES_FILE.read_bytes()
+        ).hexdigest()[:16]
+        self._facts = ox.Store()
+        self._staged = False
+        self._journal: list[Callable[[ox.Store], None]] = []
+        """Each change to the facts, for `amend` to repeat on a copy of the current generation."""
+        self.base = self._before.base
+        self.models = folder.generation(self._before.generation) / "models"
+        self.changed = False
+        self._graphs = Graphs(self.base)
+
+    @property
+    def revision(self) -> int:
+        return self._before.revision + self.changed
+
+    def prepare(self) -> None:
+        """Open the facts, and bring the ontology and the genre scheme in them up to date."""
+        if self._before.facts:
+            self._facts = ox.Store.read_only(str(self._folder.facts(self._before.facts)))
+        if self._before.vocabulary != self._vocabulary:
+            self._apply(self._load_vocabulary)
+
+    def _load_vocabulary(self, store: ox.Store) -> None:
+        ontology = ox.NamedNode(self._graphs.ontology)
+        store.clear_graph(ontology)
+        store.load(path=ONTOLOGY_FILE, to_graph=ontology)
+        store.load(path=GENRES_FILE, base_iri=self.base, to_graph=self._facts_graph)
+
+    def _apply(self, change: Callable[[ox.Store], None]) -> None:
+        change(self._writable())
+        self._journal.append(change)
+
+    @property
+    def _facts_graph(self) -> ox.NamedNode:
+        return ox.NamedNode(self._graphs.facts)
+
+    def _writable(self) -> ox.Store:
+        if not self._staged:
+            staged = self._folder.facts(self._number)
+            staged.parent.mkdir(exist_ok=True)
+            self._facts = _copy(self._facts, staged) if self._before.facts else ox.Store(staged)
+            self._staged = True
+        return self._facts
+
+    def select(self, query: str) -> Iterator[Row]:
+        return database.select(self._facts, query, [self._graphs.facts, self._graphs.ontology])
+
+    def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
+        wanted = ox.NamedNode(predicate) if predicate else None
+        return list(
+            self._facts.quads_for_pattern(ox.NamedNode(subject), wanted, None, self._facts_graph)
+        )
+
+    def add(self, lines: Iterable[str]) -> int:
+        source = iter(lines)
+        first = list(islice(source, SMALL + 1))
+        if len(first) > SMALL:
+            return self._add_in_bulk(chain(first, source))
+        quads = dict.fromkeys(database.quads_of(first, self._graphs.facts))
+        new = [quad for quad in quads if quad not in self._facts]
+        if new:
+            self._apply(lambda store: store.extend(new))
+            self.changed = True
+        return sum(quad.graph_name == self._facts_graph for quad in new)
+
+    def _add_in_bulk(self, lines: Iterable[str]) -> int:
+        before: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
+        spool = self._target / "spool" / str(len(self._journal))
+        spool.parent.mkdir(parents=True, exist_ok=True)
+        database.bulk_load(self._writable(), lines, self._graphs.facts, copy_to=spool)
+        self._journal.append(lambda store: database.reload(store, spool, self._graphs.facts))
+        after: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
+        self.changed |= after != before
+        return after.get(self._graphs.facts, 0) - before.get(self._graphs.facts, 0)
+
+    def remove(self, quads: Iterable[ox.Quad]) -> int:
+        ontology = ox.NamedNode(self._graphs.ontology)
+        held = [
+            found
+            for triple in {quad.triple for quad in quads}
+            for found in self._facts.quads_for_pattern(
+                triple.subject, triple.predicate, triple.object, None
+            )
+            if found.graph_name != ontology
+        ]
+        if held:
+            self._apply(lambda store: _remove(store, held))
+            self.changed = True
+        return sum(quad.graph_name == self._facts_graph for quad in held)
+
+    def new_models(self) -> Path:
+        self.models = self._target / "models"
+        shutil.rmtree(self.models, ignore_errors=True)
+        self.models.mkdir(parents=True)
+        return self.models
+
+    def publish(self, results: Iterable[str]) -> None:
+        if self._staged:
+            self._facts.flush()
+        graph = _copy(self._facts, self._target / "graph")
+        try:
+            database.bulk_load(graph, results, self._graphs.results)
+            graph.flush()
+        finally:
+            del graph
+        self._commit()
+
+    def amend(self, stale: Iterable[str], results: Iterable[str]) -> None:
+        current = self._folder.generation(self._before.generation) / "graph"
+        if not current.exists():
+            self.publish(results)
+            return
+        previous = ox.Store.read_only(str(current))
+        name = ox.NamedNode(self._graphs.results)
+        outdated = {quad for root in stale for quad in _tree(previous, root, name)}
+        fresh = set(database.quads_of(results, self._graphs.results))
+        graph = _copy(previous, self._target / "graph")
+        try:
+            for change in self._journal:
+                change(graph)
+            _remove(graph, outdated - fresh)
+            graph.extend(fresh - outdated)
+            graph.flush()
+        finally:
+            del graph
+        self._commit()
+
+    def _commit(self) -> None:
+        if self._staged:
+            self._facts.flush()
+        self.close()
+        shutil.rmtree(self._target / "spool", ignore_errors=True)
+        models = self._target / "models"
+        if self.models != models and self.models.exists():
+            shutil.copytree(self.models, models, copy_function=os.link)
+        models.mkdir(exist_ok=True)
+        (self._target / "lease").touch()
+        facts = self._number if self._staged else self._before.facts
+        self._folder.point_to(
+            Pointer(self.base, self.revision, facts, self._number, self._vocabulary)
+        )
+
+    def close(self) -> None:
+        """Let go of the database, which pyoxigraph closes with its last reference."""
+        self._facts = ox.Store()
+        self._journal.clear()
+
+
+def _remove(store: ox.Store, quads: Iterable[ox.Quad]) -> None:
+    for quad in quads:
+        store.remove(quad)
+
+
+def _tree(store: ox.Store, root: str, graph: ox.NamedNode) -> Iterator[ox.Quad]:
+    """The quads about a resource and about the linked ones whose IRIs continue its own."""
+    for quad in store.quads_for_pattern(ox.NamedNode(root), None, None, graph):
+        yield quad
+        if isinstance(quad.object, ox.NamedNode) and quad.object.value.startswith(f"{root}/"):
+            yield from _tree(store, quad.object.value, graph)

@@ -1,0 +1,38 @@
+"""The small questions that every part of the product asks of the facts."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from kg.store.interface import Facts, Row
+from ontology.namespaces import IRI
+from queries.binder import bind
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def values_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None) -> list[Row]:
+    """The (subject, value) pairs of a property."""
+    limited = None if subjects is None else [IRI(subject) for subject in set(subjects)]
+    if limited == []:
+        return []
+    return list(facts.select(bind("extract/values", property=[property], subject=limited)))
+
+
+def links_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None) -> list[Row]:
+    """The pairs of a property whose value is a resource."""
+    return [row for row in values_of(facts, property, subjects) if isinstance(row[1], IRI)]
+
+
+def instances_of(facts: Facts, *classes: IRI) -> set[IRI]:
+    return {thing for (thing,) in facts.select(bind("extract/instances", **{"class": classes}))}
+
+
+def grouped(pairs: Iterable[Row]) -> defaultdict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups

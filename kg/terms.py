@@ -1,0 +1,44 @@
+"""The ontology's terms for the recommender's names."""
+
+from ontology.namespaces import IRI, LN
+from recommender.explanation import ReasonKind
+
+ANONYMOUS = IRI("urn:linernotes:anonymous")
+"""Stands for a listener who is not in the graph. It is never stored."""
+
+RATING_PROPERTIES = {
+    "overall": LN.overall,
+    "lyrics": LN.lyrics,
+    "rhythm": LN.rhythm,
+    "tunes": LN.tunes,
+    "performance": LN.performance,
+}
+WEIGHT_PROPERTIES = {
+    "overall": LN.overallWeight,
+    "lyrics": LN.lyricsWeight,
+    "rhythm": LN.rhythmWeight,
+    "tunes": LN.tunesWeight,
+    "performance": LN.performanceWeight,
+}
+THROUGH_PROPERTIES = {
+    "overall": LN.throughOverall,
+    "lyrics": LN.throughLyrics,
+    "rhythm": LN.throughRhythm,
+    "tunes": LN.throughTunes,
+    "performance": LN.throughPerformance,
+    "descriptions": LN.throughDescriptions,
+}
+REASON_KINDS = {kind: IRI(LN.IRI + kind.value) for kind in ReasonKind}
+
+
+def description_key(property: str, value: object) -> str:
+    """One (property, value) pair as a key that the engines can hold."""
+    return f"{property} {'<' if isinstance(value, IRI) else '='}{value}"
+
+
+def shared_term(key: str) -> IRI | str:
+    """What a reason's shared key stands for: a description's value, or a tag or genre itself."""
+    _, space, value = key.partition(" ")
+    if not space:
+        return IRI(key)
+    return IRI(value[1:]) if value[0] == "<" else value[1:]
