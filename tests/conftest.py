@@ -1,8 +1,14 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from api.workflows.importing import import_records
+from api.workflows.stores import open_store
+from kg.sample.simulation import sample_records
+from tests.support import Cli, hetrec_files
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -25,3 +31,64 @@ def data(require):
     folder = os.environ.get("LINERNOTES_DATA", "")
     require(folder and Path(folder).is_dir(), "LINERNOTES_DATA does not name the data folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test reads or writes the folders of the person who runs it."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("LINERNOTES_STORE", raising=False)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The command line, on a store that does not exist yet."""
+    return Cli(tmp_path / "store")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file into a folder called `files`."""
+
+    def write_file(name, content, encoding="utf-8"):
+        file = tmp_path / "files" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return file
+
+    return write_file
+
+
+@pytest.fixture
+def small_hetrec(write):
+    for name, content in hetrec_files().items():
+        folder = write(f"lastfm/{name}", content).parent
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained_sample(tmp_path_factory):
+    """Forty of the sample's listeners, trained. Tests that write use `sample` instead."""
+    cli = Cli(tmp_path_factory.mktemp("sample") / "store")
+    import_records(open_store(str(cli.store)), lambda report: sample_records(40))
+    config = cli.store.with_name("settings.toml")
+    config.write_text("length = 5\n[artists]\nfactors = 16\n")
+    cli("train", "--config", config)
+    return cli
+
+
+@pytest.fixture
+def sample(trained_sample, tmp_path):
+    return Cli(shutil.copytree(trained_sample.store, tmp_path / "sample"))
+
+
+@pytest.fixture(scope="session")
+def hetrec(data, tmp_path_factory):
+    """The real HetRec set, imported and trained. Tests must not write to it."""
+    cli = Cli(tmp_path_factory.mktemp("hetrec") / "store")
+    cli.report = cli.json("import", data / "hetrec2011-lastfm-2k")
+    cli("train")
+    return cli

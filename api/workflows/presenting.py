@@ -1,0 +1,117 @@
+"""Results with their labels, as JSON and in words."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from api.workflows.wording import Wording
+from kg.names import labels_of, makers_of
+from kg.results.model import FALLBACKS, ListKind, ResultList
+from kg.store.interface import Facts
+from kg.terms import ANONYMOUS, shared_term
+from ontology.namespaces import IRI
+from queries.binder import bind
+from recommender.explanation import Reason, Scored
+
+
+def simulation_notice(facts: Facts) -> str | None:
+    """What must be said wherever the store's data is shown, if any of it is simulated."""
+    sources = sorted(facts.select(bind("lookup/sources")))
+    return (
+        " ".join(f"{name}: {terms}" for _, name, terms, simulated in sources if simulated) or None
+    )
+
+
+class Presenter:
+    """Looks up, in a few queries, all the labels that some scored items need."""
+
+    def __init__(
+        self,
+        facts: Facts,
+        items: Sequence[Scored],
+        others: Iterable[str] = (),
+        *,
+        credited: bool = True,
+        anonymous: bool = False,
+    ) -> None:
+        reasons = [reason for scored in items for reason in scored.reasons]
+        shared = {shared_term(key) for reason in reasons for key in reason.shared}
+        self.makers = makers_of(facts, [scored.item for scored in items] if credited else [])
+        self.labels = labels_of(
+            facts,
+            [
+                *others,
+                *(scored.item for scored in items),
+                *(reason.evidence for reason in reasons),
+                *(value for value in shared if isinstance(value, IRI)),
+                *(maker for makers in self.makers.values() for maker in makers),
+            ],
+        )
+        self.words = Wording(self.labels, anonymous)
+
+    def credit(self, item: str) -> str:
+        """Who made a track, an album or a playlist; "" if that is not known."""
+        return ", ".join(sorted(self.labels[maker] for maker in self.makers.get(item, ())))
+
+    def named(self, thing: str) -> dict[str, Any]:
+        return {"iri": thing, "label": self.labels[thing]}
+
+    def _reason(self, reason: Reason) -> dict[str, Any]:
+        shared = [
+            self.named(value) if isinstance(value, IRI) else {"iri": None, "label": value}
+            for value in self.words.shared(reason)
+        ]
+        return self.named(reason.evidence) | {
+            "kind": reason.kind.value,
+            "contribution": reason.contribution,
+            "through": dict(reason.through),
+            "shared": shared,
+            "text": self.words.reason(reason),
+        }
+
+    def item(self, scored: Scored, rank: int | None) -> dict[str, Any]:
+        return self.named(scored.item) | {
+            "by": self.credit(scored.item) or None,
+            "rank": rank,
+            "score": scored.score,
+            "remainder": scored.remainder,
+            "reasons": [self._reason(reason) for reason in scored.reasons],
+        }
+
+
+def present(facts: Facts, results: ResultList) -> Presenter:
+    owner = results.ranking.listener
+    return Presenter(
+        facts,
+        results.ranking.items,
+        [owner],
+        credited=results.kind is not ListKind.ARTISTS,
+        anonymous=owner == ANONYMOUS,
+    )
+
+
+def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> dict[str, Any]:
+    """`user` is null for a list that starts from artists or a playlist instead of a listener."""
+    shown, ranking = present(facts, results), results.ranking
+    items = [shown.item(scored, rank) for rank, scored in enumerate(ranking.items, start=1)]
+    for item, prediction in zip(items, results.predictions, strict=False):
+        item["predicted_rating"] = prediction.score
+    return {
+        "user": shown.named(ranking.listener) if personal else None,
+        "method": ranking.method,
+        "fallback": ranking.method in FALLBACKS,
+        "simulated": simulation_notice(facts) is not None,
+        **results.measures,
+        "items": items,
+    }
+
+
+def prediction_json(
+    facts: Facts, listener: str, scored: Scored, attribute: str, scale: tuple[float, float]
+) -> dict[str, Any]:
+    shown = Presenter(facts, [scored], [listener])
+    return shown.item(scored, 1) | {
+        "user": shown.named(listener),
+        "attribute": attribute,
+        "scale": list(scale),
+        "simulated": simulation_notice(facts) is not None,
+    }

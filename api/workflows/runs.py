@@ -1,0 +1,37 @@
+"""The record of the last run, which lies beside its models."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+from kg.errors import NotTrainedError
+from kg.results.model import Run
+from kg.store.interface import Facts
+
+_FILE = "run.json"
+
+
+def save_run(run: Run, folder: Path) -> None:
+    (folder / _FILE).write_text(json.dumps(asdict(run), default=str), encoding="utf-8")
+
+
+def last_run(facts: Facts) -> Run | None:
+    file = facts.models / _FILE
+    if not file.exists():
+        return None
+    fields = json.loads(file.read_bytes())
+    return Run(
+        **fields | {key: datetime.fromisoformat(fields[key]) for key in ("started", "ended")}
+    )
+
+
+def require_run(facts: Facts) -> Run:
+    run = last_run(facts)
+    if run is None:
+        raise NotTrainedError("Nothing has been trained yet. Run `linernotes train`.")
+    return run
+
+
+def published_length(run: Run) -> int:
+    return int(json.loads(run.settings)["length"])

@@ -1,0 +1,69 @@
+"""A run's settings: a preset, then a config file, then the command line."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kg.errors import UserError
+from recommender.artists.settings import PRESETS as ARTIST_PRESETS
+from recommender.artists.settings import ArtistSettings
+from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
+from recommender.playlists.settings import PlaylistSettings
+
+Section = TypeVar("Section")
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    length: int = 15
+    """How many items each published list has."""
+    artists: ArtistSettings = field(default_factory=ArtistSettings)
+    playlists: PlaylistSettings = field(default_factory=PlaylistSettings)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**32:
+            raise ValueError(f"seed is {self.seed}, but must be from 0 to {2**32 - 1}")
+        if not 1 <= self.length <= 1000:
+            raise ValueError(f"length is {self.length}, but must be from 1 to 1000")
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def override(section: Section, values: Mapping[str, Any]) -> Section:
+    """A copy with these values. Raises ValueError for an unknown name or a wrong value."""
+    assert is_dataclass(section) and not isinstance(section, type)
+    names, changes = [each.name for each in fields(section)], {}
+    for name, value in values.items():
+        if name not in names:
+            raise ValueError(f'there is no setting "{name}"; choose from {", ".join(names)}')
+        old = getattr(section, name)
+        if is_dataclass(old) and isinstance(value, dict):
+            changes[name] = override(old, value)
+        elif type(value) is type(old) or (type(old), type(value)) == (float, int):
+            changes[name] = type(old)(value)
+        else:
+            wanted = "a table" if is_dataclass(old) else f"like its default, {json.dumps(old)}"
+            raise ValueError(f"{name} is {value!r}, but must be {wanted}")
+    return replace(section, **changes)
+
+
+def choose_settings(
+    preset: str = "default", engine: str | None = None, config: Path | None = None
+) -> Settings:
+    if preset not in ARTIST_PRESETS:
+        raise UserError(f'There is no preset "{preset}". Choose {" or ".join(ARTIST_PRESETS)}.')
+    settings = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
+    try:
+        if config:
+            settings = override(settings, tomllib.loads(config.read_text("utf-8-sig")))
+    except ValueError as error:
+        raise UserError(f"{config}: {error}.") from None
+    try:
+        return override(settings, {"artists": {"engine": engine.lower()}} if engine else {})
+    except ValueError as error:
+        raise UserError(f"--engine: {error}.") from None

@@ -1,0 +1,95 @@
+"""Reasons in words."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from kg.terms import shared_term
+from ontology.namespaces import IRI
+from recommender.explanation import Reason, ReasonKind, Scored
+
+
+class _Phrases(NamedTuple):
+    positive: str
+    negative: str
+    link: str = "both"
+    """What introduces the shared descriptions."""
+
+
+_PHRASES = {
+    ReasonKind.PLAYED_ARTIST: _Phrases("you {play} {}", "you {play} {}, which points elsewhere"),
+    ReasonKind.USED_TAG: _Phrases("you tag music as {}", "your tag {} points elsewhere"),
+    ReasonKind.POPULARITY: _Phrases("it is popular here (not personal)", ""),
+    ReasonKind.RATED_PLAYLIST: _Phrases(
+        "it is like {}, which you rated well", "it is like {}, which you rated lower"
+    ),
+    ReasonKind.OWNED_PLAYLIST: _Phrases(
+        "it is like your playlist {}", "it is unlike your playlist {}"
+    ),
+    ReasonKind.SIMILAR_PLAYLIST: _Phrases("it is like {}", "it is rated unlike {}"),
+    ReasonKind.SHARED_AUDIENCE: _Phrases(
+        "people who rated {} rated it too", "it shares an audience with {}, which you rated lower"
+    ),
+    ReasonKind.USUAL_RATING: _Phrases("you usually rate about this high", "your usual rating"),
+    ReasonKind.AVERAGE_RATING: _Phrases(
+        "people rate about this high on average", "the average rating"
+    ),
+    ReasonKind.RECEPTION: _Phrases(
+        "others rate it above their usual", "others rate it below their usual"
+    ),
+    ReasonKind.SCALE_LIMIT: _Phrases("your scale goes no lower", "your scale goes no higher"),
+    ReasonKind.SOURCE_PLAYLIST: _Phrases("it is on {}", "it is on {}", "matching"),
+    ReasonKind.FAMILIAR_ARTIST: _Phrases("it is by {}, whom you know", "", "matching"),
+    ReasonKind.SUGGESTED_ARTIST: _Phrases(
+        "it is by {}, who suits your taste", "it is by {}, who is far from your taste", "matching"
+    ),
+}
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class Wording:
+    def __init__(self, labels: Mapping[str, str], anonymous: bool = False) -> None:
+        self._labels = labels
+        self._verb = "like" if anonymous else "play"
+
+    def text(self, value: IRI | str) -> str:
+        return self._labels[value] if isinstance(value, IRI) else value
+
+    def shared(self, reason: Reason) -> list[IRI | str]:
+        """In the order of their labels, since the graph keeps no other."""
+        return sorted(
+            set(map(shared_term, reason.shared)), key=lambda each: (self.text(each), each)
+        )
+
+    def _phrase(self, reason: Reason, subject: str) -> str:
+        phrases = _PHRASES[reason.kind]
+        phrase = phrases.negative if reason.contribution < 0 else phrases.positive
+        return (phrase or phrases.positive).format(subject, play=self._verb)
+
+    def reason(self, reason: Reason) -> str:
+        """One term, with all that is known of it."""
+        details = []
+        if shared := list(dict.fromkeys(map(self.text, self.shared(reason)))):
+            details.append(f"{_PHRASES[reason.kind].link}: {', '.join(shared)}")
+        if reason.through.keys() - {"descriptions"}:
+            parts = sorted(reason.through.items(), key=lambda part: (-abs(part[1]), part[0]))
+            least = abs(parts[0][1]) / 20
+            named = [f"{name} {part:+.3f}" for name, part in parts if abs(part) >= least]
+            details.append(f"through {', '.join(named)}")
+        phrase = self._phrase(reason, self._labels[reason.evidence])
+        return f"{phrase} ({'; '.join(details)})" if details else phrase
+
+    def sentence(self, scored: Scored) -> str:
+        """The strongest case for an item, in one sentence."""
+        backing = [reason for reason in scored.reasons if reason.contribution > 0]
+        if not backing:
+            return "Nothing that is known speaks for it."
+        alike = [reason for reason in backing if reason.kind is backing[0].kind][:3]
+        subject = listed([self._labels[reason.evidence] for reason in alike])
+        shared = dict.fromkeys(
+            self.text(value) for reason in alike for value in self.shared(reason)
+        )
+        context = f" ({', '.join(list(shared)[:3])})" if shared else ""
+        return f"Because {self._phrase(alike[0], subject)}{context}."

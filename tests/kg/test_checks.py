@@ -1,0 +1,87 @@
+import json
+import shutil
+
+import pyshacl
+import pytest
+import rdflib
+
+from kg.checks.columns import Columns
+from kg.checks.shapes import validate
+from ontology import SHAPES_FILE
+from tests.support import TURTLE
+
+SOUND = """
+:ann a foaf:Person ; rdfs:label "Ann" . :band a mo:MusicGroup ; rdfs:label "Band" .
+:song a mo:Track ; rdfs:label "Song" . :disc a mo:Record ; rdfs:label "Disc" ; mo:track :song .
+:plays ln:listener :ann ; co:object :band ; co:count 3 .
+"""
+PLANTED = {
+    "negative": ":negative ln:listener :ann ; co:object :band ; co:count -1 .",
+    "wordy": ':wordy ln:listener :ann ; co:object :band ; co:count "many" .',
+    "twice": ":twice ln:listener :ann ; co:object :band ; co:count 1, 2 .",
+    "orphan": ":orphan co:object :band ; co:count 1 .",
+    "swapped": ":swapped ln:listener :song ; co:object :band ; co:count 1 .",
+    "seven": ":disc rev:hasReview :seven . :seven a ln:Rating ; rev:reviewer :ann ; ln:rhythm 7 .",
+    "adrift": ":adrift a ln:Rating ; rev:reviewer :ann ; ln:overall 3 .",
+    "heavy": ":heavy ln:lyricsWeight 2 .",
+    "loop": ':loop a mo:Genre ; rdfs:label "loop" ; skos:broader :loop .',
+    "crowded": ":crowded olo:slot :a, :b . :a olo:index 1 ; olo:item :song . "
+    ":b olo:index 1 ; olo:item :song .",
+    "zeroth": ":list olo:slot :zeroth . :zeroth olo:index 0 ; olo:item :song .",
+    "unexplained": ":unexplained ln:score 1e0 ; ln:remainder 2e-1 ; ln:because :why . "
+    ":why ln:evidence :band ; ln:kind ln:popularity ; ln:contribution 5e-1 .",
+}
+
+
+def report(cli, *options):
+    status, out, _ = cli.run("check", "--json", *options)
+    found = json.loads(out)
+    assert status == (0 if found["ok"] else 1)
+    return found
+
+
+@pytest.fixture
+def java(require):
+    require(shutil.which("java"), "HermiT needs Java")
+
+
+def test_the_shapes_catch_each_planted_error_as_pyshacl_does(cli, write):
+    cli("import", write("planted.ttl", TURTLE + SOUND + "\n".join(PLANTED.values())))
+    with cli.read() as snapshot:
+        findings = list(validate(Columns(snapshot), lambda message: None))
+    ours = {node for finding in findings for node in finding.nodes}
+    assert ours == {f"http://example.org/{name}" for name in PLANTED}
+    graph = rdflib.Graph().parse(data=cli("query", "CONSTRUCT WHERE { ?s ?p ?o }"))
+    _, results, _ = pyshacl.validate(graph, shacl_graph=str(SHAPES_FILE))
+    assert ours == set(map(str, results.objects(None, rdflib.SH.focusNode)))
+    assert not report(cli, "--no-reasoner")["ok"]
+
+
+def test_a_missing_label_is_only_a_warning(cli, write):
+    cli("import", write("bare.ttl", TURTLE + ":band a mo:MusicArtist ."))
+    found = report(cli, "--no-reasoner")
+    assert (found["ok"], [each["severity"] for each in found["findings"]]) == (True, ["warning"])
+
+
+def test_the_trained_sample_passes(trained_sample, java):
+    assert report(trained_sample) == {"ok": True, "reasoner": "consistent", "findings": []}
+
+
+def test_hermit_catches_contradictions_that_the_shapes_cannot(cli, write, java):
+    planted = """
+    :both a mo:MusicArtist, mo:Track ; rdfs:label "by class" .
+    :owner a mo:MusicGroup ; rdfs:label "by domain" ; mo:track :song .
+    :disc foaf:maker :maker . :maker a mo:Genre ; rdfs:label "by range" .
+    """
+    cli("import", write("planted.ttl", TURTLE + SOUND + planted))
+    assert report(cli, "--no-reasoner")["ok"]
+    found = report(cli)
+    assert found["reasoner"] == "inconsistent"
+    named = {iri.rpartition("/")[2] for each in found["findings"] for iri in each["examples"]}
+    assert named == {"both", "owner", "maker"}
+
+
+def test_without_java_the_report_says_that_hermit_did_not_run(cli, write, monkeypatch):
+    cli("import", write("sound.ttl", TURTLE + SOUND))
+    monkeypatch.setenv("PATH", "")
+    assert report(cli)["reasoner"] == "skipped: no Java"

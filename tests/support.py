@@ -1,0 +1,142 @@
+"""What many tests share: the command line in this process, fixtures' text, and a web server."""
+
+import contextlib
+import http.server
+import io
+import json
+import random
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from api.cli.main import run
+from api.workflows.stores import open_store
+from kg.store.database import value_of
+from kg.store.interface import Graphs
+from ontology.namespaces import PREFIXES
+
+COMMAND = [str(Path(sys.executable).with_name("linernotes"))]
+TURTLE = "@prefix : <http://example.org/> .\n" + "".join(
+    f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items()
+)
+
+
+class Cli:
+    def __init__(self, store):
+        self.store = store
+
+    def run(self, *arguments):
+        """The exit status, standard output and standard error."""
+        out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            status = run([*map(str, arguments), "--store", str(self.store)])
+        return status, out.buffer.getvalue().decode(), err.getvalue()
+
+    def __call__(self, *arguments):
+        status, out, err = self.run(*arguments)
+        assert status == 0, err
+        return out
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def fails(self, *arguments):
+        """The one line with which the command refuses."""
+        status, out, err = self.run(*arguments)
+        (message,) = [line for line in err.splitlines() if not line.endswith(" ...")][-1:]
+        assert (status != 0, out) == (True, "")
+        return message
+
+    def read(self):
+        return open_store(str(self.store)).read()
+
+    def select(self, query):
+        with self.read() as snapshot:
+            return [tuple(map(value_of, row)) for row in snapshot.answer(query)]
+
+    def column(self, query):
+        return sorted(row[0] for row in self.select(query))
+
+    def facts(self):
+        with self.read() as snapshot:
+            return {str(quad.triple) for quad in snapshot.quads(Graphs(snapshot.base).facts)}
+
+    def names(self, *arguments):
+        return [item["label"] for item in self.json(*arguments)["items"]]
+
+
+def assert_adds_up(item):
+    total = sum(reason["contribution"] for reason in item["reasons"]) + item["remainder"]
+    assert total == pytest.approx(item["score"], rel=1e-6, abs=1e-9)
+
+
+JAZZ = ["Monk", "Mingus", "Coltrane", "Evans", "Björk Trio", '"Fats" Waller']
+METAL = ["Anvil", "Saxon", "Venom", "AC/DC", "Кино", "Mötley"]
+
+
+def hetrec_files():
+    """A look-alike of HetRec: listeners 1 to 10 play four jazz artists, 11 to 20 four metal ones."""
+    chance = random.Random(1)
+    names = dict(enumerate([*JAZZ, *METAL, "MONK"], start=1))
+    plays, taggings = [(1, 13, 2)], [(1, 99, 1)]
+    for user in range(1, 21):
+        artists = [1 + (user + step) % 6 + 6 * (user > 10) for step in range(4)]
+        plays += [(user, artist, chance.randint(5, 900)) for artist in artists]
+        taggings += [(user, artist, 1 + user % 2 + 2 * (user > 10)) for artist in artists[:2]]
+    taggings += [(1, 2, 5), (1, 2, 6)]
+    tags = enumerate(["jazz", "Be-Bop", "heavy metal", "NWOBHM", "tropicália", "!!!"], start=1)
+
+    def table(header, rows):
+        return "\r\n".join([header, *("\t".join(map(str, row)) for row in rows), ""])
+
+    artists = [(id, name, f"http://example.org/{id}", "") for id, name in names.items()]
+    dated = [(*row, 1, 4, 2009) for row in taggings]
+    return {
+        "artists.dat": table("id\tname\turl\tpictureURL", artists).encode(),
+        "tags.dat": table("tagID\ttagValue", tags).encode("latin-1"),
+        "user_artists.dat": table("userID\tartistID\tweight", plays).encode(),
+        "user_friends.dat": table("userID\tfriendID", [(1, 2), (2, 1)]).encode(),
+        "user_taggedartists.dat": table(
+            "userID\tartistID\ttagID\tday\tmonth\tyear", dated
+        ).encode(),
+        "readme.txt": b"A look-alike, written for the tests.\n",
+    }
+
+
+@contextlib.contextmanager
+def web_server(respond):
+    """A server on loopback. `respond(request, body)` gives a status, headers and content."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def handle_request(self):
+            server.requests.append(self.path)
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, headers, content = respond(self, body)
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(content)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = do_DELETE = handle_request
+
+        def log_message(self, *arguments):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def serving_folder(folder):
+    def respond(request, body):
+        file = folder / request.path.lstrip("/")
+        return (200, {}, file.read_bytes()) if file.is_file() else (404, {}, b"")
+
+    return web_server(respond)
