@@ -12,6 +12,10 @@ class NotFoundError(UserError):
 class AmbiguousError(UserError):
     """A name that several things have."""
 
+    def __init__(self, message: str, candidates: list[str]) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
 
 class NotTrainedError(UserError):
     """Something that needs a model which the store does not have."""

@@ -10,12 +10,13 @@ from urllib.parse import unquote
 from kg.errors import AmbiguousError, NotFoundError
 from kg.identity import name_key, search_key
 from kg.store.interface import Facts
-from kg.store.lookups import grouped, links_of
+from kg.store.lookups import grouped, links_of, remembered
 from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDFS, SKOS, TAGS
 from ontology.syntax import is_iri
 from queries.binder import bind
 
 _NAMING = (RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title)
+_labels = remembered(lambda facts: dict[str, str]())
 
 
 class Role(StrEnum):
@@ -66,9 +67,11 @@ def last_segment(iri: str) -> str:
 
 def labels_of(facts: Facts, things: Iterable[str]) -> dict[str, str]:
     """A label for each thing. One that has no name goes by the end of its IRI."""
-    wanted = set(things)
-    labels = stated_labels(facts, wanted)
-    return {thing: labels.get(thing) or last_segment(thing) for thing in wanted}
+    wanted, known = set(things), _labels(facts)
+    if new := wanted.difference(known):
+        labels = stated_labels(facts, new)
+        known.update({thing: labels.get(thing) or last_segment(thing) for thing in new})
+    return {thing: known[thing] for thing in wanted}
 
 
 def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
@@ -84,7 +87,7 @@ def roles_of(facts: Facts, things: Iterable[str]) -> defaultdict[str, list[Role]
     return defaultdict(list, {key: [role for role in Role if role in found[key]] for key in found})
 
 
-class NameIndex:
+class _NameIndex:
     """Every name in the facts, under its search key."""
 
     def __init__(self, facts: Facts) -> None:
@@ -102,7 +105,10 @@ class NameIndex:
         return [thing for name in found[:limit] for thing in self.things[name]][:limit]
 
 
-def find(facts: Facts, text: str, roles: Collection[Role], index: NameIndex | None = None) -> IRI:
+name_index = remembered(_NameIndex)
+
+
+def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
     """The one thing in one of these roles that has this IRI or label.
 
     The exact label wins, then one that differs in case, then one that differs in accents.
@@ -116,7 +122,7 @@ def find(facts: Facts, text: str, roles: Collection[Role], index: NameIndex | No
     matches = fitting([*exact, *([text] if is_iri(text) else [])])
     what = " or ".join(roles)
     if not matches:
-        index = index or NameIndex(facts)
+        index = name_index(facts)
         alike = fitting(index.things.get(search_key(text), ()))
         matches = [key for key in alike if name_key(index.labels[key]) == name_key(text)] or alike
         if not matches:
@@ -128,5 +134,7 @@ def find(facts: Facts, text: str, roles: Collection[Role], index: NameIndex | No
             raise NotFoundError(f'There is no {what} "{text}". {hint}')
     if len(matches) > 1:
         listed = ", ".join(matches[:10]) + (", …" if len(matches) > 10 else "")
-        raise AmbiguousError(f'"{text}" names more than one {what}. Give one IRI: {listed}')
+        raise AmbiguousError(
+            f'"{text}" names more than one {what}. Give one IRI: {listed}', matches
+        )
     return IRI(matches[0])

@@ -45,6 +45,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     PlaylistRecommendations: IRI
     PredictedRating: IRI
     Rating: IRI
+    ReasonKind: IRI
     Run: IRI
     appropriateness: IRI
     appropriatenessGain: IRI
@@ -183,9 +184,12 @@ class RDFS(Namespace, iri="http://www.w3.org/2000/01/rdf-schema#"):
     comment: IRI
     label: IRI
     subClassOf: IRI
+    domain: IRI
+    range: IRI
 
 
 class OWL(Namespace, iri="http://www.w3.org/2002/07/owl#"):
+    AnnotationProperty: IRI
     Class: IRI
     DatatypeProperty: IRI
     ObjectProperty: IRI
@@ -201,3 +205,16 @@ class XSD(Namespace, iri="http://www.w3.org/2001/XMLSchema#"):
     gYear: IRI
     integer: IRI
     string: IRI
+
+
+class VOID(Namespace, iri="http://rdfs.org/ns/void#"):
+    Dataset: IRI
+
+
+class SD(Namespace, iri="http://www.w3.org/ns/sparql-service-description#"):
+    NamedGraph: IRI
+
+
+class HYDRA(Namespace, iri="http://www.w3.org/ns/hydra/core#"):
+    next: IRI
+    previous: IRI

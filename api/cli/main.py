@@ -1,5 +1,6 @@
 """The `linernotes` command. Commands import their workflows late, so that help is quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -28,6 +29,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "predict": recommending.predict,
     "compose": recommending.compose,
     "serve": serving.serve,
+    "rebase": serving.rebase,
     "query": inspecting.query,
     "status": inspecting.status,
     "check": inspecting.check,
@@ -77,4 +79,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # Imports and runs hold millions of small tuples, which the usual setting keeps rescanning.
+    gc.set_threshold(100_000, 20, 100)
     sys.exit(run(sys.argv[1:]))

@@ -103,7 +103,7 @@ def recommend(
     from api.workflows.recommending import list_for, lists_for_all
     from api.workflows.stores import open_store
     from api.workflows.wording import listed
-    from kg.names import NameIndex, Role, find
+    from kg.names import Role, find
     from kg.results.model import ListKind
 
     names = names or []
@@ -115,8 +115,7 @@ def recommend(
         if like:
             from api.workflows.asking import for_fan_of
 
-            index = NameIndex(snapshot)
-            artists = [find(snapshot, name, [Role.ARTIST], index) for name in names]
+            artists = [find(snapshot, name, [Role.ARTIST]) for name in names]
             results = for_fan_of(snapshot, artists, ListKind(kind), count)
             print_list(
                 snapshot, results, as_json, f"{kind.capitalize()} for a fan of {listed(names)}"
@@ -172,27 +171,16 @@ def compose(
 ) -> None:
     """Compose a playlist from the tracks of recommended ones."""
     from api.workflows.playlist_files import format_of, playlist_file
-    from api.workflows.recommending import list_for
+    from api.workflows.recommending import composition
     from api.workflows.stores import open_store
     from kg.files import replacing
-    from kg.names import PLAYLISTS, Role, find, labels_of
-    from kg.results.model import ListKind
-    from kg.results.writing import list_title
+    from kg.names import PLAYLISTS, Role, find
 
     format = format_of(output.name) if output else ""
     with open_store(store, tell).read() as snapshot:
         listener = find(snapshot, user, [Role.LISTENER]) if user else None
-        if like:
-            from api.workflows.asking import continuation
-
-            playlist = find(snapshot, like, PLAYLISTS)
-            results = continuation(snapshot, playlist, listener, count)
-            title = f"More like {labels_of(snapshot, [playlist])[playlist]}"
-        elif listener:
-            results = list_for(snapshot, ListKind.COMPOSED, listener, count)
-            title = list_title(ListKind.COMPOSED, labels_of(snapshot, [listener])[listener])
-        else:
-            raise UserError("Give a USER, or --like PLAYLIST, or both.")
+        playlist = find(snapshot, like, PLAYLISTS) if like else None
+        results, title = composition(snapshot, listener, playlist, count)
         if output:
             with replacing(output) as file:
                 file.write(playlist_file(snapshot, results, title, format))

@@ -6,11 +6,50 @@ import typer
 
 from api.cli import options
 from api.cli.recommending import print_list
-from api.cli.terminal import showing_progress, tell
+from api.cli.terminal import say, say_json, showing_progress, tell
+from api.web.limits import MIB, Limits
 
 
-def serve(store: options.Store = None) -> None:
-    """Serve the pages, the SPARQL endpoint and linked data."""
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: options.Port = 8337,
+    public: Annotated[
+        bool, typer.Option("--public", help="Let anyone, and any website, read everything.")
+    ] = False,
+    query_seconds: Annotated[
+        float, typer.Option(min=0.1, max=86_400, metavar="N", help="A query's time limit.")
+    ] = Limits.seconds,
+    query_memory: Annotated[
+        int, typer.Option(min=256, max=2**20, metavar="MIB", help="A query's memory limit.")
+    ] = Limits.memory_bytes // MIB,
+    result_size: Annotated[
+        int, typer.Option(min=1, metavar="MIB", help="A query's largest result.")
+    ] = Limits.result_bytes // MIB,
+    store: options.Store = None,
+) -> None:
+    """Serve the pages, the SPARQL endpoint, linked data and the JSON API."""
+    from api.web import server
+    from api.workflows.stores import open_store
+
+    limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)
+    server.serve(open_store(store), host, port, public, limits, tell)
+
+
+def rebase(
+    url: Annotated[str, typer.Argument(metavar="URL", help="Where the home page will be.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Move the store's IRIs to its public address."""
+    from api.workflows import rebasing
+    from api.workflows.stores import open_store
+
+    with showing_progress() as progress:
+        base = rebasing.rebase(open_store(store, progress), url, progress)
+    if as_json:
+        say_json({"base": base})
+    else:
+        say(f"The store's IRIs now start with {base}")
 
 
 def demo(
@@ -35,4 +74,4 @@ def demo(
         print_list(snapshot, list_for(snapshot, ListKind.ARTISTS, listener, 15), as_json=False)
     tell(f"Other commands work on the demo with: --store {opened.location}")
     if serving:
-        serve(store=opened.location)
+        serve(port=port, store=opened.location)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from api.workflows.runs import require_run, save_run
 from kg.errors import NotTrainedError
-from kg.results.model import Run
+from kg.results.model import ListKind, Run
 from kg.store.interface import Facts
 from recommender import archive
 from recommender.artists.model import ArtistModel
@@ -50,14 +50,18 @@ def _load(facts: Facts, name: str, kind: type[Model]) -> Model:
     return model
 
 
+def has_model_for(facts: Facts, kind: ListKind) -> bool:
+    return (facts.models / f"{'artists' if kind is ListKind.ARTISTS else 'playlists'}.npz").exists()
+
+
 def artist_model(facts: Facts) -> ArtistModel | None:
-    if not (facts.models / "artists.npz").exists():
+    if not has_model_for(facts, ListKind.ARTISTS):
         return None
     return _load(facts, "artists", ArtistModel)
 
 
 def playlist_model(facts: Facts) -> PlaylistModel | None:
-    if not (facts.models / "playlists.npz").exists():
+    if not has_model_for(facts, ListKind.PLAYLISTS):
         return None
     from recommender.playlists.model import PlaylistModel  # Loads numba, which artists don't need.
 

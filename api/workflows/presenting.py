@@ -7,12 +7,14 @@ from api.workflows.wording import Wording
 from kg.names import labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.interface import Facts
+from kg.store.lookups import remembered
 from kg.terms import ANONYMOUS, shared_term
 from ontology.namespaces import IRI
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
 
 
+@remembered
 def simulation_notice(facts: Facts) -> str | None:
     """What must be said wherever the store's data is shown, if any of it is simulated."""
     sources = sorted(facts.select(bind("lookup/sources")))

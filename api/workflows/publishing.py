@@ -32,7 +32,7 @@ def publish_change(
         if listeners is not None and len(listeners) <= FEW_LISTENERS:
             publish_for(draft, listeners)
         else:
-            publish_everything(draft, Activity(draft), progress)
+            publish_everything(draft, Activity(draft).prefetch(), progress)
     except OutdatedModelError as error:
         progress(str(error))
         draft.new_models()

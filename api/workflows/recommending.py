@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from api.workflows.runs import published_length, require_run
-from kg.errors import NotTrainedError
+from kg.errors import NotTrainedError, UserError
+from kg.names import labels_of
 from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
+from kg.results.writing import list_title
 from kg.store.interface import Snapshot
 
 if TYPE_CHECKING:
@@ -66,3 +68,18 @@ def lists_for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[Re
     if not listeners:
         return computed(live_lists(snapshot, None), kind, count)
     return (list_for(snapshot, kind, listener, count) for listener in listeners)
+
+
+def composition(
+    snapshot: Snapshot, listener: str | None, playlist: str | None, count: int
+) -> tuple[ResultList, str]:
+    """Tracks for a listener, to continue a playlist, or both; and a title for them."""
+    if playlist:
+        from api.workflows.asking import continuation
+
+        title = f"More like {labels_of(snapshot, [playlist])[playlist]}"
+        return continuation(snapshot, playlist, listener, count), title
+    if not listener:
+        raise UserError("Give a USER, or --like PLAYLIST, or both.")
+    title = list_title(ListKind.COMPOSED, labels_of(snapshot, [listener])[listener])
+    return list_for(snapshot, ListKind.COMPOSED, listener, count), title

@@ -6,11 +6,13 @@ from typing import Any
 from api.workflows.runs import last_run
 from kg.export import imported_graphs
 from kg.store.interface import FORMAT, Graphs, Snapshot
+from kg.store.lookups import remembered
 from queries.binder import bind
 
 _ORDER = "people artists albums playlists tracks genres tags play taggings ratings"
 
 
+@remembered
 def contents(snapshot: Snapshot) -> dict[str, int]:
     rows = snapshot.select(bind("store/contents"))
     return dict(sorted(rows, key=lambda row: _ORDER.split().index(row[0].split()[0])))
@@ -21,8 +23,13 @@ def sources(snapshot: Snapshot) -> list[dict[str, Any]]:
     return [dict(zip(("iri", "name", "terms", "simulated"), row, strict=True)) for row in rows]
 
 
+@remembered
+def graph_sizes(snapshot: Snapshot) -> dict[str, int]:
+    return dict(snapshot.select_all(bind("store/graph-sizes")))
+
+
 def status(snapshot: Snapshot) -> dict[str, Any]:
-    sizes, graphs = dict(snapshot.select_all(bind("store/graph-sizes"))), Graphs(snapshot.base)
+    sizes, graphs = graph_sizes(snapshot), Graphs(snapshot.base)
     run = last_run(snapshot)
     return {
         "format": FORMAT,

@@ -12,7 +12,7 @@ from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_catalogue, extract_tastes
 from kg.results.model import Run
-from kg.store.interface import Store
+from kg.store.interface import Draft, Store
 from recommender.artists import model as artists
 from recommender.playlists import model as playlists
 
@@ -28,37 +28,41 @@ def train(store: Store, settings: Settings, progress: Progress = quiet) -> Train
     """Fit the engines on the current facts and publish their recommendations."""
     store.require()
     with store.write("a training") as draft:
-        started = datetime.now(UTC)
-        progress("Reading the graph")
-        activity = Activity(draft)
-        listening, catalogue = Interests(activity).listening(), extract_catalogue(activity)
-        if not listening.artists and not catalogue:
-            raise UserError(
-                "The store has no plays, tags, playlists or albums to learn from. "
-                "Import some, or run `linernotes fetch hetrec`."
-            )
-        listeners, artist_model, playlist_model = set(listening.profiles.listeners), None, None
-        if listening.artists:
-            step, total = f"Fitting {settings.artists.engine}", settings.artists.iterations
-            progress(step)
-            artist_model = artists.fit(
-                listening,
-                settings.artists,
-                settings.seed,
-                lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
-            )
-        if catalogue:
-            progress("Comparing playlists")
-            tastes = extract_tastes(activity, catalogue)
-            playlist_model = playlists.fit(catalogue, tastes, settings.playlists)
-            listeners.update(tastes.listeners)
-        run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
-        save_models(draft.new_models(), run, artist_model, playlist_model)
-        publish_everything(draft, activity, progress)
-        sizes = {
-            "listeners": len(listeners),
-            "artists": len(listening.artists),
-            "tags": len(listening.tags),
-            "playlists and albums": len(catalogue.playlists) if catalogue else 0,
-        }
-        return Trained(run, run.iri(draft.base), sizes)
+        return train_draft(draft, settings, progress)
+
+
+def train_draft(draft: Draft, settings: Settings, progress: Progress) -> Trained:
+    started = datetime.now(UTC)
+    progress("Reading the graph")
+    activity = Activity(draft).prefetch()
+    listening, catalogue = Interests(activity).listening(), extract_catalogue(activity)
+    if not listening.artists and not catalogue:
+        raise UserError(
+            "The store has no plays, tags, playlists or albums to learn from. "
+            "Import some, or run `linernotes fetch hetrec`."
+        )
+    listeners, artist_model, playlist_model = set(listening.profiles.listeners), None, None
+    if listening.artists:
+        step, total = f"Fitting {settings.artists.engine}", settings.artists.iterations
+        progress(step)
+        artist_model = artists.fit(
+            listening,
+            settings.artists,
+            settings.seed,
+            lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
+        )
+    if catalogue:
+        progress("Comparing playlists")
+        tastes = extract_tastes(activity, catalogue)
+        playlist_model = playlists.fit(catalogue, tastes, settings.playlists)
+        listeners.update(tastes.listeners)
+    run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
+    save_models(draft.new_models(), run, artist_model, playlist_model)
+    publish_everything(draft, activity, progress)
+    sizes = {
+        "listeners": len(listeners),
+        "artists": len(listening.artists),
+        "tags": len(listening.tags),
+        "playlists and albums": len(catalogue.playlists) if catalogue else 0,
+    }
+    return Trained(run, run.iri(draft.base), sizes)

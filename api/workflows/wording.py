@@ -63,13 +63,13 @@ class Wording:
             set(map(shared_term, reason.shared)), key=lambda each: (self.text(each), each)
         )
 
-    def _phrase(self, reason: Reason, subject: str) -> str:
+    def phrase(self, reason: Reason, subject: str | None = None) -> str:
         phrases = _PHRASES[reason.kind]
-        phrase = phrases.negative if reason.contribution < 0 else phrases.positive
-        return (phrase or phrases.positive).format(subject, play=self._verb)
+        phrase = (reason.contribution < 0 and phrases.negative) or phrases.positive
+        return phrase.format(subject or self._labels[reason.evidence], play=self._verb)
 
-    def reason(self, reason: Reason) -> str:
-        """One term, with all that is known of it."""
+    def details(self, reason: Reason) -> str:
+        """What the evidence shares with the item, and the attributes through which it counts."""
         details = []
         if shared := list(dict.fromkeys(map(self.text, self.shared(reason)))):
             details.append(f"{_PHRASES[reason.kind].link}: {', '.join(shared)}")
@@ -78,8 +78,11 @@ class Wording:
             least = abs(parts[0][1]) / 20
             named = [f"{name} {part:+.3f}" for name, part in parts if abs(part) >= least]
             details.append(f"through {', '.join(named)}")
-        phrase = self._phrase(reason, self._labels[reason.evidence])
-        return f"{phrase} ({'; '.join(details)})" if details else phrase
+        return "; ".join(details)
+
+    def reason(self, reason: Reason) -> str:
+        details = self.details(reason)
+        return f"{self.phrase(reason)} ({details})" if details else self.phrase(reason)
 
     def sentence(self, scored: Scored) -> str:
         """The strongest case for an item, in one sentence."""
@@ -92,4 +95,4 @@ class Wording:
             self.text(value) for reason in alike for value in self.shared(reason)
         )
         context = f" ({', '.join(list(shared)[:3])})" if shared else ""
-        return f"Because {self._phrase(alike[0], subject)}{context}."
+        return f"Because {self.phrase(alike[0], subject)}{context}."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -35,6 +36,12 @@ class Activity:
         activity = cls(facts, [ANONYMOUS])
         activity.plays = [(ANONYMOUS, IRI(artist), plays) for artist in set(artists)]
         return activity
+
+    def prefetch(self) -> Self:
+        """Run the three largest queries side by side."""
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda name: getattr(self, name), ("taggings", "plays", "ratings")))
+        return self
 
     def _rows(self, query: str) -> Iterable[Row]:
         if self.only is None:

@@ -1,11 +1,12 @@
 """Decides which IRI each mention of an artist, an album or a track stands for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from kg.identity import mint, name_key
 from kg.importers.records import Ref
+from kg.store.interface import Facts
 from ontology.namespaces import IRI
+from queries.binder import bind
 
 Mention = tuple[Ref, str]
 """A reference, and the key of the artists within whose work its name is unique, if any."""
@@ -30,12 +31,10 @@ class Register:
     an IRI: the one mentioned most keeps the name's, and the other gets its own.
     """
 
-    def __init__(self, base: str, kind: str, stored: Iterable[tuple[IRI, str]]) -> None:
-        self._base, self._kind = base, kind
+    def __init__(self, facts: Facts, kind: str, rdf_class: IRI) -> None:
+        self._facts, self._base, self._kind, self._class = facts, facts.base, kind, rdf_class
         self._by_id: dict[str, IRI] = {}
         self._sources: defaultdict[IRI, set[str]] = defaultdict(set)
-        for iri, identifier in sorted(stored, reverse=True):
-            self._claim(iri, identifier)
         self.mentions: Counter[Mention] = Counter()
         self.iris: dict[Mention, IRI] = {}
 
@@ -48,6 +47,11 @@ class Register:
         weight: Counter[str] = Counter()
         for (ref, _), count in self.mentions.items():
             weight.update(dict.fromkeys(identifiers(ref), count))
+
+        if weight:
+            stored = self._facts.select(bind("lookup/identifiers", kind=[self._class]))
+            for iri, identifier in sorted(stored, reverse=True):
+                self._claim(iri, identifier)
 
         def order(mention: Mention) -> tuple[bool, int, Mention]:
             ref = mention[0]

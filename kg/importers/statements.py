@@ -1,8 +1,9 @@
 """Records as triples: plays, taggings, friendships, playlists and ratings."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import cache
 
 import pyoxigraph as ox
@@ -27,7 +28,7 @@ from kg.terms import RATING_PROPERTIES
 from ontology.namespaces import CO, DCTERMS, FOAF, IRI, LN, OLO, RDF, RDFS, REV, TAGS
 from ontology.syntax import triple
 
-_RATING_VALUES = (*RATING_PROPERTIES.values(), REV.minRating, REV.maxRating, DCTERMS.created)
+RATING_VALUES = (*RATING_PROPERTIES.values(), REV.minRating, REV.maxRating, DCTERMS.created)
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -44,15 +45,22 @@ def tagging_lines(base: str, listener: IRI, target: IRI, tag: IRI) -> Iterator[s
     yield f"<{tagging}> <{TAGS.associatedTag}> <{tag}> .\n"
 
 
-def rating_lines(iri: IRI, listener: IRI, item: IRI, rating: Rating) -> list[str]:
+def rating_lines(
+    iri: IRI,
+    listener: IRI,
+    item: IRI,
+    values: Mapping[str, Decimal],
+    scale: tuple[Decimal, Decimal],
+    time: datetime | None,
+) -> list[str]:
     return [
         triple(item, REV.hasReview, iri),
         triple(iri, RDF.type, LN.Rating),
         triple(iri, REV.reviewer, listener),
-        triple(iri, REV.minRating, rating.scale[0]),
-        triple(iri, REV.maxRating, rating.scale[1]),
-        *(triple(iri, RATING_PROPERTIES[name], value) for name, value in rating.values.items()),
-        *([triple(iri, DCTERMS.created, rating.time)] if rating.time else []),
+        triple(iri, REV.minRating, scale[0]),
+        triple(iri, REV.maxRating, scale[1]),
+        *(triple(iri, RATING_PROPERTIES[name], value) for name, value in values.items()),
+        *([triple(iri, DCTERMS.created, time)] if time else []),
     ]
 
 
@@ -151,12 +159,12 @@ class _Statements:
         superseded = len(ratings) - len(latest)
         for (listener, item), rating in latest.items():
             iri = rating_iri(self._base, listener, item)
-            lines = rating_lines(iri, listener, item, rating)
+            lines = rating_lines(iri, listener, item, rating.values, rating.scale, rating.time)
             if self._is_known(listener):
                 if rating.time and self._rated_after(iri, rating.time):
                     superseded += 1
                     continue
-                self._supersede(iri, _RATING_VALUES, lines)
+                self._supersede(iri, RATING_VALUES, lines)
             yield from lines
         self._report.kept["ratings"] += len(ratings) - superseded
         self._report.left_out["ratings that the same listener later gave anew"] += superseded

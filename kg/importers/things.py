@@ -10,10 +10,10 @@ from kg.identity import local, mint, name_key
 from kg.importers.records import Album, Artist, Playlist, Ref, Track
 from kg.importers.register import MUSICBRAINZ, Mention, Register, identifiers
 from kg.store.interface import Draft
+from kg.store.lookups import grouped, values_of
 from kg.tags import genres_by_key, tag_key
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, RDFS, SKOS, TAGS, XSD
 from ontology.syntax import Term, Typed, is_iri, triple
-from queries.binder import bind
 
 Thing = Artist | Album | Track | Playlist
 _CLASSES = {"artist": MO.MusicArtist, "album": MO.Record, "track": MO.Track}
@@ -45,10 +45,7 @@ class Things:
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._base = draft, draft.base
-        self._registers = {
-            kind: Register(self._base, kind, draft.select(bind("lookup/identifiers", kind=[iri])))
-            for kind, iri in _CLASSES.items()
-        }
+        self._registers = {kind: Register(draft, kind, iri) for kind, iri in _CLASSES.items()}
         self._scheme = genres_by_key(draft)
         self._classes: dict[IRI, IRI] = {}
         self._names: defaultdict[IRI, Counter[str]] = defaultdict(Counter)
@@ -180,19 +177,21 @@ class Things:
         return Counter(_COUNTED[kind] for kind in self._classes.values() if kind in _COUNTED)
 
     def lines(self) -> Iterator[str]:
+        few = self._classes if len(self._classes) < 2000 else None
+        stored = grouped(values_of(self._draft, RDFS.label, few))
         for iri, kind in self._classes.items():
             yield triple(iri, RDF.type, kind)
-            if label := self._new_label(iri):
+            if label := self._new_label(iri, stored[iri]):
                 yield triple(iri, RDFS.label, label)
         for statement in self._statements:
             yield triple(*statement)
 
-    def _new_label(self, iri: IRI) -> str | None:
+    def _new_label(self, iri: IRI, stored: list[str]) -> str | None:
         """The commonest spelling, or else the id. A name already in the store stays."""
         spellings, id = self._names.get(iri), self._ids.get(iri, "")
         label = min(spellings, key=lambda name: (-spellings[name], name)) if spellings else id
-        stored = self._draft.about(iri, RDFS.label)
-        if stored and (label == id or any(quad.object != ox.Literal(id) for quad in stored)):
-            return None
-        self.stale += stored
+        if stored:
+            if label == id or stored != [id]:
+                return None
+            self.stale += self._draft.about(iri, RDFS.label)
         return label

@@ -52,3 +52,10 @@ def read_list(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | No
         ),
         {name: head[term][0] for name, term in MEASURES.items() if head[term]},
     )
+
+
+def is_published(snapshot: Snapshot, kind: ListKind, owner: str) -> bool:
+    query = bind(
+        "extract/values", subject=[list_iri(snapshot.base, kind, owner)], property=[SIM.method]
+    )
+    return any(snapshot.select_results(query))

@@ -1,7 +1,9 @@
 """One Oxigraph database: querying it under our dataset, and loading it in bounded memory."""
 
+import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -12,11 +14,17 @@ import pyoxigraph as ox
 from kg.store.interface import Row
 from ontology.namespaces import IRI, XSD
 
-CHUNK = 100_000
+CHUNK = 150_000
 """Triples per bulk load. One chunk is loaded while the next is being written out."""
 LOADERS = 2
 
-_CONVERTERS = {XSD.integer: int, XSD.double: float, XSD.decimal: float, XSD.float: float}
+_PLAIN_LITERAL = re.compile(r'"([^"\\]*)"(?:\^\^<(.*)>|@[\w-]+)?')
+_CONVERTERS: dict[str, Callable[[str], Any]] = {
+    XSD.integer: int,
+    XSD.double: float,
+    XSD.decimal: float,
+    XSD.float: float,
+}
 
 
 def value_of(term: Any) -> Any:
@@ -25,20 +33,47 @@ def value_of(term: Any) -> Any:
         return IRI(term.value)
     if type(term) is not ox.Literal:
         return None if term is None else str(term)
-    datatype = term.datatype.value
+    return _literal(term.value, term.datatype.value)
+
+
+def _literal(text: str, datatype: str) -> Any:
     if datatype == XSD.boolean:
-        return term.value == "true"
+        return text == "true"
     try:
-        return _CONVERTERS.get(IRI(datatype), str)(term.value)
+        return _CONVERTERS.get(datatype, str)(text)
     except ValueError:
-        return term.value
+        return text
+
+
+class _Cells(dict[bytes, Any]):
+    """The value of each cell of a TSV result, worked out once however often it recurs."""
+
+    def __missing__(self, cell: bytes) -> Any:
+        text = cell.decode()
+        value: Any
+        if not text or (text[0] == "<" and text[1] != "<"):
+            value = IRI(text[1:-1]) if text else None
+        elif literal := _PLAIN_LITERAL.fullmatch(text):
+            value = _literal(literal[1], literal[2] or "")
+        elif text.isdecimal():
+            value = int(text)
+        else:
+            solutions = ox.parse_query_results(f"?cell\n{text}\n", ox.QueryResultsFormat.TSV)
+            assert isinstance(solutions, ox.QuerySolutions)
+            value = value_of(next(solutions)[0])
+        self[cell] = value
+        return value
 
 
 def select(database: ox.Store, query: str, graphs: Sequence[str]) -> Iterator[Row]:
+    """Through TSV, which takes a third less time than term objects, and lets other threads run."""
     solutions = database.query(query, default_graph=[ox.NamedNode(graph) for graph in graphs])
     assert isinstance(solutions, ox.QuerySolutions)
-    for solution in solutions:
-        yield tuple(map(value_of, solution))
+    lines = io.BytesIO(solutions.serialize(format=ox.QueryResultsFormat.TSV) or b"")
+    del solutions
+    lines.readline()
+    value = _Cells().__getitem__
+    return (tuple(map(value, line[:-1].split(b"\t"))) for line in lines)
 
 
 def quads_of(lines: Iterable[str], graph: str) -> list[ox.Quad]:
@@ -53,8 +88,8 @@ def quads_of(lines: Iterable[str], graph: str) -> list[ox.Quad]:
 
 def bulk_load(
     database: ox.Store, lines: Iterable[str], graph: str, copy_to: Path | None = None
-) -> None:
-    """Add lines of N-Quads that we wrote ourselves. Those with no graph go into `graph`."""
+) -> bool:
+    """Add lines of N-Quads that we wrote, into `graph` if they name none. Say if there were any."""
     source, target = iter(lines), ox.NamedNode(graph)
 
     def load(chunk: bytes) -> None:
@@ -69,8 +104,19 @@ def bulk_load(
             loading.append(loaders.submit(load, chunk))
         for pending in loading:
             pending.result()
+    return bool(loading)
 
 
 def reload(database: ox.Store, copy: Path, graph: str) -> None:
     with copy.open(encoding="utf-8", newline="\n") as lines:
         bulk_load(database, lines, graph)
+
+
+def rebased(quads: Iterable[ox.Quad], old: str, new: str) -> Iterator[str]:
+    """Lines of N-Quads in which every IRI under one base lies under another."""
+
+    def spell(term: Any) -> str:
+        moves = type(term) is ox.NamedNode and term.value.startswith(old)
+        return f"<{new}{term.value.removeprefix(old)}>" if moves else str(term)
+
+    return (f"{' '.join(map(spell, quad))} .\n" for quad in quads)

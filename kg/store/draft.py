@@ -35,7 +35,7 @@ class EmbeddedDraft:
             ONTOLOGY_FILE.read_bytes() + GENRES_FILE.read_bytes()
         ).hexdigest()[:16]
         self._facts = ox.Store()
-        self._staged = False
+        self._staged = self._loaded_in_bulk = False
         self._journal: list[Callable[[ox.Store], None]] = []
         """Each change to the facts, for `amend` to repeat on a copy of the current generation."""
         self.base = self._before.base
@@ -102,6 +102,7 @@ class EmbeddedDraft:
         spool = self._target / "spool" / str(len(self._journal))
         spool.parent.mkdir(parents=True, exist_ok=True)
         database.bulk_load(self._writable(), lines, self._graphs.facts, copy_to=spool)
+        self._loaded_in_bulk = True
         self._journal.append(lambda store: database.reload(store, spool, self._graphs.facts))
         after: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
         self.changed |= after != before
@@ -122,6 +123,21 @@ class EmbeddedDraft:
             self.changed = True
         return sum(quad.graph_name == self._facts_graph for quad in held)
 
+    def rebase(self, base: str) -> None:
+        old, staged = self._facts, self._folder.facts(self._number)
+        if self._staged:
+            # The new database needs the staged folder, and the old one is still to be read.
+            self._target.mkdir(parents=True, exist_ok=True)
+            old.flush()
+            old.backup(self._target / "spool")
+            self.close()
+            old = ox.Store.read_only(str(self._target / "spool"))
+            shutil.rmtree(staged)
+        lines = database.rebased(old, self.base, base)
+        self._facts, self._staged, self.changed = ox.Store(staged), True, True
+        self.base, self._graphs = base, Graphs(base)
+        self._loaded_in_bulk = database.bulk_load(self._facts, lines, self._graphs.facts)
+
     def new_models(self) -> Path:
         self.models = self._target / "models"
         shutil.rmtree(self.models, ignore_errors=True)
@@ -129,11 +145,11 @@ class EmbeddedDraft:
         return self.models
 
     def publish(self, results: Iterable[str]) -> None:
-        if self._staged:
-            self._facts.flush()
+        self._finish_facts()
         graph = _copy(self._facts, self._target / "graph")
         try:
-            database.bulk_load(graph, results, self._graphs.results)
+            if database.bulk_load(graph, results, self._graphs.results):
+                graph.optimize()
             graph.flush()
         finally:
             del graph
@@ -159,10 +175,19 @@ class EmbeddedDraft:
             del graph
         self._commit()
 
-    def _commit(self) -> None:
+    def _finish_facts(self) -> None:
+        """Bulk loads leave overlapping files. Merging them makes look-ups three times as fast."""
+        if self._loaded_in_bulk:
+            self._facts.optimize()
+            self._loaded_in_bulk = False
         if self._staged:
             self._facts.flush()
+
+    def _commit(self) -> None:
+        self._finish_facts()
         self.close()
+        for folder in self._folder.facts(self._number), self._target / "graph":
+            (folder / "LOG").unlink(missing_ok=True)
         shutil.rmtree(self._target / "spool", ignore_errors=True)
         models = self._target / "models"
         if self.models != models and self.models.exists():

@@ -68,6 +68,7 @@ class EmbeddedSnapshot:
 class EmbeddedStore:
     def __init__(self, root: Path, notify: Callable[[str], None] = lambda message: None) -> None:
         self.location = str(root)
+        self.folder = root
         self._folder = StoreFolder(root)
         self._notify = notify
         self._open: tuple[Pointer, EmbeddedSnapshot] | None = None

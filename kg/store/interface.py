@@ -103,6 +103,9 @@ class Draft(Facts, Protocol):
     def about(self, subject: str, predicate: str | None = None) -> list[Quad]:
         """The facts with this subject."""
 
+    def rebase(self, base: str) -> None:
+        """Move every IRI under the old base to this one. The draft must then be published."""
+
     def new_models(self) -> Path:
         """An empty folder that takes the place of `models`."""
 
@@ -119,6 +122,10 @@ class Draft(Facts, Protocol):
 class Store(Protocol):
     @property
     def location(self) -> str: ...
+
+    @property
+    def folder(self) -> Path:
+        """Where to keep what belongs with the store but not in the graph."""
 
     def exists(self) -> bool: ...
 

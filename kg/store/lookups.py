@@ -2,12 +2,28 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from kg.store.interface import Facts, Row
 from ontology.namespaces import IRI
 from queries.binder import bind
+
+State = TypeVar("State", bound=Facts)
+Value = TypeVar("Value")
+
+
+def remembered(question: Callable[[State], Value]) -> Callable[[State], Value]:
+    """Ask once for each state of the store, and forget the answer with the state."""
+    answers: WeakKeyDictionary[State, Value] = WeakKeyDictionary()
+
+    def ask(state: State) -> Value:
+        if state not in answers:
+            answers[state] = question(state)
+        return answers[state]
+
+    return ask
 
 
 def is_number(value: object) -> bool:
@@ -36,3 +52,8 @@ def grouped(pairs: Iterable[Row]) -> defaultdict[Any, list[Any]]:
     for key, value in pairs:
         groups[key].append(value)
     return groups
+
+
+def subjects_of(facts: Facts, property: IRI, value: IRI) -> list[IRI]:
+    rows = facts.select(bind("lookup/subjects", property=[property], value=[value]))
+    return sorted(subject for (subject,) in rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Vocabulary
+from recommender.arrays import Sparse, Vocabulary
 from recommender.artists.context import SalientTags, salient_tags
 from recommender.artists.factorisation import Factorisation, fit_factorisation
 from recommender.artists.popularity import Popularity, fit_popularity
@@ -21,6 +21,7 @@ class ArtistModel:
     tags: Vocabulary
     popularity: Popularity
     factorisation: Factorisation | None
+    artist_tags: Sparse
     salient: SalientTags
     typical_plays: float
 
@@ -43,6 +44,7 @@ def fit(
         data.tags,
         fit_popularity(data.profiles),
         fit_factorisation(data, settings, seed, progress) if factorised else None,
+        data.artist_tags,
         salient_tags(data.artist_tags),
         float(np.median(counts)) if len(counts) else 1.0,
     )

@@ -1,0 +1,104 @@
+"""The data set as a whole: VoID, the service description, the ontology and the dump."""
+
+import threading
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import pyoxigraph as ox
+from flask import Blueprint, Response, render_template
+from werkzeug.exceptions import ServiceUnavailable
+
+from api.web.negotiation import HTML, document_format, negotiated, rdf_response
+from api.web.site import root, site, snapshot
+from api.workflows.presenting import simulation_notice
+from api.workflows.status import graph_sizes, sources
+from kg.store.database import value_of
+from kg.store.interface import Graphs, Store
+from kg.store.lookups import grouped
+from ontology import ONTOLOGY_FILE
+from ontology.namespaces import FOAF, IRI, LN, MO, OWL, PBO, RDF, RDFS, TAGS, XSD
+from ontology.syntax import spell
+from queries.binder import bind
+
+blueprint = Blueprint("dataset", __name__)
+_dumping = threading.Semaphore(2)
+
+
+def some(kind: IRI) -> list[IRI]:
+    return sorted(thing for (thing,) in snapshot().select(bind("lookup/some", **{"class": [kind]})))
+
+
+def described(what: str) -> list[ox.Triple]:
+    """The service or the data set, from its Turtle template."""
+    state, graphs = snapshot(), Graphs(snapshot().base)
+    ours = graphs.facts, graphs.ontology, graphs.results
+    details: dict[str, Any] = {}
+    if what == "void":
+        kinds = FOAF.Person, MO.MusicArtist, MO.Record, PBO.Playlist, MO.Track, MO.Genre, TAGS.Tag
+        details = {
+            "triples": sum(graph_sizes(state).get(graph, 0) for graph in ours),
+            "examples": [thing for kind in kinds for thing in some(kind)[:1]],
+            "sources": sources(state),
+            "notice": simulation_notice(state),
+        }
+    text = render_template(f"{what}.ttl", spell=spell, base=state.base, graphs=ours, **details)
+    return [quad.triple for quad in ox.parse(text, ox.RdfFormat.TURTLE, base_iri=root())]
+
+
+@blueprint.get("/.well-known/void")
+def void() -> Response:
+    media, triples = document_format(), described("void")
+    if media == HTML:
+        return negotiated(render_template("void.html", triples=triples), media)
+    return rdf_response(triples, media)
+
+
+@cache
+def _ontology() -> list[ox.Triple]:
+    return [quad.triple for quad in ox.parse(path=ONTOLOGY_FILE)]
+
+
+@blueprint.get("/ontology")
+def ontology() -> Response:
+    media = document_format()
+    if media != HTML:
+        return rdf_response(_ontology(), media)
+    statements = grouped((value_of(s), (p.value, value_of(o))) for s, p, o in _ontology())
+    terms = {term: grouped(pairs) for term, pairs in statements.items()}
+    kinds = {
+        "Classes": {OWL.Class},
+        "Properties": {OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty},
+        "Kinds of reason": {LN.ReasonKind},
+    }
+    sections = {
+        title: {term: terms[term] for term in terms if wanted & set(terms[term][RDF.type])}
+        for title, wanted in kinds.items()
+    }
+    return negotiated(
+        render_template("ontology.html", sections=sections, RDFS=RDFS, LN=LN, XSD=XSD), media
+    )
+
+
+def _dump(store: Store) -> Iterator[bytes]:
+    """A dump that is cut short lacks gzip's last block, so it never passes for a whole one."""
+    packer = zlib.compressobj(1, wbits=31)
+    with store.read() as state:
+        for graph in state.graph_names():
+            quads = state.quads(graph)
+            while lines := ox.serialize(islice(quads, 5000), format=ox.RdfFormat.N_QUADS):
+                yield packer.compress(lines)
+    yield packer.flush()
+
+
+@blueprint.get("/dump.nq.gz")
+def dump() -> Response:
+    if not _dumping.acquire(blocking=False):
+        raise ServiceUnavailable(
+            "Two dumps are being sent already. Try again soon.", retry_after=30
+        )
+    response = Response(_dump(site().store), mimetype="application/gzip")
+    response.call_on_close(_dumping.release)
+    return response

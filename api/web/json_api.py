@@ -1,0 +1,130 @@
+"""Recommend, predict, compose and rate, as JSON. openapi.json describes it."""
+
+import json
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
+
+from api.web.access import require_operator
+from api.web.site import release_snapshot, root, site, snapshot
+from api.workflows import feedback
+from api.workflows.asking import for_fan_of, predict_rating
+from api.workflows.browsing import lists_of
+from api.workflows.playlist_files import FORMATS, playlist_file
+from api.workflows.presenting import list_json, prediction_json
+from api.workflows.recommending import composition, list_for
+from api.workflows.runs import last_run, published_length
+from kg.identity import slug
+from kg.names import PLAYLISTS, Role, find
+from kg.results.model import ListKind
+from ontology.namespaces import IRI
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+MAX_ITEMS = 1000
+MAX_LIKED = 50
+MAX_BODY_BYTES = 10_000
+
+
+def _count() -> int:
+    run = last_run(snapshot())
+    text = request.args.get("n", str(published_length(run) if run else 15))
+    if not (text.isascii() and text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_ITEMS):
+        abort(400, f"`n` must be a whole number from 1 to {MAX_ITEMS}.")
+    return int(text)
+
+
+def _choice(name: str, *allowed: str) -> str:
+    value = request.args.get(name, allowed[0])
+    if value not in allowed:
+        abort(400, f"`{name}` must be one of {', '.join(allowed)}.")
+    return value
+
+
+def _named(given: Any, field: str, *roles: Role) -> IRI:
+    if not isinstance(given.get(field), str):
+        abort(400, f"Give `{field}`: a label or an IRI, as text.")
+    return find(snapshot(), given[field], roles)
+
+
+@blueprint.get("/recommend")
+def recommend() -> dict[str, Any]:
+    state, liked = snapshot(), request.args.getlist("like")
+    kind, count = ListKind(_choice("kind", "artists", "playlists")), _count()
+    if not liked:
+        return list_json(
+            state, list_for(state, kind, _named(request.args, "user", Role.LISTENER), count)
+        )
+    if "user" in request.args or len(liked) > MAX_LIKED:
+        abort(400, f"Give either `user`, or `like` up to {MAX_LIKED} times.")
+    artists = [find(state, name, [Role.ARTIST]) for name in liked]
+    return list_json(state, for_fan_of(state, artists, kind, count), personal=False)
+
+
+@blueprint.get("/predict")
+def predict() -> dict[str, Any]:
+    listener = _named(request.args, "user", Role.LISTENER)
+    item, attribute = (
+        _named(request.args, "playlist", *PLAYLISTS),
+        request.args.get("attribute", "overall"),
+    )
+    scored, scale = predict_rating(snapshot(), listener, item, attribute)
+    return prediction_json(snapshot(), listener, scored, attribute, scale)
+
+
+@blueprint.get("/compose")
+def compose() -> dict[str, Any] | Response:
+    state, given, format = snapshot(), request.args, _choice("format", "json", *FORMATS)
+    listener = (
+        _named(given, "user", Role.LISTENER) if "user" in given or "like" not in given else None
+    )
+    playlist = _named(given, "like", *PLAYLISTS) if "like" in given else None
+    results, title = composition(state, listener, playlist, _count())
+    if format == "json":
+        return list_json(state, results, personal=listener is not None)
+    response = Response(playlist_file(state, results, title, format), mimetype=FORMATS[format][0])
+    response.headers["Content-Disposition"] = f'attachment; filename="{slug(title)}.{format}"'
+    return response
+
+
+def _number(name: str, value: object) -> Decimal:
+    if not isinstance(value, int | float) or isinstance(value, bool) or not abs(value) < 1e9:
+        abort(400, f"`{name}` must be a number.")
+    return Decimal(str(value))
+
+
+@blueprint.post("/rate")
+def rate() -> dict[str, Any]:
+    """Answers with the listener's playlists as they now stand, or null before the first run."""
+    request.max_content_length = MAX_BODY_BYTES
+    require_operator()
+    try:
+        body = request.get_json()
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        abort(400, "Send a JSON object.")
+    listener, item = _named(body, "user", Role.LISTENER), _named(body, "playlist", *PLAYLISTS)
+    ends = body.get("scale", [1, 5])
+    scale = [_number("scale", end) for end in ends] if isinstance(ends, list) else []
+    if len(scale) != 2 or scale[0] >= scale[1]:
+        abort(400, "`scale` must be [lowest, highest].")
+    given = {
+        name: value for name, value in body.items() if name not in ("user", "playlist", "scale")
+    }
+    values = {name: _number(name, value) for name, value in given.items() if value is not None}
+    feedback.rate(site().store, listener, item, values, (scale[0], scale[1]))
+    release_snapshot()
+    now = lists_of(snapshot(), listener).get(ListKind.PLAYLISTS)
+    return {
+        "user": listener,
+        "playlist": item,
+        "recommendations": now and list_json(snapshot(), now),
+    }
+
+
+@blueprint.get("/openapi.json")
+def openapi() -> dict[str, Any]:
+    description: dict[str, Any] = json.loads(Path(__file__).with_name("openapi.json").read_bytes())
+    return description | {"servers": [{"url": f"{root()}api"}]}

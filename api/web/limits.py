@@ -1,0 +1,14 @@
+"""What one query from outside may use."""
+
+from dataclasses import dataclass
+
+MIB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10
+    memory_bytes: int = 1024 * MIB
+    query_bytes: int = 100_000
+    result_bytes: int = 32 * MIB
+    workers: int = 8

@@ -1,0 +1,119 @@
+"""The query operation of the SPARQL 1.1 Protocol, and the page from which people run queries."""
+
+import json
+from typing import Any
+from urllib.parse import parse_qsl
+
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
+from werkzeug.exceptions import HTTPException
+
+from api.web.dataset import described
+from api.web.negotiation import (
+    HTML,
+    RDF_FORMATS,
+    RESULT_FORMATS,
+    best_of,
+    document_format,
+    negotiated,
+    rdf_response,
+)
+from api.web.site import site, snapshot
+from kg.names import stated_labels
+from queries.binder import bind, examples
+
+blueprint = Blueprint("sparql", __name__)
+ROWS_SHOWN = 500
+_READ_ONLY = "This endpoint is read-only: updates are not allowed."
+
+
+def _parameters() -> MultiDict[str, str]:
+    """From the address and the body. Text that is not UTF-8 is refused, never repaired."""
+    request.max_content_length = 4 * site().pool.limits.query_bytes
+    try:
+        found = parse_qsl(request.query_string.decode(), keep_blank_values=True, errors="strict")
+        if request.method == "POST":
+            if request.mimetype == "application/sparql-update":
+                abort(403, _READ_ONLY)
+            if request.mimetype_params.get("charset", "utf-8").lower() not in ("utf-8", "utf8"):
+                abort(415, "Send the query in UTF-8.")
+            if request.mimetype == "application/sparql-query":
+                found.append(("query", request.get_data().decode()))
+            elif request.mimetype == "application/x-www-form-urlencoded":
+                found += parse_qsl(
+                    request.get_data().decode(), keep_blank_values=True, errors="strict"
+                )
+            else:
+                abort(415, "POST application/sparql-query or application/x-www-form-urlencoded.")
+    except UnicodeError:
+        abort(400, "Send the query in UTF-8.")
+    return MultiDict(found)
+
+
+@blueprint.route("/sparql", methods=["GET", "POST"], strict_slashes=False)
+def endpoint() -> ResponseReturnValue:
+    given = _parameters()
+    if "update" in given:
+        abort(403, _READ_ONLY)
+    if not given.keys() - {"format"} and request.method != "POST":
+        media = document_format()
+        if media == HTML:
+            return redirect(url_for(".page"), 303), {"Vary": "Accept"}
+        return rdf_response(described("service"), media)
+    if len(given.getlist("query")) != 1:
+        abort(400, "Send exactly one `query`.")
+    formats = {
+        "table": best_of(RESULT_FORMATS),
+        "boolean": best_of({name: RESULT_FORMATS[name] for name in ("json", "xml")}),
+        "graph": best_of(RDF_FORMATS),
+    }
+    graphs = given.getlist("default-graph-uri"), given.getlist("named-graph-uri")
+    media, body = site().pool.ask(
+        given["query"], formats, *([iri for iri in each if iri] for each in graphs)
+    )
+    return negotiated(body, media)
+
+
+def _shown_answer(query: str) -> dict[str, Any]:
+    formats = dict.fromkeys(("table", "boolean"), RESULT_FORMATS["json"]) | {
+        "graph": RDF_FORMATS["ttl"]
+    }
+    media, body = site().pool.ask(query, formats)
+    if media == formats["graph"]:
+        lines = [line for line in body.decode().splitlines() if not line.startswith("@prefix")]
+        return {"turtle": "\n".join(lines[:ROWS_SHOWN]), "total": len(lines)}
+    answer = json.loads(body)
+    if "boolean" in answer:
+        return {"boolean": answer["boolean"]}
+    rows = answer["results"]["bindings"]
+    iris = {
+        cell["value"] for row in rows[:ROWS_SHOWN] for cell in row.values() if cell["type"] == "uri"
+    }
+    return {
+        "variables": answer["head"]["vars"],
+        "rows": rows[:ROWS_SHOWN],
+        "total": len(rows),
+        "labels": stated_labels(snapshot(), iris),
+    }
+
+
+@blueprint.get("/query")
+def page() -> Response | tuple[str, int]:
+    example, query = request.args.get("example"), request.args.get("query", "")
+    if example in examples():
+        query = bind(f"examples/{example}")
+    answer, problem, status = None, None, 200
+    try:
+        answer = _shown_answer(query) if query.strip() else None
+    except HTTPException as error:
+        problem, status = error.description, error.code or 400
+    page = render_template(
+        "query.html",
+        query=query,
+        examples=examples(),
+        answer=answer,
+        problem=problem,
+        most=ROWS_SHOWN,
+    )
+    return page, status

@@ -1,0 +1,39 @@
+"""Moves a store to its public address."""
+
+import json
+import re
+
+from api.workflows.runs import last_run
+from api.workflows.settings import Settings, override
+from api.workflows.stores import Progress, quiet
+from api.workflows.training import train_draft
+from kg.errors import UserError
+from kg.store.interface import Store
+from ontology.syntax import is_iri
+
+_ADDRESS = re.compile(
+    r"(https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)((?:/[\w~-][\w.~-]*)*)/?", re.A | re.I
+)
+
+
+def base_for(address: str) -> str:
+    """Data IRIs lie under `id/` at the address where the server's home page is."""
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or not is_iri(address):
+        raise UserError(f'"{address}" is not an address like https://example.org/music/.')
+    return f"{parts[1].lower()}{parts[2].removesuffix('/id')}/id/"
+
+
+def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
+    """The models name things by IRI, so a trained store is trained again with the same settings."""
+    base = base_for(address)
+    with store.write("a move to a new address") as draft:
+        if base != draft.base or not store.exists():
+            run = last_run(draft)
+            progress("Renaming")
+            draft.rebase(base)
+            if run:
+                train_draft(draft, override(Settings(), json.loads(run.settings)), progress)
+            else:
+                draft.publish(())
+    return base
