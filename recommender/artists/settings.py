@@ -13,7 +13,7 @@ class ArtistSettings:
     factors: int = 128
     """D."""
     iterations: int = 15
-    steps: int = 3
+    steps: int = 2
     """Steps of conjugate gradient for each row in each iteration."""
     regularisation: float = 60.0
     """λ."""

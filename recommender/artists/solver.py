@@ -5,20 +5,19 @@ squared size of every factor. An empty cell has weight 1 and target 0.
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from recommender.arrays import Floats, Floats32, Indices, Sparse
-from recommender.kernels.als import improve_rows
+from recommender.artists.blocks import Block, improve
+from recommender.kernels.als import AHEAD, FEW, LANES
 from recommender.threads import workers
 
-BLOCK_WORK = 40_000
+BLOCK_WORK = 60_000
 """Entries per block of rows. Blocks don't depend on the cores, so neither does the result."""
 ROW_WORK = 20
 """What a row costs beyond its entries, in entries."""
@@ -36,48 +35,55 @@ class Term:
     """One for each stored weight."""
 
 
-@dataclass(frozen=True)
-class _Side:
-    """One group's share of every term, with columns that point into all factors at once."""
-
-    span: slice
-    partners: dict[int, float]
-    starts: Indices
-    columns: NDArray[np.int32]
-    extra: Floats32
-    pull: Floats32
-    blocks: list[slice]
-
-
-def _side(group: int, offsets: Indices, terms: Sequence[Term]) -> _Side:
-    height, partners = int(offsets[group + 1] - offsets[group]), {}
+def _blocks(group: int, offsets: Indices, terms: Sequence[Term]) -> list[Block]:
+    height = int(offsets[group + 1] - offsets[group])
     # One complex number carries both of an entry's values through the transposing and stacking.
-    parts: list[Any] = [
-        sparse.csr_array((height, int(size)), dtype=np.complex64) for size in np.diff(offsets)
-    ]
+    parts = []
     for term in terms:
         if group in (term.left, term.right):
             weights = term.weights
-            values = term.strength * (weights.data - 1 + 1j * weights.data * term.targets)
-            entries = sparse.csr_array(
-                (values.astype(np.complex64), weights.indices, weights.indptr), shape=weights.shape
+            values = np.empty(weights.nnz, np.complex64)
+            values.real, values.imag = weights.data - 1, weights.data * term.targets
+            values *= term.strength
+            entries: Any = sparse.csr_array(
+                (values, weights.indices, weights.indptr), weights.shape
             )
-            other = term.left + term.right - group
-            parts[other] = entries if group == term.left else entries.T.tocsr()
-            partners[other] = term.strength
-    stacked = sparse.hstack(parts, format="csr")
+            entries = entries if group == term.left else entries.T.tocsr()
+            columns = entries.indices + int(offsets[term.left + term.right - group])
+            parts.append(
+                sparse.csr_array((entries.data, columns, entries.indptr), (height, offsets[-1]))
+            )
+    stacked: Any = sum(parts[1:], parts[0]) if parts else sparse.csr_array((height, 1))
     starts = stacked.indptr.astype(np.int64)
     work = starts + ROW_WORK * np.arange(height + 1)
-    cuts = np.unique([*np.searchsorted(work, np.arange(0, work[-1], BLOCK_WORK)), height])
-    return _Side(
-        slice(int(offsets[group]), int(offsets[group + 1])),
-        partners,
-        starts,
-        stacked.indices.astype(np.int32),
-        np.ascontiguousarray(stacked.data.real),
-        np.ascontiguousarray(stacked.data.imag),
-        [slice(int(first), int(last)) for first, last in pairwise(cuts)],
-    )
+    cuts = np.unique([*np.searchsorted(work, np.arange(0, work[-1], BLOCK_WORK)), height]).tolist()
+
+    def block(first: int, last: int) -> Block:
+        own, span = starts[first : last + 1], slice(starts[first], starts[last])
+        return Block(
+            slice(first + int(offsets[group]), last + int(offsets[group])),
+            own - own[0],
+            np.pad(stacked.indices[span].astype(np.int32), (0, AHEAD)),
+            stacked.data[span].real.astype(np.float32),
+            stacked.data[span].imag.astype(np.float32),
+            np.flatnonzero(np.diff(own) > FEW),
+        )
+
+    return [block(first, last) for first, last in pairwise(cuts)]
+
+
+def initial_factors(rows: int, width: int, seed: int) -> Floats32:
+    factors = np.random.default_rng(seed).random((rows, width), dtype=np.float32)
+    factors -= 0.5
+    factors *= 0.1
+    return factors
+
+
+def _aligned(rows: int, width: int) -> Floats32:
+    """Zeros whose rows start on cache lines, so that a row of factors spans as few as it can."""
+    spare = np.zeros(rows * width + LANES, np.float32)
+    skip = -spare.ctypes.data % (4 * LANES) // 4
+    return spare[skip : skip + rows * width].reshape(rows, width)
 
 
 def factorise(
@@ -90,59 +96,58 @@ def factorise(
     seed: int,
     progress: Callable[[int], None] = lambda iteration: None,
 ) -> list[Floats32]:
-    """The factors of each group. Every iteration updates the groups in order."""
+    """The factors of each group. Every iteration updates the groups in order.
+
+    A group is solved in the basis where the part of the normal matrix that its rows share is
+    the identity. There a step costs a row nothing but its own entries, and converges sooner.
+    The group then stays in that basis: its true factors are its rows times `bases[group]`.
+    """
     offsets = np.cumsum([0, *sizes], dtype=np.int64)
-    sides = [_side(group, offsets, terms) for group in range(len(sizes))]
-    factors = initial_factors(int(offsets[-1]), width, seed)
-    whitened = np.zeros_like(factors)
+    spans = [slice(first, last) for first, last in pairwise(offsets.tolist())]
+    padded = -(-width // LANES) * LANES
+    rows, fixed = _aligned(int(offsets[-1]), padded), _aligned(int(offsets[-1]), padded)
+    bases: list[Floats] = [np.eye(padded, width) for _ in sizes]
     with workers() as pool:
-        grams = [(factors[side.span].T @ factors[side.span]).astype(np.float64) for side in sides]
+        cutting = pool.map(lambda group: _blocks(group, offsets, terms), range(len(sizes)))
+        rows[:, :width] = initial_factors(len(rows), width, seed)
+        grams: list[Floats] = [
+            (rows[span].T @ rows[span])[:width, :width].astype(float) for span in spans
+        ]
+        blocks = list(cutting)
+
+        def convert(group: int, change: Floats, out: Floats32) -> None:
+            matrix = (bases[group] @ change).astype(np.float32)
+            parts = (block.rows for block in blocks[group])
+            list(pool.map(lambda part: np.matmul(rows[part], matrix, out=out[part]), parts))
+
+        def half_step(group: int) -> None:
+            partners = {
+                t.left + t.right - group: t.strength for t in terms if group in (t.left, t.right)
+            }
+            shared = sum(
+                (mu * grams[other] for other, mu in partners.items()),
+                regularisation * np.eye(width),
+            )
+            values, vectors = np.linalg.eigh(shared)
+            roots = np.sqrt(np.maximum(values, values[-1] * 1e-7))
+            into, whiten = (
+                np.pad(each, ((0, 0), (0, padded - width)))
+                for each in (vectors * roots, vectors / roots)
+            )
+            for other in partners:
+                convert(other, whiten, fixed)
+            change = (bases[group] @ into).astype(np.float32)
+            parts = pool.map(
+                lambda block: improve(block, rows[block.rows], fixed, change, steps), blocks[group]
+            )
+            bases[group] = whiten.T
+            grams[group] = whiten @ sum(parts, np.zeros((padded, padded))) @ whiten.T
+
         for iteration in range(iterations):
             progress(iteration + 1)
-            for group, side in enumerate(sides):
-                shared = sum(
-                    (strength * grams[other] for other, strength in side.partners.items()),
-                    regularisation * np.eye(width),
-                )
-                grams[group] = _update(pool, side, sides, factors, whitened, shared, steps)
-    return [factors[side.span] for side in sides]
-
-
-def initial_factors(rows: int, width: int, seed: int) -> Floats32:
-    uniform = np.random.default_rng(seed).random((rows, width), dtype=np.float32)
-    return ((uniform - 0.5) * 0.1).astype(np.float32, copy=False)
-
-
-def _update(
-    pool: Executor,
-    side: _Side,
-    sides: Sequence[_Side],
-    factors: Floats32,
-    whitened: Floats32,
-    shared: Floats,
-    steps: int,
-) -> Floats:
-    """Improve one group's factors, and return their new Gram matrix.
-
-    In the basis where the shared part of the normal matrix is the identity, a step costs a row
-    nothing but its own entries, and converges sooner.
-    """
-    values, vectors = np.linalg.eigh(shared)
-    roots = np.sqrt(np.maximum(values, values[-1] * 1e-7))
-    into, back = (vectors * roots).astype(np.float32), (vectors / roots).astype(np.float32)
-
-    def whiten(job: tuple[slice, slice]) -> None:
-        span, block = job
-        np.matmul(factors[span][block], back, out=whitened[span][block])
-
-    def improve(block: slice) -> Floats:
-        own = factors[side.span][block]
-        rows = own @ into
-        starts = side.starts[block.start : block.stop + 1]
-        improve_rows(rows, starts, side.columns, side.extra, side.pull, whitened, steps)
-        np.matmul(rows, back.T, out=own)
-        return (own.T @ own).astype(np.float64)
-
-    others = [sides[other] for other in side.partners]
-    list(pool.map(whiten, [(other.span, block) for other in others for block in other.blocks]))
-    return sum(pool.map(improve, side.blocks), np.zeros_like(shared))
+            for group in range(len(sizes)):
+                half_step(group)
+        factors = np.empty((len(rows), width), np.float32)
+        for group in range(len(sizes)):
+            convert(group, np.eye(width), factors)
+    return [factors[span] for span in spans]

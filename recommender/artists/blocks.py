@@ -1,0 +1,38 @@
+"""A block of rows in one half-step of alternating least squares: the unit of parallel work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.arrays import Floats32, Indices
+from recommender.kernels.als import LANES, improve_long_rows, solve_short_rows
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some consecutive rows' entries, in every term at once."""
+
+    rows: slice
+    starts: Indices
+    columns: NDArray[np.int32]
+    """Rows of all groups' factors, stacked."""
+    extra: Floats32
+    """μ (w − 1): the weight beyond that of an empty cell."""
+    pull: Floats32
+    """μ w t."""
+    long_rows: Indices
+
+
+def improve(block: Block, own: Floats32, fixed: Floats32, into: Floats32, steps: int) -> Floats32:
+    """Update the block's factors in place, and return their Gram matrix.
+
+    `into` takes them from the basis that they were last solved in to that of `fixed`.
+    """
+    entries = block.starts, block.columns, block.extra, block.pull, fixed
+    lanes = (0,) * (own.shape[1] // LANES)
+    moved = own[block.long_rows] @ into
+    improve_long_rows(moved, block.long_rows, *entries, lanes, steps)
+    solve_short_rows(own, *entries, lanes)
+    own[block.long_rows] = moved
+    return own.T @ own
