@@ -21,7 +21,7 @@ from recommender.artists.solver import Term, factorise
 from recommender.threads import cores
 
 LISTENERS, ARTISTS, ENTRIES = 2_902, 71_223, 794_000
-ITERATIONS, ROUNDS = 10, 3
+ITERATIONS, ROUNDS = 10, 5
 ALPHA, LAMBDA = 2.5, 60.0
 
 
@@ -104,7 +104,8 @@ def first_call_seconds(cache):
     script = (
         "import time, numpy, scipy.sparse as s; from recommender.artists.solver import *;"
         "start = time.perf_counter();"
-        "factorise([9, 9], [Term(0, 1, 1., s.csr_array(numpy.ones((9, 9))), numpy.ones(81))], 64, 1, 1, 1, 0);"
+        "terms = [Term(0, 1, 1., s.csr_array(numpy.ones((9, 9))), numpy.ones(81))];"
+        "factorise([9, 9], terms, 64, 1, 1, 1, 0);"
         "print(time.perf_counter() - start)"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}

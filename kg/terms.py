@@ -1,11 +1,12 @@
 """The ontology's terms for the recommender's names."""
 
-from ontology.namespaces import IRI, LN
+from ontology.namespaces import IRI, LN, MO
 from recommender.explanation import ReasonKind
 
 ANONYMOUS = IRI("urn:linernotes:anonymous")
 """Stands for a listener who is not in the graph. It is never stored."""
 
+ARTIST_CLASSES = MO.MusicArtist, MO.MusicGroup, MO.SoloMusicArtist
 RATING_PROPERTIES = {
     "overall": LN.overall,
     "lyrics": LN.lyrics,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from recommender.arrays import Floats, Sparse, Vocabulary
+from recommender.arrays import Floats, Indices, Sparse, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Profiles:
     """Listeners × tags: how often the listener used the tag."""
     dismissed: Sparse
     """Listeners × artists: 1 where the listener said "not this"."""
+    friends: Sparse
+    """Listeners × the listeners that were trained on: 1 for each whom the listener knows."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,14 @@ class Listening:
     artist_tags: Sparse
     """Artists × tags: how many listeners gave the artist the tag."""
     profiles: Profiles
+    taggings: Indices
+    """A row of (listener, artist, tag) for each tagging, with -1 for what is not an artist.
+
+    Both tag matrices are sums of these rows.
+    """
+    descriptions: Vocabulary
+    artist_descriptions: Sparse
+    """Artists × descriptions: what the graph states of an artist, widened. None comes from tags."""
 
 
 @dataclass(frozen=True)

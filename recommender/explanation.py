@@ -19,6 +19,8 @@ class ReasonKind(StrEnum):
     """An artist that the listener plays."""
     USED_TAG = "used-tag"
     """A tag that the listener uses."""
+    FRIEND = "friend"
+    """A friend of the listener who plays the item."""
     POPULARITY = "popularity"
     """The item itself, for its audience: a fallback that knows nothing of the listener."""
     RATED_PLAYLIST = "rated-playlist"

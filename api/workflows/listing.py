@@ -56,8 +56,9 @@ class Lists:
 
     @cached_property
     def profiles(self) -> Profiles:
-        assert self.artist_model
-        return Interests(self._activity).profiles(self.artist_model.artists, self.artist_model.tags)
+        model = self.artist_model
+        assert model
+        return Interests(self._activity).profiles(model.artists, model.tags, model.listeners)
 
     @cached_property
     def tastes(self) -> Tastes:

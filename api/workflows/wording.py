@@ -18,6 +18,7 @@ class _Phrases(NamedTuple):
 _PHRASES = {
     ReasonKind.PLAYED_ARTIST: _Phrases("you {play} {}", "you {play} {}, which points elsewhere"),
     ReasonKind.USED_TAG: _Phrases("you tag music as {}", "your tag {} points elsewhere"),
+    ReasonKind.FRIEND: _Phrases("your friend {} plays it", ""),
     ReasonKind.POPULARITY: _Phrases("it is popular here (not personal)", ""),
     ReasonKind.RATED_PLAYLIST: _Phrases(
         "it is like {}, which you rated well", "it is like {}, which you rated lower"
@@ -90,6 +91,7 @@ class Wording:
         if not backing:
             return "Nothing that is known speaks for it."
         alike = [reason for reason in backing if reason.kind is backing[0].kind][:3]
+        alike = alike[:1] if alike[0].kind is ReasonKind.FRIEND else alike
         subject = listed([self._labels[reason.evidence] for reason in alike])
         shared = dict.fromkeys(
             self.text(value) for reason in alike for value in self.shared(reason)

@@ -143,5 +143,9 @@ class Activity:
         return instances_of(self.facts, MO.Track, MO.Record, PBO.Playlist)
 
     @cached_property
+    def friends(self) -> list[Row]:
+        return [pair for pair in links_of(self.facts, FOAF.knows, self.only) if pair[0] != pair[1]]
+
+    @cached_property
     def dismissed(self) -> list[Row]:
         return links_of(self.facts, LN.dismissed, self.only)

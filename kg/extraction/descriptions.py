@@ -6,7 +6,7 @@ A description is a (property, value) pair of the item or of one of its tracks.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from kg.extraction.activity import Activity
 from kg.store.lookups import grouped, links_of, values_of
@@ -85,6 +85,15 @@ class Descriptions:
     @cached_property
     def _broader(self) -> defaultdict[object, list[object]]:
         return grouped(links_of(self._facts, SKOS.broader))
+
+    def of_artists(self) -> dict[IRI, set[Pair]]:
+        """What is stated of everything but music, widened. Nothing here is derived from tags."""
+        wider = cache(lambda pair: self.widen(pair) if pair[0] != FOAF.maker else set())
+        return {
+            thing: set[Pair]().union(*map(wider, pairs))
+            for thing, pairs in list(self.stated.items())
+            if thing not in self._activity.works
+        }
 
     def widen(self, pair: Pair) -> set[Pair]:
         """The description and all that the ontology infers from it.

@@ -11,6 +11,7 @@ from recommender.explanation import Ranking, Scored
 
 FALLBACKS = ("popularity", "popular-composition")
 METHODS = {
+    "blend": "a blend of plays, tags, descriptions and friends",
     "wtmf": "weighted tag factorisation (WTMF)",
     "tmf": "tag factorisation (TMF)",
     "mf": "matrix factorisation (MF)",

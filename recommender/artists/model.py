@@ -17,6 +17,7 @@ from recommender.datasets import Listening
 @dataclass(frozen=True)
 class ArtistModel:
     settings: ArtistSettings
+    listeners: Vocabulary
     artists: Vocabulary
     tags: Vocabulary
     popularity: Popularity
@@ -40,6 +41,7 @@ def fit(
     factorised = settings.engine != "popularity"
     return ArtistModel(
         settings,
+        data.profiles.listeners,
         data.artists,
         data.tags,
         fit_popularity(data.profiles),

@@ -131,7 +131,7 @@ def test_one_listeners_rows_are_their_rows_among_everyones(trained_sample):
             alone = Activity(snapshot, [listener])
             own, profile = (
                 extract_tastes(alone, catalogue),
-                Interests(alone).profiles(data.artists, data.tags),
+                Interests(alone).profiles(data.artists, data.tags, data.profiles.listeners),
             )
             pairs = [
                 (getattr(own, name), getattr(tastes, name)) for name in ("owned", "plays", "genres")
@@ -139,6 +139,6 @@ def test_one_listeners_rows_are_their_rows_among_everyones(trained_sample):
             pairs += [(own.ratings[name], tastes.ratings[name]) for name in own.ratings]
             pairs += [
                 (getattr(profile, name), getattr(data.profiles, name))
-                for name in ("plays", "tags", "dismissed")
+                for name in ("plays", "tags", "dismissed", "friends")
             ]
             assert all((one != every[[row]]).nnz == 0 for one, every in pairs)

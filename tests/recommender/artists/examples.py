@@ -19,10 +19,20 @@ def listening(plays, listener_tags=None, artist_tags=None, dismissed=None):
     artist_tags = np.zeros((artists, tags)) if artist_tags is None else artist_tags
     dismissed = np.zeros_like(plays) if dismissed is None else dismissed
     profiles = Profiles(
-        keys("listener", listeners), *map(csr_array, (plays, 1.0 * listener_tags, 1.0 * dismissed))
+        keys("listener", listeners),
+        *map(
+            csr_array,
+            (plays, 1.0 * listener_tags, 1.0 * dismissed, np.zeros((listeners, listeners))),
+        ),
     )
     return Listening(
-        keys("artist", artists), keys("tag", tags), csr_array(1.0 * artist_tags), profiles
+        keys("artist", artists),
+        keys("tag", tags),
+        csr_array(1.0 * artist_tags),
+        profiles,
+        np.zeros((0, 3), int),
+        keys("description", 0),
+        csr_array((artists, 0)),
     )
 
 
