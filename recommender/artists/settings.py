@@ -29,6 +29,14 @@ class ArtistSettings:
     """μ₁."""
     artist_tag_weight: float = 0.5
     """μ₂."""
+    neighbour_weight: float = 0.5
+    """In the blend, where WTMF counts 1: the weight of the item-to-item model."""
+    neighbour_regularisation: float = 100.0
+    """The item-to-item model's ridge penalty."""
+    description_weight: float = 0.2
+    """In the blend: the weight of shared tags and descriptions."""
+    friend_weight: float = 0.5
+    """In the blend: the weight of what friends play."""
 
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
