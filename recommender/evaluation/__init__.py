@@ -1,0 +1,1 @@
+"""Holding data out, measuring what the engines make of the rest, and choosing settings."""

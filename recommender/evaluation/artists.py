@@ -1,0 +1,135 @@
+"""Holding out some of the artists that listeners play, and seeing where an engine ranks them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats, Indices, Sparse, row_of, top
+from recommender.artists.model import fit
+from recommender.artists.ranking import BLOCK_CELLS, NO_SIGNAL
+from recommender.artists.settings import ArtistSettings
+from recommender.datasets import Listening
+from recommender.evaluation.folds import within, without
+from recommender.evaluation.intervals import Observations
+from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
+from recommender.threads import single_blas_thread
+
+RIVALS = 100
+"""How many random artists a held-out one is ranked among (Vall et al. 2015, Section 3.2)."""
+
+FEW_PLAYS = 10
+"""A listener with at most this many artists in training has few plays."""
+
+
+@dataclass(frozen=True)
+class ArtistSplit:
+    training: Listening
+    test: Sparse
+    """Listeners × artists: the held-out play counts."""
+
+
+def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
+    """Take these (listener, artist) cells out of the plays, with all that would give them away.
+
+    That is the listener's taggings of the artist, and the mark that keeps an artist whose album
+    they rated out of their lists. Their taggings of tracks and albums go too, whoever made those.
+    """
+    profiles, test = data.profiles, within(data.profiles.plays, pairs)
+    held, width = test.tocoo(), len(data.artists)
+    who, what, _ = data.taggings.T
+    telling = np.where(
+        what >= 0,
+        np.isin(who * width + what, held.row.astype(np.int64) * width + held.col),
+        np.isin(who, held.row),
+    )
+    taggings = data.taggings[~telling]
+
+    def counted(column: int, like: Sparse) -> Sparse:
+        rows = taggings[taggings[:, column] >= 0]
+        return csr_array((np.ones(len(rows)), (rows[:, column], rows[:, 2])), shape=like.shape)
+
+    left = replace(
+        profiles,
+        plays=without(profiles.plays, test),
+        tags=counted(0, profiles.tags),
+        dismissed=without(profiles.dismissed, test),
+    )
+    artist_tags = counted(1, data.artist_tags)
+    return ArtistSplit(
+        replace(data, profiles=left, artist_tags=artist_tags, taggings=taggings), test
+    )
+
+
+def measure_engine(
+    split: ArtistSplit, settings: ArtistSettings, length: int, seed: int
+) -> dict[str, Measures]:
+    """Train an engine on the training part, and measure it."""
+    model, profiles = fit(split.training, settings, seed), split.training.profiles
+    return measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), length, seed)
+
+
+def measure_scores(
+    split: ArtistSplit, scores_of: Callable[[range], Floats], length: int, seed: int = 0
+) -> dict[str, Measures]:
+    """Measure anything that scores all artists for a range of listeners.
+
+    The groups are "all", "few_plays" and "unseen", whose lists are of the artists that nobody
+    plays in training. As in serving, a listener whom the scores say nothing of gets popularity.
+    """
+    profiles, test = split.training.profiles, split.test
+    height, width = test.shape
+    audience = np.bincount(profiles.plays.indices, minlength=width).astype(np.float64)
+    unseen = audience == 0
+    lists: dict[int, Indices] = {}
+    unseen_lists: dict[int, Indices] = {}
+    ranks = np.empty(test.nnz)
+    step = max(1, BLOCK_CELLS // width)
+    for first in range(0, height, step):
+        rows = range(first, min(first + step, height))
+        with single_blas_thread():
+            block = scores_of(rows)
+        for row, scores in zip(rows, block, strict=True):
+            wanted = row_of(test, row)[0]
+            if not len(wanted):
+                continue
+            allowed = np.ones(width, dtype=bool)
+            allowed[row_of(profiles.plays, row)[0]] = False
+            allowed[row_of(profiles.dismissed, row)[0]] = False
+            if scores[allowed].max() <= NO_SIGNAL:
+                scores = audience
+            lists[row] = _best(scores, np.flatnonzero(allowed), length)
+            if unseen[wanted].any():
+                unseen_lists[row] = _best(scores, np.flatnonzero(allowed & unseen), length)
+            rivals = scores[_rivals(wanted, width, [seed, row])]
+            ranks[test.indptr[row] : test.indptr[row + 1]] = percentile_ranks(
+                scores[wanted], rivals
+            )
+
+    held, novelty = test.tocoo(), surprisal(audience, height)
+    pairs = held.row.astype(np.int64) * width + held.col
+    few = np.diff(profiles.plays.indptr) <= FEW_PLAYS
+    few_lists = {row: listed for row, listed in lists.items() if few[row]}
+    unseen_test = within(test, csr_array((unseen[held.col] * 1.0, held.coords), shape=test.shape))
+    groups = {
+        "all": (lists, test, width, np.ones(test.nnz, dtype=bool)),
+        "few_plays": (few_lists, test, width, few[held.row]),
+        "unseen": (unseen_lists, unseen_test, int(unseen.sum()), unseen[held.col]),
+    }
+    return {
+        name: list_measures(made, relevant, length, novelty, offered)
+        | {"percentile_rank": Observations.of(pairs[at], ranks[at], held.data[at])}
+        for name, (made, relevant, offered, at) in groups.items()
+        if made
+    }
+
+
+def _best(scores: Floats, candidates: Indices, length: int) -> Indices:
+    return candidates[top(scores[candidates], length)]
+
+
+def _rivals(wanted: Indices, artists: int, seed: list[int]) -> Indices:
+    """Random other artists for each wanted one. The seed gives every engine the same."""
+    drawn = np.random.default_rng(seed).integers(max(artists - 1, 1), size=(len(wanted), RIVALS))
+    return (drawn + (drawn >= wanted[:, None])) % artists

@@ -1,0 +1,47 @@
+"""Choosing the cells of a matrix to hold out."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Indices, Sparse
+
+FOLDS = 5
+
+
+def ones_at(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Sparse:
+    """1 in each of these cells, however often it is named."""
+    ones: Sparse = csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+    ones.data[:] = 1.0
+    return ones
+
+
+def fold_of(matrix: Sparse, fold: int, folds: int, seed: int) -> Sparse:
+    """1 in one fold's cells. Each row's cells are dealt at random, as evenly as they go."""
+    cells, chance = matrix.sorted_indices().tocoo(), np.random.default_rng(seed)
+    rows, columns = cells.row.astype(np.int64), cells.col.astype(np.int64)
+    turn = chance.permutation(matrix.shape[0])[rows]
+    shuffled = np.lexsort((chance.random(len(rows)), turn))
+    chosen = shuffled[fold::folds]
+    return ones_at(rows[chosen], columns[chosen], matrix.shape)
+
+
+def within(matrix: Sparse, cells: Sparse) -> Sparse:
+    """The matrix in these cells only."""
+    kept: Sparse = csr_array(matrix.multiply(cells != 0))
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept
+
+
+def without(matrix: Sparse, cells: Sparse) -> Sparse:
+    """The matrix with these cells emptied."""
+    kept: Sparse = csr_array(matrix - within(matrix, cells))
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept
+
+
+def filled_rows(*matrices: Sparse) -> list[int]:
+    """The rows that have an entry in every one of the matrices."""
+    filled = np.all([np.diff(matrix.indptr) for matrix in matrices], axis=0)
+    return [int(row) for row in np.flatnonzero(filled)]
