@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import bringing, inspecting, recommending, serving
+from api.cli import bringing, evaluating, inspecting, recommending, serving
 from api.cli.terminal import tell
 from kg.errors import UserError
 
@@ -28,6 +28,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "recommend": recommending.recommend,
     "predict": recommending.predict,
     "compose": recommending.compose,
+    "evaluate": evaluating.evaluate,
+    "tune": evaluating.tune,
     "serve": serving.serve,
     "rebase": serving.rebase,
     "query": inspecting.query,

@@ -1,4 +1,4 @@
-"""A run's settings: a preset, then a config file, then the command line."""
+"""A run's settings: a preset, then the tuned ones, a config file and the command line."""
 
 import json
 import tomllib
@@ -8,12 +8,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kg.errors import UserError
+from kg.files import replacing
+from kg.store.interface import Store
 from recommender.artists.settings import PRESETS as ARTIST_PRESETS
 from recommender.artists.settings import ArtistSettings
 from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
 from recommender.playlists.settings import PlaylistSettings
 
 Section = TypeVar("Section")
+
+PLAYLISTS = "playlists"
+"""The name under which the playlist recommender is tuned, beside the artist engines' names."""
+_TUNED_FILE = "tuned.json"
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,56 @@ def override(section: Section, values: Mapping[str, Any]) -> Section:
     return replace(section, **changes)
 
 
+@dataclass(frozen=True)
+class Tuned:
+    settings: dict[str, Any]
+    """Those that differ from the shipped ones."""
+    unseen: str
+    """A fingerprint of the test data that the search was kept from."""
+
+
+def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
+    """What `tune` saved for each engine. It applies to the default preset only."""
+    file = store.folder / _TUNED_FILE
+    if preset != "default" or not file.is_file():
+        return {}
+    try:
+        saved = {name: Tuned(**entry) for name, entry in json.loads(file.read_bytes()).items()}
+        for name, tuned in saved.items():
+            shipped = PlaylistSettings() if name == PLAYLISTS else ArtistSettings(engine=name)
+            override(shipped, tuned.settings)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UserError(f"{file} can't be used ({error}). Run `linernotes tune --reset`.") from None
+    return saved
+
+
+def save_tuned(store: Store, tuned: Mapping[str, Tuned]) -> None:
+    file = store.folder / _TUNED_FILE
+    if not tuned:
+        file.unlink(missing_ok=True)
+        return
+    with replacing(file) as stream:
+        stream.write(json.dumps({name: asdict(tuned[name]) for name in tuned}, indent=2).encode())
+
+
 def choose_settings(
-    preset: str = "default", engine: str | None = None, config: Path | None = None
+    preset: str = "default",
+    engine: str | None = None,
+    config: Path | None = None,
+    tuned: Mapping[str, Tuned] | None = None,
 ) -> Settings:
     if preset not in ARTIST_PRESETS:
         raise UserError(f'There is no preset "{preset}". Choose {" or ".join(ARTIST_PRESETS)}.')
-    settings = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
+    shipped = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
+    # The last word on the engine decides whose tuned settings lie beneath the user's.
+    sections = {"artists": _as_asked(shipped, engine, config).artists.engine, PLAYLISTS: PLAYLISTS}
+    saved = {
+        part: tuned[name].settings for part, name in sections.items() if tuned and name in tuned
+    }
+    return _as_asked(override(shipped, saved), engine, config)
+
+
+def _as_asked(settings: Settings, engine: str | None, config: Path | None) -> Settings:
     try:
         if config:
             settings = override(settings, tomllib.loads(config.read_text("utf-8-sig")))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
@@ -15,19 +14,12 @@ from kg.terms import description_key
 from ontology.namespaces import IRI, MO
 from recommender.arrays import Sparse, Vocabulary, matrix_of
 from recommender.datasets import Catalogue, Tastes
+from recommender.descriptions import DescriptionSources, listened_genres, present
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
 
 
 def _ones(pairs: Iterable[Row], rows: Vocabulary, columns: Vocabulary) -> Sparse:
     return matrix_of(((row, column, 1) for row, column in set(pairs)), rows, columns)
-
-
-def _present(matrix: Sparse) -> Sparse:
-    ones = csr_array(
-        (np.ones(matrix.nnz), matrix.indices.copy(), matrix.indptr), shape=matrix.shape
-    )
-    ones.sort_indices()
-    return ones
 
 
 def _contents(activity: Activity, on_albums: list[Row]) -> dict[tuple[IRI, IRI], int]:
@@ -47,10 +39,16 @@ def _contents(activity: Activity, on_albums: list[Row]) -> dict[tuple[IRI, IRI],
 
 def extract_catalogue(activity: Activity) -> Catalogue | None:
     """Every playlist and album with its tracks and descriptions; None if there are none."""
+    described = extract_described(activity)
+    return described[0] if described else None
+
+
+def extract_described(activity: Activity) -> tuple[Catalogue, DescriptionSources] | None:
+    """The catalogue, and where its descriptions come from."""
     facts, rated = activity.facts, {each.item for each in activity.ratings}
     on_albums = links_of(facts, MO.track)
     items = activity.playlists | instances_of(facts, MO.Record) | rated | dict(on_albums).keys()
-    playlists = Vocabulary(items - activity.generated_lists)
+    playlists = Vocabulary(items - activity.generated_lists - instances_of(facts, MO.Track))
     if not playlists:
         return None
     contents, about = _contents(activity, on_albums), Descriptions(activity)
@@ -82,10 +80,11 @@ def extract_catalogue(activity: Activity) -> Catalogue | None:
             ((row, key) for row in pairs for key in keys_of(pairs[row])), rows, descriptions
         )
 
-    stated = _present(described(own, playlists) + playlist_tracks @ described(of_tracks, tracks))
     inference = described({description_key(*pair): wider[pair] for pair in wider}, descriptions)
+    sources = DescriptionSources(described(own, playlists), described(of_tracks, tracks), inference)
+    stated, widened = sources.describe(playlist_tracks)
     titles = stated_labels(facts)
-    return Catalogue(
+    catalogue = Catalogue(
         playlists=playlists,
         tracks=tracks,
         artists=artists,
@@ -98,15 +97,23 @@ def extract_catalogue(activity: Activity) -> Catalogue | None:
         ),
         track_titles=tuple(titles.get(track, "") for track in tracks),
         stated=stated,
-        widened=_present(stated @ inference),
+        widened=widened,
     )
+    return catalogue, sources
 
 
-def listened_genres(catalogue: Catalogue, listened: Sparse) -> Sparse:
-    """Listeners × genres: how many playlists of the genre they rated or own (Eq. 6)."""
-    genres = _present(listened) @ _present(catalogue.playlist_tracks @ catalogue.track_genres)
-    genres.sort_indices()
-    return genres
+def forget_own_taggings(activity: Activity) -> None:
+    """Drop listeners' taggings of what they rated or made, of its tracks and of their artists.
+
+    Tags become descriptions and genres, through which a held-out rating or track would show.
+    """
+    if not activity.taggings:
+        return
+    tracks = grouped([*links_of(activity.facts, MO.track), *(row[:2] for row in activity.entries)])
+    own = {*activity.owned, *((each.listener, each.item) for each in activity.ratings)}
+    own |= {(listener, track) for listener, playlist in own for track in tracks[playlist]}
+    own |= {(listener, artist) for listener, work in own for artist in activity.makers[work]}
+    activity.taggings = {tagging for tagging in activity.taggings if tagging[:2] not in own}
 
 
 def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
@@ -141,7 +148,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         plays=matrix_of(activity.plays, listeners, catalogue.artists),
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
         dismissed_playlists=_ones(activity.dismissed, listeners, playlists),
-        dismissed_tracks=_present(
+        dismissed_tracks=present(
             _ones(activity.dismissed, listeners, catalogue.tracks) + by_artist
         ),
     )

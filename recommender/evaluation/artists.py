@@ -111,7 +111,8 @@ def measure_scores(
     pairs = held.row.astype(np.int64) * width + held.col
     few = np.diff(profiles.plays.indptr) <= FEW_PLAYS
     few_lists = {row: listed for row, listed in lists.items() if few[row]}
-    unseen_test = within(test, csr_array((unseen[held.col] * 1.0, held.coords), shape=test.shape))
+    unseen_test = csr_array(test.multiply(unseen[None, :]))
+    unseen_test.eliminate_zeros()
     groups = {
         "all": (lists, test, width, np.ones(test.nnz, dtype=bool)),
         "few_plays": (few_lists, test, width, few[held.row]),

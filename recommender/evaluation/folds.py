@@ -27,7 +27,7 @@ def fold_of(matrix: Sparse, fold: int, folds: int, seed: int) -> Sparse:
 
 def within(matrix: Sparse, cells: Sparse) -> Sparse:
     """The matrix in these cells only."""
-    kept: Sparse = csr_array(matrix.multiply(cells != 0))
+    kept: Sparse = csr_array(matrix.multiply(cells.astype(bool)))
     kept.eliminate_zeros()
     kept.sort_indices()
     return kept

@@ -73,6 +73,7 @@ class Bootstrap(Generic[Name]):
             blocks.append(counts @ table)
         sums = np.vstack(blocks)
         means = sums[:, ::2] / np.where(sums[:, 1::2] > 0, sums[:, 1::2], np.nan)
+        self.units = size
         self._resampled = dict(zip(series, means.T, strict=True))
         self._means = {name: each.mean for name, each in series.items()}
 

@@ -1,0 +1,130 @@
+"""What `evaluate` compares: the chosen settings beside baselines, and both papers' sweeps."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from recommender.artists.settings import ArtistSettings
+from recommender.evaluation.artists import FEW_PLAYS
+from recommender.evaluation.predictions import Variant
+from recommender.evaluation.tables import Line, Plan
+from recommender.evaluation.trials import Study, Task, Trial
+from recommender.playlists.settings import PlaylistSettings
+
+FACTORISATIONS = ("wtmf", "tmf", "mf")
+SIZES = (5, 10, 20, 50, 100)
+"""The numbers of factors and of iterations in Figures 1 and 2 of Vall et al."""
+BASIC_SIZE = 10
+
+SCENARIOS = {"hybrid 0.7": 0.7, "hybrid 0.5": 0.5, "semantic": 1.0, "CF": 0.0}
+"""W_S in Chedrawy and Abidi's scenarios 4, 3, 2 and 1."""
+NEIGHBOURHOODS = (5, 10, 20, 30, 40, 50)
+
+_LISTS = ("ndcg", "recall", "coverage", "novelty")
+_GENRES = ("af", "af_increase", "mgr")
+
+
+def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
+    compared = {"popularity": ArtistSettings(engine="popularity")}
+    compared = {name: each for name, each in engines.items() if name not in compared} | compared
+    for group, key, title in (
+        ("all", "artists", "Artists"),
+        ("few_plays", "artists-few-plays", f"Artists, for listeners with {FEW_PLAYS} or fewer"),
+        ("unseen", "artists-unseen", "Artists unseen in training, ranked among themselves"),
+    ):
+        lines = [Line(name, Trial(Task.ARTISTS, each), group) for name, each in compared.items()]
+        yield Plan(key, title, (*_LISTS, "percentile_rank"), lines)
+
+
+def artist_sweeps(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
+    basic = {
+        name: replace(each, factors=BASIC_SIZE, iterations=BASIC_SIZE)
+        for name, each in engines.items()
+        if name in FACTORISATIONS
+    }
+    for figure, swept in enumerate(("factors", "iterations") if basic else (), start=1):
+        lines = [
+            Line(name, Trial(Task.ARTISTS, _sized(each, swept, size)), at=size)
+            for size in SIZES
+            for name, each in basic.items()
+        ]
+        title = f"Artists, by {swept} (Vall et al., Figure {figure})"
+        yield Plan(f"sweep-{swept}", title, ("percentile_rank", "ndcg"), lines, swept)
+
+
+def _sized(settings: ArtistSettings, swept: str, size: int) -> ArtistSettings:
+    return (
+        replace(settings, factors=size)
+        if swept == "factors"
+        else replace(settings, iterations=size)
+    )
+
+
+def _predicting(
+    settings: PlaylistSettings, variants: Mapping[tuple[str, float | None], Variant]
+) -> list[Line]:
+    trial = Trial(Task.PREDICTIONS, settings, tuple(dict.fromkeys(variants.values())))
+    return [Line(method, trial, variant, at) for (method, at), variant in variants.items()]
+
+
+def playlist_plans(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
+    tasks, chosen = study.tasks, Variant.of(settings)
+    if Task.PREDICTIONS in tasks:
+        alone = replace(chosen, neighbourhood=0)
+        lines = _predicting(settings, {("hybrid", None): chosen})
+        for name, biases in ("biases alone", True), ("listener's mean", False):
+            lines += _predicting(replace(settings, biases=biases), {(name, None): alone})
+        yield Plan("ratings", "Predicted ratings", ("mae",), lines)
+    for task, group, key, title in (
+        (Task.RECOMMENDATIONS, "all", "playlists", "Playlists and albums"),
+        (Task.PLAYLISTS, "compose", "compose-playlists", "Compositions, with playlists held out"),
+        (Task.TRACKS, "compose", "compose-tracks", "Compositions, with tracks held out"),
+        (Task.TRACKS, "continue", "continue", "Continuations, with tracks held out"),
+    ):
+        if task in tasks:
+            ours = Line("hybrid", Trial(task, settings), group)
+            popular = Line("popularity", Trial(task, None), group)
+            yield Plan(key, title, ("hits", *_LISTS), [ours, popular])
+            yield Plan(
+                f"{key}-genres", f"{title}: genre fit of the composed lists", _GENRES, [ours]
+            )
+
+
+def playlist_sweeps(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
+    if not study.library or Task.PREDICTIONS not in study.tasks:
+        return
+    size, source = settings.neighbourhood, "Chedrawy and Abidi"
+
+    def mixed(semantic: float, neighbourhood: int = size) -> Variant:
+        return Variant(neighbourhood, round(1 - semantic, 6), semantic)
+
+    swept: dict[str, dict[tuple[str, float | None], Variant]] = {"scenarios": {}, "attributes": {}}
+    if study.library.catalogue.stated.nnz:
+        swept["scenarios"] = {(name, None): mixed(share) for name, share in SCENARIOS.items()}
+        swept["weight"] = {("hybrid", tenth / 10): mixed(tenth / 10) for tenth in range(11)}
+    scenarios = SCENARIOS if swept["scenarios"] else {"CF": 0.0}
+    swept["size"] = {
+        (name, k): mixed(share, k) for k in NEIGHBOURHOODS for name, share in scenarios.items()
+    }
+    if sum(given.nnz > 0 for given in study.library.tastes.ratings.values()) > 1:
+        swept["attributes"] = {
+            ("all attributes", None): mixed(0.0),
+            ("overall only", None): replace(mixed(0.0), overall_only=True),
+        }
+    every = tuple(dict.fromkeys(each for part in swept.values() for each in part.values()))
+    trial = Trial(Task.PREDICTIONS, settings, every)
+    for part, key, title, setting in (
+        ("scenarios", "scenarios", f"Ratings in four scenarios ({source}, Table 1)", None),
+        ("size", "sweep-neighbourhood", f"Ratings, by K ({source}, Figure 2)", "neighbourhood"),
+        ("weight", "sweep-weight", f"Ratings, by W_S ({source}, Figure 3)", "semantic_weight"),
+        ("attributes", "attributes", "Ratings by CF, on all attributes and on one", None),
+    ):
+        lines = [Line(name, trial, each, at) for (name, at), each in swept.get(part, {}).items()]
+        if lines:
+            yield Plan(key, title, ("mae",), lines, setting)
+    if swept["scenarios"]:
+        mixes = {
+            "hybrid 0.7": replace(settings, rating_weight=0.3, semantic_weight=0.7),
+            "CF": replace(settings, rating_weight=1.0, semantic_weight=0.0),
+        }
+        lines = [Line(name, Trial(Task.RECOMMENDATIONS, each)) for name, each in mixes.items()]
+        yield Plan("hits", f"Playlists and albums ({source}, Table 2)", ("hits", "ndcg"), lines)

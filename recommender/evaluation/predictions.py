@@ -1,0 +1,87 @@
+"""The error of predicted ratings, for many neighbourhoods and weights at the cost of one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recommender.arrays import Floats, Sparse, row_of
+from recommender.datasets import Tastes
+from recommender.evaluation.folds import filled_rows
+from recommender.evaluation.intervals import Observations
+from recommender.playlists.baselines import usual_ratings, without_noise
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.profile import attribute_weights
+from recommender.playlists.settings import PlaylistSettings
+from recommender.playlists.similarity import compare, hybrid_parts
+from recommender.playlists.sparse import ratio
+from recommender.ratings import COMMON_SCALE
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The settings of a prediction that need no new training."""
+
+    neighbourhood: int
+    """K. With 0, the prediction is the baseline alone."""
+    rating_weight: float
+    semantic_weight: float
+    overall_only: bool = False
+
+    @classmethod
+    def of(cls, settings: PlaylistSettings) -> "Variant":
+        return cls(settings.neighbourhood, settings.rating_weight, settings.semantic_weight)
+
+
+def predicted_ratings(
+    model: PlaylistModel, tastes: Tastes, test: Sparse, variants: tuple[Variant, ...]
+) -> Floats:
+    """Variants × the test's entries: what `predict` gives, on the common scale, without reasons."""
+    baseline, given, settings = (
+        model.baselines["overall"],
+        tastes.ratings["overall"],
+        model.settings,
+    )
+    cells = given.tocoo()
+    usual = np.full(given.shape[0], baseline.average)
+    fitted = usual_ratings(
+        baseline, cells.row.astype(np.int64), cells.col.astype(np.int64), cells.data, settings
+    )
+    usual[: len(fitted)] = fitted
+    expected = usual[test.tocoo().row] + baseline.reception[test.indices]
+    predicted = np.tile(expected, (len(variants), 1))
+
+    unweighted = replace(settings, rating_weight=1.0, semantic_weight=0.0)
+    overall = np.array([name == "overall" for name in model.attributes], dtype=np.float64)
+    sizes = np.array([each.neighbourhood for each in variants])
+    mixes = sorted({(v.overall_only, v.rating_weight, v.semantic_weight) for v in variants})
+    mix_of = [mixes.index((v.overall_only, v.rating_weight, v.semantic_weight)) for v in variants]
+    for row in filled_rows(test, given):
+        targets, (rated, ratings) = row_of(test, row)[0], row_of(given, row)
+        compared = compare(model.raters, model.descriptions, targets, rated, settings.shrinkage)
+        own = attribute_weights(model, tastes, row)
+        by_ratings = {
+            only: hybrid_parts(*compared, overall if only else own, unweighted).sum(axis=2)
+            for only in {mix[0] for mix in mixes}
+        }
+        similarity = np.array(
+            [w_m * by_ratings[only] + w_s * compared[1] for only, w_m, w_s in mixes]
+        )
+        similarity = np.maximum(similarity.round(12), 0.0)
+        nearest = np.argsort(-similarity, axis=2, kind="stable")
+        weights = np.take_along_axis(similarity, nearest, axis=2)
+        surprises = without_noise(ratings - usual[row] - baseline.reception[rated])
+        last = np.clip(sizes, 1, len(rated)) - 1
+        pulls = (weights * surprises[nearest]).cumsum(axis=2)[mix_of, :, last]
+        totals = weights.cumsum(axis=2)[mix_of, :, last] + settings.neighbour_damping
+        span = slice(test.indptr[row], test.indptr[row + 1])
+        predicted[:, span] += ratio(pulls, totals) * (sizes > 0)[:, None]
+    clipped: Floats = np.clip(predicted, *COMMON_SCALE)
+    return clipped
+
+
+def absolute_errors(predicted: Floats, tastes: Tastes, test: Sparse) -> Observations:
+    """On the scale that most of these ratings were given on, so that all count alike."""
+    rows = test.tocoo().row
+    widths, uses = np.unique(np.ptp(tastes.scales[rows], axis=1), return_counts=True)
+    stretch = widths[uses.argmax()] / (COMMON_SCALE[1] - COMMON_SCALE[0])
+    return Observations.of(rows, np.abs(predicted - test.data) * stretch)

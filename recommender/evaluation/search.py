@@ -1,0 +1,148 @@
+"""Choosing settings on validation data, one at a time, until none helps or the time is up."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Generic, TypeVar
+
+from recommender.artists.settings import ArtistSettings
+from recommender.evaluation.intervals import Interval, Observations, paired_difference
+from recommender.evaluation.predictions import Variant
+from recommender.evaluation.trials import Runner, Study, Task, Trial, run_trial
+from recommender.playlists.settings import PlaylistSettings
+
+Tunable = TypeVar("Tunable", ArtistSettings, PlaylistSettings)
+
+_STRIDES = (4.0, 2.0, 1.4)
+"""A setting is multiplied and divided by each in turn, coarse to fine."""
+_MOST = {"factors": 256, "neighbourhood": 200, "reach": 400, "sources": 240}
+"""Beyond these, training and serving cost more than they are likely to gain."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A measure to improve, and the settings that bear on it, the most telling first."""
+
+    task: Task
+    measure: str
+    settings: tuple[str, ...]
+    group: str = "all"
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.measure in ("mae", "percentile_rank") else 1
+
+
+_MF = ("regularisation", "play_confidence", "factors")
+_TMF = ("artist_tag_weight", "listener_tag_weight", *_MF)
+_WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
+_EFFORT = ("engine", "iterations", "steps", "regularisation_cap")
+
+
+def artist_goal(engine: str, study: Study) -> Goal:
+    """An engine that is no plain factorisation has every setting but those of effort searched."""
+    others = [each.name for each in fields(ArtistSettings) if each.name not in (*_WTMF, *_EFFORT)]
+    known = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
+    names = known.get(engine, (*others, *_WTMF))
+    if study.listening and not len(study.listening.taggings):
+        names = tuple(name for name in names if name in _MF or name not in _WTMF)
+    return Goal(Task.ARTISTS, "ndcg", names)
+
+
+def playlist_goals(study: Study) -> list[Goal]:
+    """No setting serves two goals, so a later search leaves an earlier one's choices alone."""
+    tasks, goals = study.tasks, []
+    similarity: tuple[str, ...] = ()
+    if study.library and study.library.catalogue.stated.nnz:
+        similarity = ("semantic_weight", "rarity_power")
+    if Task.PREDICTIONS in tasks:
+        dampings = ("neighbour_damping", "listener_damping", "playlist_damping")
+        names = (*dampings, "shrinkage", *similarity, "neighbourhood", "outlier_distance")
+        goals.append(Goal(Task.PREDICTIONS, "mae", names))
+        goals.append(Goal(Task.RECOMMENDATIONS, "ndcg", ("audience_weight", "reach")))
+    if Task.TRACKS in tasks:
+        names = ("sources", "familiarity_weight", *(() if goals else ("rarity_power", "reach")))
+        goals.append(Goal(Task.TRACKS, "ndcg", names, "compose"))
+    return goals
+
+
+@dataclass(frozen=True)
+class Found(Generic[Tunable]):
+    settings: Tunable
+    """The best that were tried if they beat the start, else the start."""
+    trials: int
+    finished: bool
+    """False if the time ran out."""
+    start: float | None = None
+    best: float | None = None
+    difference: Interval | None = None
+    """The best less the start, paired."""
+
+
+def _nearby(settings: Tunable, start: Tunable, name: str, stride: float) -> Iterator[Tunable]:
+    """A larger and a smaller value, and for a weight also none at all."""
+    value = getattr(settings, name)
+    if isinstance(value, bool):
+        values: list[Any] = [not value]
+    else:
+        base = value or getattr(start, name) or 1
+        values = [type(value)(float(f"{each:.3g}")) for each in (base * stride, base / stride)]
+        values = [min(each, _MOST.get(name, each)) for each in values]
+        values += [0.0] if name.endswith("_weight") else []
+    for each in values:
+        try:
+            yield replace(settings, **{name: each})
+        except ValueError:
+            continue  # Outside the setting's range.
+
+
+def search(
+    study: Study,
+    goal: Goal,
+    start: Tunable,
+    run: Runner,
+    has_time: Callable[[], bool],
+    progress: Callable[[int], None] = lambda trials: None,
+) -> Found[Tunable]:
+    """The best settings win only if their paired interval against the start excludes zero."""
+    seen: dict[Tunable, Observations | None] = {}
+
+    def attempt(candidates: Sequence[Tunable]) -> bool:
+        new = [each for each in dict.fromkeys(candidates) if each not in seen]
+        if not new or not has_time():
+            return not new
+        trials = [_trial(goal, each) for each in new]
+        for each, trial, outcome in zip(new, trials, run(run_trial, study, trials), strict=True):
+            group = trial.variants[0] if trial.variants else goal.group
+            seen[each] = outcome.get(group, {}).get(goal.measure)
+            progress(len(seen))
+            if not has_time():
+                return False
+        return True
+
+    def leader() -> Tunable:
+        merits = {each: goal.sign * found.mean for each, found in seen.items() if found}
+        return max(merits, key=merits.__getitem__)
+
+    finished = attempt([start])
+    before = seen.get(start)
+    if not before:
+        return Found(start, len(seen), finished)
+    for stride in _STRIDES:
+        began = None
+        while finished and began != leader():
+            began = leader()
+            finished = all(
+                attempt(list(_nearby(leader(), start, name, stride))) for name in goal.settings
+            )
+    best = leader()
+    after = seen[best]
+    assert after
+    difference = paired_difference(after, before, study.seed)
+    wins = difference.excludes_zero and goal.sign * difference.low > 0
+    return Found(best if wins else start, len(seen), finished, before.mean, after.mean, difference)
+
+
+def _trial(goal: Goal, settings: ArtistSettings | PlaylistSettings) -> Trial:
+    if goal.task is Task.PREDICTIONS and isinstance(settings, PlaylistSettings):
+        return Trial(goal.task, settings, (Variant.of(settings),))
+    return Trial(goal.task, settings)

@@ -1,0 +1,116 @@
+"""From a plan of what to compare, through trials, to tables of figures with intervals."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+from recommender.evaluation.intervals import Bootstrap, Interval, Observations
+from recommender.evaluation.trials import Outcome, Runner, Study, Trial, run_trial
+
+
+class Line(NamedTuple):
+    """A method to measure: the trial to run in every fold, and the group to read from it."""
+
+    method: str
+    trial: Trial
+    group: object = "all"
+    at: float | None = None
+    """In a sweep, the value of the setting that is swept."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    key: str
+    title: str
+    measures: tuple[str, ...]
+    lines: Sequence[Line]
+    swept: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    method: str
+    at: float | None
+    figures: dict[str, Interval]
+    by_fold: dict[str, list[float | None]]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One method's figures less another's, with paired intervals."""
+
+    method: str
+    other: str
+    at: float | None
+    figures: dict[str, Interval]
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    swept: str | None
+    length: int
+    """How long the lists were."""
+    units: dict[str, int]
+    """For each measure, how many listeners, playlists or pairs were resampled."""
+    rows: list[Row]
+    differences: list[Difference]
+
+
+def measure_plans(
+    study: Study, plans: Sequence[Plan], run: Runner, progress: Callable[[int, int], None]
+) -> list[Table]:
+    """Run each trial once for every fold. A plan for which nothing was observed gives no table."""
+    trials = dict.fromkeys(line.trial for plan in plans for line in plan.lines)
+    jobs = [replace(trial, fold=fold) for trial in trials for fold in range(study.folds)]
+    outcomes: dict[Trial, Outcome] = {}
+    progress(0, len(jobs))
+    for job, outcome in zip(jobs, run(run_trial, study, jobs), strict=True):
+        outcomes[job] = outcome
+        progress(len(outcomes), len(jobs))
+    return [table for plan in plans if (table := _table(study, plan, outcomes)).rows]
+
+
+def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table:
+    rows = [Row(line.method, line.at, {}, {}) for line in plan.lines]
+    differences = {
+        (first, second): Difference(one.method, other.method, one.at, {})
+        for (first, one), (second, other) in combinations(enumerate(rows), 2)
+        if one.at == other.at
+    }
+    units = {}
+    for measure in plan.measures:
+        series = {}
+        for at, line in enumerate(plan.lines):
+            folds = [
+                outcomes[replace(line.trial, fold=fold)].get(line.group, {}).get(measure)
+                for fold in range(study.folds)
+            ]
+            if any(folds):
+                series[at] = Observations.joined(filter(None, folds))
+                rows[at].by_fold[measure] = [fold.mean if fold else None for fold in folds]
+        if not series:
+            continue
+        bootstrap = Bootstrap(series, study.seed)
+        units[measure] = bootstrap.units
+        for at, observed in series.items():
+            figure = bootstrap.interval(at)
+            # A basic interval of few units can reach below what the measure can be.
+            signed = figure.value < 0 or (measure != "coverage" and observed.values.min() < 0)
+            rows[at].figures[measure] = (
+                figure if signed else figure._replace(low=max(figure.low, 0))
+            )
+        for pair, difference in differences.items():
+            if series.keys() >= set(pair):
+                difference.figures[measure] = bootstrap.difference(*pair)
+    return Table(
+        plan.key,
+        plan.title,
+        plan.swept,
+        study.length_of(plan.lines[0].trial.task),
+        units,
+        [row for row in rows if row.figures],
+        [difference for difference in differences.values() if difference.figures],
+    )
