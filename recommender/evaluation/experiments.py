@@ -28,7 +28,11 @@ def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
     compared = {name: each for name, each in engines.items() if name not in compared} | compared
     for group, key, title in (
         ("all", "artists", "Artists"),
-        ("few_plays", "artists-few-plays", f"Artists, for listeners with {FEW_PLAYS} or fewer"),
+        (
+            "few_plays",
+            "artists-few-plays",
+            f"Artists, for listeners with {FEW_PLAYS} or fewer in training",
+        ),
         ("unseen", "artists-unseen", "Artists unseen in training, ranked among themselves"),
     ):
         lines = [Line(name, Trial(Task.ARTISTS, each), group) for name, each in compared.items()]
