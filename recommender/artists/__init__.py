@@ -1,1 +1,1 @@
-"""Engines that recommend artists from plays and tags."""
+"""Engines that recommend artists from plays, tags, descriptions and friends."""

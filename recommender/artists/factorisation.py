@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from recommender.arrays import Floats, Floats32, Indices, Sparse, row_of
+from recommender.artists.liking import relative
+from recommender.artists.rows import owners, with_values
 from recommender.artists.scorer import Terms
 from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening, Profiles
@@ -24,10 +26,6 @@ def _tag_cells(counts: Floats, strength: float, weighted: bool) -> tuple[Floats,
     """Weights and targets: WTMF fits ones with confidence (Eq. 6), TMF the raw counts (Eq. 4)."""
     ones = np.ones_like(counts)
     return (confidence(counts, strength), ones) if weighted else (ones, counts)
-
-
-def _with_values(matrix: Sparse, values: Floats) -> Sparse:
-    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,9 @@ class Factorisation:
         tags, uses = row_of(profiles.tags, row)
         if not strength:
             tags, uses = tags[:0], uses[:0]
-        trust = confidence(plays, settings.play_confidence)
+        trust = confidence(
+            relative(plays) if settings.relative_plays else plays, settings.play_confidence
+        )
         weights, targets = _tag_cells(
             uses, settings.listener_tag_confidence, settings.engine != "tmf"
         )
@@ -120,7 +120,8 @@ def fit_factorisation(
     from recommender.artists.solver import Term, factorise
 
     plays = data.profiles.plays
-    trust = _with_values(plays, confidence(plays.data, settings.play_confidence))
+    played = relative(plays.data, owners(plays)) if settings.relative_plays else plays.data
+    trust = with_values(plays, confidence(played, settings.play_confidence))
     terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
     for group, counts, strength, weight in (
         (
@@ -133,7 +134,7 @@ def fit_factorisation(
     ):
         if weight and counts.nnz and settings.engine != "mf":
             weights, targets = _tag_cells(counts.data, strength, settings.engine != "tmf")
-            terms.append(Term(group, TAGS, weight, _with_values(counts, weights), targets))
+            terms.append(Term(group, TAGS, weight, with_values(counts, weights), targets))
     regularisation = settings.regularisation
     if settings.regularisation_cap and plays.nnz:
         # At the largest singular value of the weighted plays, the best factors are all zero.

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.arrays import Sparse, Vocabulary
-from recommender.artists.context import SalientTags, salient_tags
+from recommender.artists.blend import Blend
+from recommender.artists.context import Salient, salient_descriptions, salient_tags
 from recommender.artists.factorisation import Factorisation, fit_factorisation
+from recommender.artists.friends import Friends, fit_friends
+from recommender.artists.likeness import Likeness, fit_likeness
+from recommender.artists.neighbours import Neighbours, fit_neighbours
 from recommender.artists.popularity import Popularity, fit_popularity
 from recommender.artists.scorer import Scorer
 from recommender.artists.settings import ArtistSettings
@@ -20,15 +24,30 @@ class ArtistModel:
     listeners: Vocabulary
     artists: Vocabulary
     tags: Vocabulary
+    descriptions: Vocabulary
     popularity: Popularity
     factorisation: Factorisation | None
+    neighbours: Neighbours | None
+    likeness: Likeness | None
+    friends: Friends | None
     artist_tags: Sparse
-    salient: SalientTags
+    salient: Salient
+    """Each artist's most telling tags."""
+    salient_descriptions: Salient
     typical_plays: float
 
     @property
     def scorer(self) -> Scorer:
-        return self.factorisation or self.popularity
+        settings = self.settings
+        if settings.engine != "blend":
+            return self.factorisation or self.popularity
+        parts: list[tuple[float, Scorer | None]] = [
+            (1.0, self.factorisation),
+            (settings.neighbour_weight, self.neighbours),
+            (settings.description_weight, self.likeness),
+            (settings.friend_weight, self.friends),
+        ]
+        return Blend([(weight, part) for weight, part in parts if part])
 
 
 def fit(
@@ -37,16 +56,23 @@ def fit(
     seed: int,
     progress: Callable[[int], None] = lambda iteration: None,
 ) -> ArtistModel:
-    counts = data.profiles.plays.data
-    factorised = settings.engine != "popularity"
+    plays = data.profiles.plays
+    factorised, blended = settings.engine != "popularity", settings.engine == "blend"
     return ArtistModel(
         settings,
         data.profiles.listeners,
         data.artists,
         data.tags,
+        data.descriptions,
         fit_popularity(data.profiles),
         fit_factorisation(data, settings, seed, progress) if factorised else None,
+        fit_neighbours(plays, settings.neighbour_regularisation)
+        if blended and settings.neighbour_weight
+        else None,
+        fit_likeness(data) if blended and settings.description_weight else None,
+        fit_friends(plays) if blended and settings.friend_weight else None,
         data.artist_tags,
         salient_tags(data.artist_tags),
-        float(np.median(counts)) if len(counts) else 1.0,
+        salient_descriptions(data.artist_descriptions),
+        float(np.median(plays.data)) if plays.nnz else 1.0,
     )

@@ -1,6 +1,7 @@
 """From scores to explained lists, a block of listeners at a time."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from recommender.threads import single_blas_thread
 
 BLOCK_CELLS = 2_000_000
 """The most scores held at once."""
+
+SHARED_KEPT = 3
+"""The most tags and descriptions that a reason names."""
 
 NO_SIGNAL = 1e-6
 """If no new artist scores above this, the engine knows nothing of the listener."""
@@ -75,18 +79,37 @@ def _explain(
     contributions = np.take_along_axis(terms, named, axis=1)
     sources = np.take_along_axis(evidence, named, axis=1)
     played = np.array([kind is ReasonKind.PLAYED_ARTIST for kind in kinds], dtype=bool)[named]
-    shared = np.full((*named.shape, 2), -1)
-    shared[played] = model.salient.shared(items[np.nonzero(played)[0]], sources[played])
+    linked = played & (contributions > 0)
+    shared = iter(_shared(model, items[np.nonzero(linked)[0]], sources[linked]))
+    names = {ReasonKind.USED_TAG: model.tags, ReasonKind.FRIEND: model.listeners}
 
-    def reason(term: int, source: int, contribution: float, tags: list[int]) -> Reason:
-        names = model.tags if kinds[term] is ReasonKind.USED_TAG else model.artists
-        context = tuple(model.tags[tag] for tag in tags if tag >= 0)
-        return Reason(kinds[term], names[source], contribution, shared=context)
+    def reasons(*columns: list[Any]) -> Iterator[Reason]:
+        for term, source, contribution, has_link in zip(*columns, strict=True):
+            # A term of zero, such as a friend who doesn't play the artist, is no reason.
+            if contribution:
+                name = names.get(kinds[term], model.artists)[source]
+                yield Reason(
+                    kinds[term], name, contribution, shared=next(shared) if has_link else ()
+                )
 
-    columns = (items, scores, remainders, named, sources, contributions, shared)
+    columns = (items, scores, remainders, named, sources, contributions, linked)
     return tuple(
-        Scored(model.artists[item], score, remainder, tuple(map(reason, *details)))
+        Scored(model.artists[item], score, remainder, tuple(reasons(*details)))
         for item, score, remainder, *details in zip(
             *(each.tolist() for each in columns), strict=True
         )
     )
+
+
+def _shared(model: ArtistModel, first: Indices, second: Indices) -> list[tuple[str, ...]]:
+    """The keys of the most telling descriptions and tags that each pair of artists shares."""
+    stated = model.salient_descriptions.shared(first, second).tolist()
+    tagged = model.salient.shared(first, second).tolist()
+    description_keys, tag_keys = model.descriptions.keys, model.tags.keys
+    return [
+        (
+            *[description_keys[each] for each in descriptions if each >= 0],
+            *[tag_keys[each] for each in tags if each >= 0],
+        )[:SHARED_KEPT]
+        for descriptions, tags in zip(stated, tagged, strict=True)
+    ]

@@ -2,40 +2,42 @@
 
 from dataclasses import dataclass, fields
 
-ENGINES = ("wtmf", "tmf", "mf", "popularity")
+ENGINES = ("blend", "wtmf", "tmf", "mf", "popularity")
 
 
 @dataclass(frozen=True)
 class ArtistSettings:
     """The symbols are those of Vall et al. 2015."""
 
-    engine: str = "wtmf"
+    engine: str = "blend"
     factors: int = 128
     """D."""
     iterations: int = 15
     steps: int = 2
     """Steps of conjugate gradient for each row in each iteration."""
-    regularisation: float = 60.0
+    regularisation: float = 100.0
     """λ."""
     regularisation_cap: float = 0.2
     """λ is at most this share of the value that would shrink all factors to zero; 0 for no cap."""
-    play_confidence: float = 2.5
+    play_confidence: float = 25.0
     """α."""
+    relative_plays: bool = True
+    """Whether a count is divided by its listener's typical one before α applies."""
     listener_tag_confidence: float = 5.0
     """β."""
     artist_tag_confidence: float = 10.0
     """γ."""
     listener_tag_weight: float = 0.1
     """μ₁."""
-    artist_tag_weight: float = 0.5
+    artist_tag_weight: float = 0.6
     """μ₂."""
-    neighbour_weight: float = 0.5
+    neighbour_weight: float = 0.2
     """In the blend, where WTMF counts 1: the weight of the item-to-item model."""
-    neighbour_regularisation: float = 100.0
+    neighbour_regularisation: float = 10.0
     """The item-to-item model's ridge penalty."""
-    description_weight: float = 0.2
+    description_weight: float = 1.7
     """In the blend: the weight of shared tags and descriptions."""
-    friend_weight: float = 0.5
+    friend_weight: float = 0.25
     """In the blend: the weight of what friends play."""
 
     def __post_init__(self) -> None:
@@ -56,9 +58,17 @@ _RANGES = {
     "steps": (1, 1024),
     "regularisation": (0.001, 1_000_000),
     "regularisation_cap": (0, 1),
+    "neighbour_regularisation": (0.001, 1_000_000),
 }
 
 PRESETS = {
     "default": ArtistSettings(),
-    "paper": ArtistSettings(factors=10, iterations=10, steps=10, regularisation_cap=0),
+    "paper": ArtistSettings(
+        factors=10,
+        iterations=10,
+        steps=10,
+        regularisation_cap=0,
+        relative_plays=False,
+        play_confidence=2.5,
+    ),
 }

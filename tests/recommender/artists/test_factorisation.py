@@ -24,6 +24,7 @@ def settings(engine, **changes):
         "regularisation": LAMBDA,
         "regularisation_cap": 0,
         "play_confidence": ALPHA,
+        "relative_plays": False,
         "listener_tag_confidence": BETA,
         "artist_tag_confidence": GAMMA,
         "listener_tag_weight": MU1,

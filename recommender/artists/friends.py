@@ -1,0 +1,44 @@
+"""What a listener's friends play."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse, row_of
+from recommender.artists.liking import likings
+from recommender.artists.rows import cells, column_counts, entries, with_values
+from recommender.artists.scorer import Terms
+from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
+
+FAME_DISCOUNT = 0.3
+"""A friend's liking is divided by the artist's audience to this power: a star is no news."""
+
+
+def _voice(friends: Indices) -> float:
+    """How much each friend counts. Many friends say more than one, but not in proportion."""
+    return float((len(friends) + 1) ** -0.5)
+
+
+@dataclass(frozen=True)
+class Friends:
+    tips: Sparse
+    """The listeners trained on × artists: how strongly the listener's plays speak for each."""
+
+    def scores(self, profiles: Profiles, rows: range) -> Floats:
+        scores = np.zeros((len(rows), self.tips.shape[1]))
+        for own, row in zip(scores, rows, strict=True):
+            friends = row_of(profiles.friends, row)[0]
+            _, artists, tips = entries(self.tips, friends)
+            np.add.at(own, artists, _voice(friends) * tips)
+        return scores
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        friends = row_of(profiles.friends, row)[0]
+        tips = cells(self.tips, friends, items).T
+        return [Terms(ReasonKind.FRIEND, friends, _voice(friends) * tips)]
+
+
+def fit_friends(plays: Sparse) -> Friends:
+    fame = column_counts(plays)[plays.indices] ** FAME_DISCOUNT
+    return Friends(with_values(plays, likings(plays).data / fame))

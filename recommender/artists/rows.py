@@ -1,0 +1,52 @@
+"""Work on the rows of sparse matrices, without the overhead of SciPy's indexing."""
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse
+
+
+def with_values(matrix: Sparse, values: Floats) -> Sparse:
+    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def owners(matrix: Sparse) -> Indices:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def column_counts(matrix: Sparse) -> Indices:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def entries(matrix: Sparse, rows: Indices) -> tuple[Indices, Indices, Floats]:
+    """These rows' entries: the position in `rows`, the column and the value of each."""
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    place = np.repeat(np.arange(len(rows)), lengths)
+    at = np.arange(len(place)) + (starts - np.cumsum(lengths) + lengths)[place]
+    return place, matrix.indices[at].astype(np.int64), matrix.data[at]
+
+
+def cells(matrix: Sparse, rows: Indices, columns: Indices) -> Floats:
+    """A dense block of rows × columns. No column may be named twice."""
+    place, column, values = entries(matrix, rows)
+    slots = np.full(matrix.shape[1], len(columns), np.int32)
+    slots[columns] = np.arange(len(columns))
+    block = np.zeros((len(rows), len(columns) + 1))
+    block[place, slots[column]] = values
+    return block[:, :-1]
+
+
+def strongest(matrix: Sparse, count: int) -> Sparse:
+    """Only the largest positive entries of each row. Of equal ones the earlier is kept."""
+    rows = owners(matrix)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    kept = order[(np.arange(matrix.nnz) - matrix.indptr[rows] < count) & (matrix.data[order] > 0)]
+    return type(matrix)((matrix.data[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+
+
+def unit_rows(matrix: Sparse, slack: float = 0.0) -> Sparse:
+    """Each row over its length plus the slack, so that a faint row stays short."""
+    rows = owners(matrix)
+    lengths = np.sqrt(np.bincount(rows, matrix.data**2))[rows]
+    return with_values(matrix, matrix.data / np.maximum(lengths + slack, 1e-300))
