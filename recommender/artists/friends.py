@@ -13,6 +13,8 @@ from recommender.explanation import ReasonKind
 
 FAME_DISCOUNT = 0.3
 """A friend's liking is divided by the artist's audience to this power: a star is no news."""
+ADDED_AUDIENCE = 10
+"""Added to every audience, so that an artist whom only the friend plays doesn't top the list."""
 
 
 def _voice(friends: Indices) -> float:
@@ -40,5 +42,5 @@ class Friends:
 
 
 def fit_friends(plays: Sparse) -> Friends:
-    fame = column_counts(plays)[plays.indices] ** FAME_DISCOUNT
+    fame = (column_counts(plays)[plays.indices] + ADDED_AUDIENCE) ** FAME_DISCOUNT
     return Friends(with_values(plays, likings(plays).data / fame))

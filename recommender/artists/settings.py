@@ -37,7 +37,7 @@ class ArtistSettings:
     """The item-to-item model's ridge penalty."""
     description_weight: float = 1.7
     """In the blend: the weight of shared tags and descriptions."""
-    friend_weight: float = 0.25
+    friend_weight: float = 0.2
     """In the blend: the weight of what friends play."""
 
     def __post_init__(self) -> None:
@@ -64,11 +64,17 @@ _RANGES = {
 PRESETS = {
     "default": ArtistSettings(),
     "paper": ArtistSettings(
+        engine="wtmf",
         factors=10,
         iterations=10,
         steps=10,
-        regularisation_cap=0,
-        relative_plays=False,
+        regularisation=10.0,
+        regularisation_cap=0.0,
         play_confidence=2.5,
+        relative_plays=False,
+        listener_tag_confidence=30.0,
+        artist_tag_confidence=40.0,
+        listener_tag_weight=0.02,
+        artist_tag_weight=0.3,
     ),
 }
