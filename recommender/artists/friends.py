@@ -27,13 +27,11 @@ class Friends:
     tips: Sparse
     """The listeners trained on × artists: how strongly the listener's plays speak for each."""
 
-    def scores(self, profiles: Profiles, rows: range) -> Floats:
-        scores = np.zeros((len(rows), self.tips.shape[1]))
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
         for own, row in zip(scores, rows, strict=True):
             friends = row_of(profiles.friends, row)[0]
             _, artists, tips = entries(self.tips, friends)
-            np.add.at(own, artists, _voice(friends) * tips)
-        return scores
+            np.add.at(own, artists, weight * _voice(friends) * tips)
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         friends = row_of(profiles.friends, row)[0]

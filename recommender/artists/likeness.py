@@ -52,9 +52,9 @@ class Likeness:
         length = np.sqrt(taste @ taste) + TASTE_SLACK
         return artists, weights / length, taste / length
 
-    def scores(self, profiles: Profiles, rows: range) -> Floats:
-        tastes = np.column_stack([self._taste(profiles, row)[2] for row in rows])
-        return np.asarray(self.traits @ tastes).T
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        tastes = np.array([weight * self._taste(profiles, row)[2] for row in rows])
+        scores += np.asarray(self.traits @ tastes.T).T
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, weights, _ = self._taste(profiles, row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.arrays import Sparse, Vocabulary
-from recommender.artists.blend import Blend
+from recommender.artists.blend import Blend, Part
 from recommender.artists.context import Salient, salient_descriptions, salient_tags
 from recommender.artists.factorisation import Factorisation, fit_factorisation
 from recommender.artists.friends import Friends, fit_friends
@@ -38,16 +38,13 @@ class ArtistModel:
 
     @property
     def scorer(self) -> Scorer:
-        settings = self.settings
-        if settings.engine != "blend":
-            return self.factorisation or self.popularity
-        parts: list[tuple[float, Scorer | None]] = [
-            (1.0, self.factorisation),
+        settings, base = self.settings, self.factorisation or self.popularity
+        parts: list[tuple[float, Part | None]] = [
             (settings.neighbour_weight, self.neighbours),
             (settings.description_weight, self.likeness),
             (settings.friend_weight, self.friends),
         ]
-        return Blend([(weight, part) for weight, part in parts if part])
+        return Blend(base, [(weight, part) for weight, part in parts if part])
 
 
 def fit(
@@ -57,7 +54,14 @@ def fit(
     progress: Callable[[int], None] = lambda iteration: None,
 ) -> ArtistModel:
     plays = data.profiles.plays
-    factorised, blended = settings.engine != "popularity", settings.engine == "blend"
+    factorisation = neighbours = likeness = friends = None
+    if settings.engine != "popularity":
+        factorisation = fit_factorisation(data, settings, seed, progress)
+    if settings.engine == "blend":
+        if settings.neighbour_weight:
+            neighbours = fit_neighbours(plays, settings.neighbour_regularisation)
+        likeness = fit_likeness(data) if settings.description_weight else None
+        friends = fit_friends(plays) if settings.friend_weight else None
     return ArtistModel(
         settings,
         data.profiles.listeners,
@@ -65,12 +69,10 @@ def fit(
         data.tags,
         data.descriptions,
         fit_popularity(data.profiles),
-        fit_factorisation(data, settings, seed, progress) if factorised else None,
-        fit_neighbours(plays, settings.neighbour_regularisation)
-        if blended and settings.neighbour_weight
-        else None,
-        fit_likeness(data) if blended and settings.description_weight else None,
-        fit_friends(plays) if blended and settings.friend_weight else None,
+        factorisation,
+        neighbours,
+        likeness,
+        friends,
         data.artist_tags,
         salient_tags(data.artist_tags),
         salient_descriptions(data.artist_descriptions),

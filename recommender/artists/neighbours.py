@@ -25,16 +25,15 @@ PENALTY_GROWTH = 0.7
 @dataclass(frozen=True)
 class Neighbours:
     places: Indices
-    """Each artist's row and column of `weights`. All who are not covered share the last."""
+    """Each artist's row and column of `weights`, in order. Those not covered share the last."""
     weights: Floats32
     """What a liking of the row's artist adds to the column's. The last row and column are 0."""
 
-    def scores(self, profiles: Profiles, rows: range) -> Floats:
-        covered = np.zeros((len(rows), len(self.weights)))
-        for at, row in enumerate(rows):
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        covered = np.flatnonzero(self.places < len(self.weights) - 1)
+        for own, row in zip(scores, rows, strict=True):
             artists, liking = likings_of(profiles.plays, row)
-            covered[at] = liking @ self.weights[self.places[artists]]
-        return covered.take(self.places, axis=1)
+            own[covered] += weight * liking @ self.weights[self.places[artists], :-1]
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, liking = likings_of(profiles.plays, row)
@@ -47,7 +46,7 @@ def fit_neighbours(plays: Sparse, regularisation: float) -> Neighbours:
     from scipy.linalg import lapack
 
     audience = column_counts(plays).astype(np.float64)
-    covered = top(audience, min(MOST_ARTISTS, int((audience > 1).sum())))
+    covered = np.sort(top(audience, min(MOST_ARTISTS, int((audience > 1).sum()))))
     size = len(covered)
     places = np.full(len(audience), size)
     places[covered] = np.arange(size)

@@ -11,28 +11,31 @@ def keys(prefix, count):
     return Vocabulary(f"{prefix}{number:05}" for number in range(count))
 
 
-def listening(plays, listener_tags=None, artist_tags=None, dismissed=None):
-    plays = np.array(plays, dtype=float)
-    listeners, artists = plays.shape
-    listener_tags = np.zeros((listeners, 0)) if listener_tags is None else listener_tags
-    tags = listener_tags.shape[1]
-    artist_tags = np.zeros((artists, tags)) if artist_tags is None else artist_tags
-    dismissed = np.zeros_like(plays) if dismissed is None else dismissed
+def listening(
+    plays, listener_tags=None, artist_tags=None, dismissed=None, friends=None, descriptions=None
+):
+    listeners, artists = np.shape(plays)
+
+    def matrix(given, *shape):
+        return csr_array(shape if given is None else np.array(given, dtype=float), dtype=float)
+
+    used, described = matrix(listener_tags, listeners, 0), matrix(descriptions, artists, 0)
+    tags = used.shape[1]
     profiles = Profiles(
         keys("listener", listeners),
-        *map(
-            csr_array,
-            (plays, 1.0 * listener_tags, 1.0 * dismissed, np.zeros((listeners, listeners))),
-        ),
+        matrix(plays),
+        used,
+        matrix(dismissed, listeners, artists),
+        matrix(friends, listeners, listeners),
     )
     return Listening(
         keys("artist", artists),
         keys("tag", tags),
-        csr_array(1.0 * artist_tags),
+        matrix(artist_tags, artists, tags),
         profiles,
         np.zeros((0, 3), int),
-        keys("description", 0),
-        csr_array((artists, 0)),
+        keys("description", described.shape[1]),
+        described,
     )
 
 
@@ -46,6 +49,8 @@ def random_listening(seed, listeners=14, artists=19, tags=6):
         counts((listeners, artists), 0.3, 500),
         counts((listeners, tags), 0.3, 6),
         counts((artists, tags), 0.3, 9),
+        friends=counts((listeners, listeners), 0.2, 2),
+        descriptions=counts((artists, 5), 0.25, 2),
     )
 
 

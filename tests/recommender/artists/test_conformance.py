@@ -14,8 +14,9 @@ from recommender.artists import ranking
 from recommender.artists.model import ArtistModel, fit
 from recommender.artists.ranking import rank, standing
 from recommender.artists.settings import ENGINES, ArtistSettings
+from recommender.datasets import Profiles
 from recommender.explanation import REASONS_KEPT, ReasonKind
-from tests.recommender.artists.examples import listening, random_listening, two_scenes
+from tests.recommender.artists.examples import keys, listening, random_listening, two_scenes
 
 
 @pytest.fixture(scope="module", params=ENGINES)
@@ -34,7 +35,12 @@ def assert_sound(ranked):
         terms = [reason.contribution for reason in scored.reasons]
         assert all(map(math.isfinite, [scored.score, scored.remainder, *terms]))
         assert sum(terms) + scored.remainder == pytest.approx(scored.score, rel=1e-6, abs=1e-9)
-        assert len(terms) <= REASONS_KEPT
+        assert all(terms)
+        assert (
+            len({(each.kind, each.evidence) for each in scored.reasons})
+            == len(terms)
+            <= REASONS_KEPT
+        )
         assert terms == sorted(terms, key=abs, reverse=True)
 
 
@@ -144,7 +150,11 @@ def test_ranking_never_holds_all_scores_at_once(settings, monkeypatch):
     assert peak < size * size * 8 / 4
 
 
-def test_a_reason_names_the_tags_that_both_artists_have():
-    scored = lists(two_scenes(), ArtistSettings(engine="wtmf"))[0].items[0]
-    played = [reason for reason in scored.reasons if reason.kind is ReasonKind.PLAYED_ARTIST]
-    assert {reason.shared for reason in played} == {("tag00000",)}
+def test_a_listener_who_was_not_trained_on_is_served_like_their_twin_who_was(settings):
+    data = random_listening(8)
+    model, known = fit(data, settings, 0), data.profiles
+    rows = (each[[3]] for each in (known.plays, known.tags, known.dismissed, known.friends))
+    (stranger,) = rank(model, Profiles(keys("stranger", 1), *rows), 5)
+    twin = list(rank(model, known, 5))[3]
+    assert [each.item for each in stranger.items] == [each.item for each in twin.items]
+    assert [each.reasons for each in stranger.items] == [each.reasons for each in twin.items]

@@ -1,9 +1,12 @@
 """The solver against a dense float64 solution of Vall et al.'s cost functions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from recommender import threads
@@ -118,6 +121,20 @@ def test_the_default_few_steps_come_close_to_the_exact_cost(engine):
     )
     cost = paper.cost(listener_factors(model, data), model.artist_factors, model.tag_factors)
     assert cost < 1.02 * paper.cost(*paper.solve(30, 0))
+
+
+def test_relative_plays_are_the_papers_method_on_rescaled_counts():
+    data = random_listening(2)
+    plays = data.profiles.plays.toarray()
+    typical = [np.prod((1 + row[row > 0]) ** (1 / max(sum(row > 0), 1))) - 1 or 1 for row in plays]
+    rescaled = replace(
+        data, profiles=replace(data.profiles, plays=csr_array(plays / np.c_[typical]))
+    )
+    ours = fit_factorisation(data, settings("wtmf", relative_plays=True), 0)
+    expected = fit_factorisation(rescaled, settings("wtmf"), 0)
+    assert listener_factors(ours, data) == pytest.approx(
+        listener_factors(expected, rescaled), abs=1e-4
+    )
 
 
 def test_the_same_seed_gives_the_same_factors_on_any_number_of_cores(monkeypatch):
