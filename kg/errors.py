@@ -23,3 +23,7 @@ class NotTrainedError(UserError):
 
 class BusyError(UserError):
     """Another writer holds the store."""
+
+
+class RemoteError(UserError):
+    """Another server failed, or could not be reached."""

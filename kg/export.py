@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, cast
 
@@ -64,6 +65,10 @@ def write_rdf(quads: Iterable[ox.Quad], file: Path) -> int:
 
     with replacing(file) as raw:
         zipped = file.suffix.lower() == ".gz"
-        with cast(IO[bytes], gzip.GzipFile("", "wb", 4, raw)) if zipped else raw as stream:
+        with (
+            cast(IO[bytes], gzip.GzipFile("", "wb", 4, raw))
+            if zipped
+            else nullcontext(raw) as stream
+        ):
             ox.serialize(counted(), stream, syntax, prefixes=PREFIXES)
     return count

@@ -49,9 +49,19 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     Run: IRI
     appropriateness: IRI
     appropriatenessGain: IRI
+    associatedWith: IRI
     because: IRI
+    bytes: IRI
+    enrichedIn: IRI
     contribution: IRI
+    catalogued: IRI
+    countedIn: IRI
+    credited: IRI
     dismissed: IRI
+    heard: IRI
+    lastPlayed: IRI
+    pairing: IRI
+    playedAt: IRI
     evidence: IRI
     fallback: IRI
     kind: IRI
@@ -89,6 +99,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
 
 class MO(Namespace, iri="http://purl.org/ontology/mo/"):
     Genre: IRI
+    Label: IRI
     MusicArtist: IRI
     MusicGroup: IRI
     SoloMusicArtist: IRI
@@ -96,6 +107,7 @@ class MO(Namespace, iri="http://purl.org/ontology/mo/"):
     Track: IRI
     duration: IRI
     genre: IRI
+    label: IRI
     musicbrainz_guid: IRI
     track: IRI
     track_number: IRI
@@ -153,7 +165,9 @@ class FOAF(Namespace, iri="http://xmlns.com/foaf/0.1/"):
 class PROV(Namespace, iri="http://www.w3.org/ns/prov#"):
     Activity: IRI
     endedAtTime: IRI
+    generatedAtTime: IRI
     startedAtTime: IRI
+    wasDerivedFrom: IRI
     wasGeneratedBy: IRI
 
 

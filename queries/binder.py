@@ -1,7 +1,8 @@
 """Loads a query and puts typed terms into it, never raw text.
 
-A query's parameters are its `VALUES ?name { UNDEF }` clauses. A parameter that is given no
-value is dropped, so the query then answers for everything.
+A parameter is either a clause `VALUES ?name { UNDEF }`, which takes any number of terms and is
+dropped if given none, or a `$name`, which takes one. Beside a VALUES of many subjects, a property
+must be a `$name`: given a VALUES of one, the planner starts there and scans the whole property.
 """
 
 import re
@@ -13,13 +14,14 @@ from ontology.namespaces import PREFIXES
 from ontology.syntax import Term, spell
 
 FOLDER = Path(__file__).parent
-_PARAMETER = re.compile(r"VALUES \?(\w+) \{ UNDEF \}")
+_PARAMETER = re.compile(r"VALUES \?(\w+) \{ UNDEF \}|\$(\w+)")
 
 
 @cache
 def _text(name: str) -> str:
     """The file, with a declaration after its opening comment for each prefix that it uses."""
-    lines = (FOLDER / f"{name}.rq").read_text(encoding="utf-8").splitlines(keepends=True)
+    file = FOLDER / (name if name.endswith(".ru") else f"{name}.rq")
+    lines = file.read_text(encoding="utf-8").splitlines(keepends=True)
     start = next(number for number, line in enumerate(lines) if not line.startswith("#"))
     body = "".join(lines[start:])
     used = [prefix for prefix in sorted(PREFIXES) if re.search(rf"\b{prefix}:\w", body)]
@@ -28,7 +30,7 @@ def _text(name: str) -> str:
 
 
 def parameters(name: str) -> set[str]:
-    return set(_PARAMETER.findall(_text(name)))
+    return {many or one for many, one in _PARAMETER.findall(_text(name))}
 
 
 def bind(name: str, /, **values: Iterable[Term] | None) -> str:
@@ -37,6 +39,8 @@ def bind(name: str, /, **values: Iterable[Term] | None) -> str:
         raise KeyError(f"{name}.rq has no parameter {', '.join(sorted(unknown))}")
 
     def fill(clause: re.Match[str]) -> str:
+        if clause[2]:
+            return spelled.get(clause[2], clause[0])
         terms = spelled.get(clause[1])
         return "" if terms is None else f"VALUES ?{clause[1]} {{ {terms} }}"
 
@@ -50,3 +54,8 @@ def examples() -> dict[str, str]:
     """The named example queries, each with the first line of its comment."""
     names = sorted(file.stem for file in (FOLDER / "examples").glob("*.rq"))
     return {name: _text(f"examples/{name}").splitlines()[0].lstrip("# ") for name in names}
+
+
+def substitute(name: str, /, **terms: Term) -> str:
+    """Like `bind`, for a text whose parameters each take one term."""
+    return bind(name, **{key: [term] for key, term in terms.items()})

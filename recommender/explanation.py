@@ -21,6 +21,8 @@ class ReasonKind(StrEnum):
     """A tag that the listener uses."""
     FRIEND = "friend"
     """A friend of the listener who plays the item."""
+    OLD_FAVOURITE = "old-favourite"
+    """The item itself: an artist whom the listener played much, and has not played lately."""
     POPULARITY = "popularity"
     """The item itself, for its audience: a fallback that knows nothing of the listener."""
     RATED_PLAYLIST = "rated-playlist"

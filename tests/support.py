@@ -5,11 +5,16 @@ import http.server
 import io
 import json
 import random
+import re
+import shutil
+import socket
+import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import pytest
+import requests
 
 from api.cli.main import run
 from api.workflows.stores import open_store
@@ -140,3 +145,47 @@ def serving_folder(folder):
         return (200, {}, file.read_bytes()) if file.is_file() else (404, {}, b"")
 
     return web_server(respond)
+
+
+class Served:
+    """`linernotes serve` in a process of its own, on a free port of loopback."""
+
+    def __init__(self, cli, *options, cwd=None):
+        self.cli = cli
+        command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store), *options]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=cwd)
+        greeting = self.process.stderr.readline() + self.process.stderr.readline()
+        link = re.search(r"(http://localhost:(\d+)\S*/)sign-in\?token=(\w+)", greeting)
+        assert link, greeting
+        self.sign_in, self.url, self.port, self.token = link[0], link[1], int(link[2]), link[3]
+        self.operator = {"Authorization": f"Bearer {self.token}"}
+        threading.Thread(
+            target=shutil.copyfileobj, args=(self.process.stderr, sys.__stderr__), daemon=True
+        ).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.terminate()
+        self.process.wait()
+
+    def address(self, path):
+        path = re.sub(r"^https?://[^/]+", "", path)
+        return f"http://127.0.0.1:{self.port}/{path.lstrip('/')}"
+
+    def request(self, method, path, **options):
+        return requests.request(
+            method, self.address(path), allow_redirects=False, timeout=120, **options
+        )
+
+    def get(self, path, accept="*/*", headers=None, **query):
+        return self.request("GET", path, params=query, headers={"Accept": accept} | (headers or {}))
+
+    def ask(self, query, accept="*/*"):
+        return self.request("POST", "sparql", data={"query": query}, headers={"Accept": accept})
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

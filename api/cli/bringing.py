@@ -17,8 +17,6 @@ from kg.errors import UserError
 if TYPE_CHECKING:
     from kg.importers.report import Report
 
-_LISTED = 12
-
 
 def _scale(text: str) -> tuple[Decimal, Decimal]:
     ends = re.fullmatch(r"(-?\d{1,9}(?:\.\d{1,9})?):(-?\d{1,9}(?:\.\d{1,9})?)", text)
@@ -33,15 +31,9 @@ def _print_report(report: Report, as_json: bool) -> None:
         del fields["listeners"]
         say_json(fields)
         return
-    for title, files in ("Read", report.recognised), ("Not read", report.skipped):
-        if files:
-            say(title, *(f"  {name}: {what}" for name, what in list(files.items())[:_LISTED]))
-        if len(files) > _LISTED:
-            say(f"  and {len(files) - _LISTED:,} more files")
-    for title, counts in ("Kept", report.kept), ("Left out", report.left_out):
-        if counts:
-            say(title, *(f"  {count:>9,} {what}" for what, count in counts.most_common()))
-    say(*report.notes, report.outcome)
+    for title, lines in report.sections.items():
+        say(title, *(f"  {line}" for line in lines))
+    say(*report.remarks)
 
 
 def import_(
@@ -68,11 +60,17 @@ def import_(
     """Import plays, tags, playlists, ratings or RDF."""
     from api.workflows.importing import import_paths
     from api.workflows.stores import open_store
+    from kg.importers.records import Ref
     from kg.importers.report import ImportOptions
 
     columns = options.pairs("--column", "THEIRS=OURS", column)
     chosen = ImportOptions(
-        user.strip(), source, columns, _scale(scale) if scale else None, dates, dry_run
+        Ref(user.strip()) if user.strip() else None,
+        source,
+        columns,
+        _scale(scale) if scale else None,
+        dates,
+        dry_run,
     )
     with showing_progress() as progress:
         report = import_paths(open_store(store, progress), paths, chosen, progress)
@@ -98,3 +96,33 @@ def fetch(
     with showing_progress() as progress:
         report = fetching.fetch(open_store(store, progress), name, mirror, progress)
     _print_report(report, as_json)
+
+
+def enrich(
+    source: Annotated[
+        str, typer.Argument(metavar="dbpedia|wikidata|URL", help="A SPARQL endpoint.")
+    ],
+    preset: Annotated[
+        Literal["dbpedia", "wikidata"], typer.Option(help="Whose vocabulary a URL uses.")
+    ] = "dbpedia",
+    mapping: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rows of an artist and their outside IRI.")
+    ] = None,
+    contact: Annotated[
+        str, typer.Option(metavar="TEXT", help="Your e-mail or web address, for the User-Agent.")
+    ] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add artists' genres, labels and associated acts from linked data."""
+    from api.workflows import enriching
+    from api.workflows.stores import open_store
+
+    with showing_progress() as progress:
+        counts = enriching.enrich(
+            open_store(store, progress), source, preset, mapping, contact, progress
+        )
+    if as_json:
+        say_json(counts)
+    else:
+        say(*(f"{count:>9,} {what}" for what, count in counts.items()), "Next: linernotes train")

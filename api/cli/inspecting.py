@@ -104,18 +104,22 @@ def export(
         Path,
         typer.Argument(metavar="FILE", help=".nq, .trig, .jsonld, .ttl, .nt or .rdf, and .gz."),
     ],
+    user: Annotated[str | None, typer.Option(metavar="USER", help="Only this listener's.")] = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Write the facts, without results, as RDF."""
     from api.workflows.stores import open_store
     from kg.export import facts_of, imported_graphs, syntax_for, write_rdf
+    from kg.names import Role, find
+    from kg.personal import export_of
 
     syntax = syntax_for(file)
     with showing_progress() as progress, open_store(store, progress).read() as snapshot:
         progress(f"Writing {file}")
-        count = write_rdf(facts_of(snapshot, syntax.supports_datasets), file)
-        merged = not syntax.supports_datasets and imported_graphs(snapshot)
+        own = export_of(snapshot, find(snapshot, user, [Role.LISTENER])) if user else None
+        count = write_rdf(own or facts_of(snapshot, syntax.supports_datasets), file)
+        merged = not user and not syntax.supports_datasets and imported_graphs(snapshot)
     if merged:
         tell(f"{syntax.name} has no named graphs, so they were merged. .nq and .trig keep them.")
     if as_json:

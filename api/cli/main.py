@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import bringing, evaluating, inspecting, recommending, serving
+from api.cli import bringing, evaluating, inspecting, listeners, recommending, serving
 from api.cli.terminal import tell
 from kg.errors import UserError
 
@@ -30,12 +30,15 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "compose": recommending.compose,
     "evaluate": evaluating.evaluate,
     "tune": evaluating.tune,
+    "enrich": bringing.enrich,
     "serve": serving.serve,
     "rebase": serving.rebase,
     "query": inspecting.query,
     "status": inspecting.status,
     "check": inspecting.check,
     "export": inspecting.export,
+    "token": listeners.token,
+    "forget": listeners.forget,
 }
 for name, command in COMMANDS.items():
     app.command(name)(command)

@@ -11,7 +11,7 @@ Store = Annotated[
     str | None,
     typer.Option(
         "--store",
-        metavar="DIR",
+        metavar="DIR_OR_URL",
         help="The store. By default LINERNOTES_STORE, or else one in your data folder.",
     ),
 ]

@@ -30,10 +30,13 @@ def train(
 ) -> None:
     """Fit the engines and publish everyone's recommendations."""
     from api.workflows import training
-    from api.workflows.settings import choose_settings
+    from api.workflows.settings import PLAYLISTS, choose_settings, read_tuned
     from api.workflows.stores import open_store
 
-    settings = choose_settings(preset, engine, config)
+    tuned = read_tuned(open_store(store), preset)
+    settings = choose_settings(preset, engine, config, tuned)
+    if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
+        tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
     with showing_progress() as progress:
         trained = training.train(open_store(store, progress), settings, progress)
     if as_json:
@@ -72,8 +75,7 @@ def print_list(snapshot: Snapshot, results: ResultList, as_json: bool, title: st
             else ""
         )
         _print_item(item, f"{item['rank']:>3}. {_name(item)}  (score {item['score']:.3f}{rating})")
-    if not shown["items"]:
-        say("Nothing new is left to offer. Add other listeners: `linernotes fetch hetrec`.")
+    say(*filter(None, [shown["advice"]]))
     measures = {
         "af": "AF {:.2f}",
         "af_gain": "{:+.0%} on the playlists drawn from",
@@ -91,6 +93,9 @@ def recommend(
     everyone: Annotated[bool, typer.Option("--all", help="For every listener.")] = False,
     like: Annotated[
         bool, typer.Option("--like", help="For someone who likes these artists.")
+    ] = False,
+    rediscover: Annotated[
+        bool, typer.Option("--rediscover", help="Old favourites, not played lately.")
     ] = False,
     kind: Annotated[
         Literal["artists", "playlists"], typer.Option(help="What to recommend.")
@@ -111,8 +116,15 @@ def recommend(
         raise UserError(
             "Give one USER (in quotes if it has spaces), or --all, or --like and artists."
         )
+    if rediscover and (like or everyone or kind != "artists"):
+        raise UserError("--rediscover is for one USER's artists. Leave out the other options.")
     with open_store(store, tell).read() as snapshot:
-        if like:
+        if rediscover:
+            from api.workflows.rediscovering import old_favourites
+
+            listener = find(snapshot, names[0], [Role.LISTENER])
+            print_list(snapshot, old_favourites(snapshot, listener, count), as_json)
+        elif like:
             from api.workflows.asking import for_fan_of
 
             artists = [find(snapshot, name, [Role.ARTIST]) for name in names]

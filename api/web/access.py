@@ -62,7 +62,7 @@ def _is_operator(token: str) -> bool:
     if not token:
         return False
     own = hmac.compare_digest(fingerprint(token), site().sign_in)
-    return own or Tokens(site().store.folder).holder(token) == OPERATOR
+    return own or Tokens(site().store.folder).holder(token, snapshot().base) == OPERATOR
 
 
 def _sent_token() -> str:

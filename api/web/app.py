@@ -7,10 +7,20 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from api.web import access, dataset, figures, forms, json_api, pages, resources, sparql
+from api.web import (
+    access,
+    dataset,
+    figures,
+    forms,
+    json_api,
+    listenbrainz,
+    pages,
+    resources,
+    sparql,
+)
 from api.web.negotiation import HTML, RDF_FORMATS
 from api.web.site import Site, href, public_root, release_snapshot, snapshot
-from api.workflows.presenting import simulation_notice
+from api.workflows.presenting import advice, simulation_notice
 from kg.errors import BusyError, NotFoundError, NotTrainedError, UserError
 from kg.names import labels_of
 from kg.results.model import FALLBACKS, METHODS
@@ -26,7 +36,7 @@ def create_app(site: Site) -> Flask:
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    for module in access, sparql, dataset, resources, pages, forms, json_api:
+    for module in access, sparql, dataset, resources, pages, forms, json_api, listenbrainz:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)
     app.register_error_handler(HTTPException, _error)
@@ -40,6 +50,7 @@ def create_app(site: Site) -> Flask:
     )
     app.jinja_env.globals.update(
         href=href,
+        advice=advice,
         label=_label,
         shorten=shorten,
         base=lambda: snapshot().base,

@@ -1,22 +1,34 @@
 """What the pages' forms send. Each needs the operator, and returns to the listener's page."""
 
+import tempfile
 from decimal import Decimal
+from pathlib import Path
 
-from flask import Blueprint, redirect, request
+from flask import Blueprint, redirect, render_template, request
 from werkzeug.wrappers import Response
 
 from api.web.access import require_operator
-from api.web.site import href, site, snapshot
+from api.web.limits import MAX_UPLOAD_BYTES
+from api.web.site import href, release_snapshot, site, snapshot
 from api.workflows import feedback
 from api.workflows.explaining import EXPLAINABLE
+from api.workflows.importing import import_paths
 from kg.errors import UserError
 from kg.importers.numbers import decimal
+from kg.importers.records import Ref
+from kg.importers.report import ImportOptions
 from kg.names import PLAYLISTS, Role, find
 from ontology.namespaces import IRI
 from recommender.ratings import ATTRIBUTES
 
 blueprint = Blueprint("forms", __name__, url_prefix="/tell")
-blueprint.before_request(require_operator)
+
+
+@blueprint.before_request
+def _admit() -> None:
+    if request.endpoint == "forms.upload":
+        request.max_content_length = MAX_UPLOAD_BYTES
+    require_operator()
 
 
 def _named(field: str, *roles: Role) -> IRI:
@@ -65,3 +77,20 @@ def dismissal() -> Response:
     listener, undo = _named("listener", Role.LISTENER), "undo" in request.form
     feedback.dismiss(site().store, listener, _named("item", *EXPLAINABLE), undo=undo)
     return _back_to(listener, "undo" if undo else "dismissal")
+
+
+@blueprint.post("/upload")
+def upload() -> str:
+    listener, files = _named("listener", Role.LISTENER), request.files.getlist("files")
+    options = ImportOptions(user=Ref(iri=listener), dry_run="dry_run" in request.form)
+    release_snapshot()
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = []
+        for number, file in enumerate(files):
+            # A playlist may take its name from its file, so the name is kept, less any folders.
+            name = (file.filename or "").replace("\0", "").replace("\\", "/").rpartition("/")[2]
+            paths.append(Path(scratch, str(number), "upload", name.strip(". ")[-60:] or "file"))
+            paths[-1].parent.mkdir(parents=True)
+            file.save(paths[-1])
+        report = import_paths(site().store, paths, options)
+    return render_template("report.html", report=report, listener=listener)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MIB = 2**20
+MAX_UPLOAD_BYTES = 256 * MIB
 
 
 @dataclass(frozen=True)

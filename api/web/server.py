@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from waitress.server import create_server
 
 from api.web.app import create_app
-from api.web.limits import MIB, Limits
+from api.web.limits import MAX_UPLOAD_BYTES, Limits
 from api.web.pool import QueryPool
 from api.web.site import Site, is_loopback, public_root
 from api.workflows.models import artist_model, playlist_model
@@ -18,8 +18,6 @@ from api.workflows.tokens import fingerprint, new_token
 from kg.errors import NotTrainedError, UserError
 from kg.names import name_index
 from kg.store.interface import Store
-
-MAX_UPLOAD_BYTES = 256 * MIB
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -51,7 +49,7 @@ def serve(
     name = "localhost" if is_loopback(host) or host in ("0.0.0.0", "::") else host
     name = f"[{name}]" if ":" in name else name
     here = f"http://{name}:{listener.getsockname()[1]}{urlsplit(address).path}"
-    pool = QueryPool(store.location, limits)
+    pool = QueryPool(str(store.folder), limits)
     server = create_server(
         create_app(Site(store, pool, host, public, fingerprint(token))),
         sockets=[listener],

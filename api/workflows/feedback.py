@@ -6,7 +6,13 @@ from decimal import Decimal
 
 from api.workflows.publishing import publish_change
 from kg.errors import UserError
-from kg.importers.statements import RATING_VALUES, rating_iri, rating_lines, tagging_lines
+from kg.importers.statements import (
+    RATING_VALUES,
+    rating_iri,
+    rating_lines,
+    tagging_iri,
+    tagging_lines,
+)
 from kg.importers.things import Things
 from kg.names import roles_of
 from kg.store.interface import Draft, Store
@@ -84,7 +90,10 @@ def tag(store: Store, listener: IRI, thing: IRI, text: str) -> None:
             raise UserError(
                 f"A tag needs a letter or a digit, and at most {MAX_TAG_LENGTH} characters."
             )
-        return [*tagging_lines(draft.base, listener, thing, iri), *things.lines()]
+        return [
+            *tagging_lines(tagging_iri(draft.base, listener, thing, iri), listener, thing, iri),
+            *things.lines(),
+        ]
 
     _save(store, listener, change)
 

@@ -3,7 +3,6 @@
 import http.client
 import tempfile
 import urllib.request
-from importlib.metadata import version
 from pathlib import Path
 
 from api.workflows.importing import import_paths, import_records
@@ -11,6 +10,7 @@ from api.workflows.stores import Progress, quiet
 from kg.errors import UserError
 from kg.importers import hetrec, jamendo
 from kg.importers.report import ImportOptions, Report
+from kg.remote.client import user_agent
 from kg.store.interface import Store
 
 MAX_DOWNLOAD_BYTES = 100 * 2**20
@@ -25,10 +25,6 @@ ADDRESSES = {
     ],
 }
 TERMS = {"hetrec": hetrec.TERMS, "jamendo": jamendo.TERMS}
-
-
-def user_agent() -> str:
-    return f"linernotes/{version('linernotes')}"
 
 
 def fetch(store: Store, name: str, mirror: str | None = None, progress: Progress = quiet) -> Report:

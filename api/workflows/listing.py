@@ -87,6 +87,11 @@ class Lists:
         if self.artist_model:
             for done, ranking in enumerate(rank(self.artist_model, self.profiles, count)):
                 self._count("Recommending artists", done, len(self.profiles.listeners))
+                if ranking.method in FALLBACKS:
+                    # An artist whom nobody plays cannot be offered for being popular.
+                    ranking = replace(
+                        ranking, items=tuple(each for each in ranking.items if each.score)
+                    )
                 yield ResultList(ListKind.ARTISTS, ranking)
 
     def playlists(self, count: int) -> Iterator[ResultList]:

@@ -7,9 +7,9 @@ from api.workflows.wording import Wording
 from kg.names import labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.interface import Facts
-from kg.store.lookups import remembered
+from kg.store.lookups import instances_of, remembered
 from kg.terms import ANONYMOUS, shared_term
-from ontology.namespaces import IRI
+from ontology.namespaces import IRI, MO
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
 
@@ -21,6 +21,9 @@ def simulation_notice(facts: Facts) -> str | None:
     return (
         " ".join(f"{name}: {terms}" for _, name, terms, simulated in sources if simulated) or None
     )
+
+
+_record_labels = remembered(lambda facts: instances_of(facts, MO.Label))
 
 
 class Presenter:
@@ -48,7 +51,7 @@ class Presenter:
                 *(maker for makers in self.makers.values() for maker in makers),
             ],
         )
-        self.words = Wording(self.labels, anonymous)
+        self.words = Wording(self.labels, anonymous, _record_labels(facts))
 
     def credit(self, item: str) -> str:
         """Who made a track, an album or a playlist; "" if that is not known."""
@@ -91,6 +94,21 @@ def present(facts: Facts, results: ResultList) -> Presenter:
     )
 
 
+def advice(results: ResultList) -> str | None:
+    """What to add to the store, where a list is empty or not personal."""
+    ranking = results.ranking
+    if ranking.method == "rediscovery":
+        return None if ranking.items else "Every favourite has been played lately."
+    if ranking.items and ranking.method not in FALLBACKS:
+        return None
+    if results.kind is not ListKind.ARTISTS:
+        return "For a personal list, import more playlists or albums with genres, or rate some."
+    return (
+        "For a personal list, the store needs other listeners who play some of these artists "
+        "(`linernotes fetch hetrec`) or unheard artists with genres, and then `linernotes train`."
+    )
+
+
 def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> dict[str, Any]:
     """`user` is null for a list that starts from artists or a playlist instead of a listener."""
     shown, ranking = present(facts, results), results.ranking
@@ -102,6 +120,7 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
         "method": ranking.method,
         "fallback": ranking.method in FALLBACKS,
         "simulated": simulation_notice(facts) is not None,
+        "advice": advice(results),
         **results.measures,
         "items": items,
     }

@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 
+from api.workflows.listing import publish_everything, publish_for
+from api.workflows.models import OutdatedModelError
 from api.workflows.runs import last_run
 from api.workflows.stores import Progress, quiet
+from kg.extraction.activity import Activity
 from kg.store.interface import Draft
 
 FEW_LISTENERS = 30
@@ -22,11 +25,6 @@ def publish_change(
     if last_run(draft) is None:
         draft.publish(())
         return
-    # Imported here: an import into an untrained store needs no NumPy.
-    from api.workflows.listing import publish_everything, publish_for
-    from api.workflows.models import OutdatedModelError
-    from kg.extraction.activity import Activity
-
     progress("Refreshing recommendations")
     try:
         if listeners is not None and len(listeners) <= FEW_LISTENERS:

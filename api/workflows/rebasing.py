@@ -1,12 +1,9 @@
 """Moves a store to its public address."""
 
-import json
 import re
 
-from api.workflows.runs import last_run
-from api.workflows.settings import Settings, override
 from api.workflows.stores import Progress, quiet
-from api.workflows.training import train_draft
+from api.workflows.training import train_again
 from kg.errors import UserError
 from kg.store.interface import Store
 from ontology.syntax import is_iri
@@ -29,11 +26,7 @@ def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
     base = base_for(address)
     with store.write("a move to a new address") as draft:
         if base != draft.base or not store.exists():
-            run = last_run(draft)
             progress("Renaming")
-            draft.rebase(base)
-            if run:
-                train_draft(draft, override(Settings(), json.loads(run.settings)), progress)
-            else:
-                draft.publish(())
+            draft.rewrite(base)
+            train_again(draft, progress)
     return base

@@ -23,4 +23,9 @@ def default_location() -> str:
 
 
 def open_store(location: str | None, progress: Progress = quiet) -> Store:
-    return EmbeddedStore(Path(location or default_location()).expanduser().absolute(), progress)
+    location = location or default_location()
+    if "://" not in location:
+        return EmbeddedStore(Path(location).expanduser().absolute(), progress)
+    from kg.remote.store import RemoteStore
+
+    return RemoteStore(location, user_data_path("linernotes") / "remote", progress)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kg.files import replacing
+from kg.identity import local
 
 OPERATOR = "operator"
 """The holder of a token that may do anything. Any other holder is a listener's IRI."""
@@ -30,8 +31,10 @@ class Tokens:
     def _holders(self) -> dict[str, str]:
         return json.loads(self._file.read_bytes()) if self._file.exists() else {}
 
-    def holder(self, token: str) -> str | None:
-        return self._holders().get(fingerprint(token))
+    def holder(self, token: str, base: str) -> str | None:
+        """A listener is kept without the base, so their token outlasts a move of the store."""
+        holder = self._holders().get(fingerprint(token))
+        return base + holder if holder and holder != OPERATOR and ":" not in holder else holder
 
     @contextmanager
     def _editing(self) -> Iterator[dict[str, str]]:
@@ -42,15 +45,15 @@ class Tokens:
             with replacing(self._file) as file:
                 file.write(json.dumps(holders).encode())
 
-    def issue(self, holder: str) -> str:
+    def issue(self, holder: str, base: str) -> str:
         token = new_token()
         with self._editing() as holders:
-            holders[fingerprint(token)] = holder
+            holders[fingerprint(token)] = local(holder, base)
         return token
 
-    def revoke(self, holder: str) -> int:
+    def revoke(self, holder: str, base: str) -> int:
         with self._editing() as holders:
-            held = [key for key in holders if holders[key] == holder]
+            held = [key for key in holders if holders[key] == local(holder, base)]
             for key in held:
                 del holders[key]
         return len(held)

@@ -1,11 +1,14 @@
 """Facts in, models and explained recommendations out."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from api.workflows.listing import publish_everything
 from api.workflows.models import save_models
-from api.workflows.settings import Settings
+from api.workflows.runs import last_run
+from api.workflows.settings import Settings, override
 from api.workflows.stores import Progress, quiet
 from kg.errors import UserError
 from kg.extraction.activity import Activity
@@ -15,6 +18,10 @@ from kg.results.model import Run
 from kg.store.interface import Draft, Store
 from recommender.artists import model as artists
 from recommender.playlists import model as playlists
+
+
+class NothingToLearnError(UserError):
+    """The facts hold nothing that an engine could be fitted on."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ def train_draft(draft: Draft, settings: Settings, progress: Progress) -> Trained
     activity = Activity(draft).prefetch()
     listening, catalogue = Interests(activity).listening(), extract_catalogue(activity)
     if not listening.artists and not catalogue:
-        raise UserError(
+        raise NothingToLearnError(
             "The store has no plays, tags, playlists or albums to learn from. "
             "Import some, or run `linernotes fetch hetrec`."
         )
@@ -66,3 +73,14 @@ def train_draft(draft: Draft, settings: Settings, progress: Progress) -> Trained
         "playlists and albums": len(catalogue.playlists) if catalogue else 0,
     }
     return Trained(run, run.iri(draft.base), sizes)
+
+
+def train_again(draft: Draft, progress: Progress) -> None:
+    """Publish with no old model or result: trained with the last run's settings, if any."""
+    run = last_run(draft)
+    with suppress(NothingToLearnError):
+        if run:
+            train_draft(draft, override(Settings(), json.loads(run.settings)), progress)
+            return
+    draft.new_models()
+    draft.publish(())

@@ -1,6 +1,6 @@
 """Reasons in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from kg.terms import shared_term
@@ -19,6 +19,7 @@ _PHRASES = {
     ReasonKind.PLAYED_ARTIST: _Phrases("you {play} {}", "you {play} {}, which points elsewhere"),
     ReasonKind.USED_TAG: _Phrases("you tag music as {}", "your tag {} points elsewhere"),
     ReasonKind.FRIEND: _Phrases("your friend {} plays it", ""),
+    ReasonKind.OLD_FAVOURITE: _Phrases("you played {} a lot, but not lately", ""),
     ReasonKind.POPULARITY: _Phrases("it is popular here (not personal)", ""),
     ReasonKind.RATED_PLAYLIST: _Phrases(
         "it is like {}, which you rated well", "it is like {}, which you rated lower"
@@ -51,8 +52,10 @@ def listed(words: Sequence[str]) -> str:
 
 
 class Wording:
-    def __init__(self, labels: Mapping[str, str], anonymous: bool = False) -> None:
-        self._labels = labels
+    def __init__(
+        self, labels: Mapping[str, str], anonymous: bool, record_labels: Container[str]
+    ) -> None:
+        self._labels, self._record_labels = labels, record_labels
         self._verb = "like" if anonymous else "play"
 
     def text(self, value: IRI | str) -> str:
@@ -72,7 +75,11 @@ class Wording:
     def details(self, reason: Reason) -> str:
         """What the evidence shares with the item, and the attributes through which it counts."""
         details = []
-        if shared := list(dict.fromkeys(map(self.text, self.shared(reason)))):
+        values = self.shared(reason)
+        if signed := [self.text(value) for value in values if value in self._record_labels]:
+            details.append(f"both on {listed(signed)}")
+        others = (self.text(value) for value in values if value not in self._record_labels)
+        if shared := list(dict.fromkeys(others)):
             details.append(f"{_PHRASES[reason.kind].link}: {', '.join(shared)}")
         if reason.through.keys() - {"descriptions"}:
             parts = sorted(reason.through.items(), key=lambda part: (-abs(part[1]), part[0]))

@@ -87,13 +87,23 @@ class Descriptions:
         return grouped(links_of(self._facts, SKOS.broader))
 
     def of_artists(self) -> dict[IRI, set[Pair]]:
-        """What is stated of everything but music, widened. Nothing here is derived from tags."""
+        """What is stated of artists, and their music's genres, widened. None is from tags."""
         wider = cache(lambda pair: self.widen(pair) if pair[0] != FOAF.maker else set())
-        return {
-            thing: set[Pair]().union(*map(wider, pairs))
-            for thing, pairs in list(self.stated.items())
-            if thing not in self._activity.works
-        }
+        described: defaultdict[IRI, set[Pair]] = defaultdict(set)
+        for thing, pairs in list(self.stated.items()):
+            if thing not in self._activity.works:
+                described[thing].update(*map(wider, pairs))
+                # Whoever is someone's associated act has that in common with them.
+                for pair in (
+                    each for own in pairs if own[0] == LN.associatedWith for each in wider(own)
+                ):
+                    described[IRI(pair[1])].add(pair)
+                continue
+            for artist in self._activity.makers.get(thing, ()):
+                described[artist].update(
+                    *(wider((MO.genre, each)) for each in self._stated_genres(thing))
+                )
+        return {thing: pairs for thing, pairs in described.items() if pairs}
 
     def widen(self, pair: Pair) -> set[Pair]:
         """The description and all that the ontology infers from it.

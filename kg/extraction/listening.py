@@ -28,7 +28,7 @@ class Interests:
         self._activity = activity
 
     @cached_property
-    def _plays(self) -> list[tuple[IRI, IRI, float]]:
+    def plays(self) -> list[tuple[IRI, IRI, float]]:
         activity = self._activity
         tracks = grouped((playlist, track) for playlist, track, _ in activity.entries)
         kept = {(owner, track) for owner, playlist in activity.owned for track in tracks[playlist]}
@@ -49,14 +49,14 @@ class Interests:
 
     def _listeners(self) -> Vocabulary:
         activity = self._activity
-        active = (row[0] for rows in (self._plays, activity.taggings) for row in rows)
+        active = (row[0] for rows in (self.plays, activity.taggings) for row in rows)
         return Vocabulary(active if activity.only is None else activity.only)
 
     def listening(self) -> Listening:
         """Everyone's plays and tags, over every artist who is played, tagged or described."""
         taggings, works = self._activity.taggings, self._activity.works
         described = Descriptions(self._activity).of_artists()
-        known = {artist for _, artist, _ in self._plays} | {thing for _, thing, _ in taggings}
+        known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
         known |= described.keys() & instances_of(self._activity.facts, *ARTIST_CLASSES)
         listeners, artists = self._listeners(), Vocabulary(known - works)
         tags = Vocabulary(tag for _, _, tag in taggings)
@@ -89,7 +89,7 @@ class Interests:
         ]
         return Profiles(
             listeners,
-            matrix_of(self._plays, listeners, artists),
+            matrix_of(self.plays, listeners, artists),
             matrix_of(
                 ((listener, tag, 1) for listener, _, tag in activity.taggings), listeners, tags
             ),

@@ -70,7 +70,11 @@ class Unpacker:
             files = {
                 str(file.relative_to(path)): file for file in path.rglob("*") if file.is_file()
             }
-            named = {f"{source}/{name}": files[name] for name in sorted(files) if not _hidden(name)}
+            named = {
+                f"{source}/{name}": files[name]
+                for name in sorted(files, key=lambda each: (each.count("/"), each))
+                if not _hidden(name)
+            }
         else:
             source, named = path.resolve().parent.name, {path.name: path}
         for name, file in named.items():
@@ -133,7 +137,9 @@ class Unpacker:
                 return
             if sum(member.file_size for member in members) > self._allowance:
                 raise _too_large(name, self._allowance)
-            for member in sorted(members, key=lambda member: member.filename):
+            for member in sorted(
+                members, key=lambda each: (each.filename.count("/"), each.filename)
+            ):
                 try:
                     content = archive.open(member)
                 except (RuntimeError, NotImplementedError):

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import xml.sax
+from collections.abc import Iterator
 from typing import Any
 from xml.sax.expatreader import ExpatParser
 from xml.sax.saxutils import XMLGenerator
@@ -16,20 +17,36 @@ MAX_NESTING = 100
 
 XML_START = re.compile(r"\s*(?:<\?xml|<!--|<!DOCTYPE|<[\w.:-]+\s+[\w.:-]+\s*=|<plist>)")
 JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_NOT_SPACE = re.compile(r"\S")
 
 
 def too_deep(document: Document) -> UserError:
     return UserError(f"{document.name} nests more than {MAX_NESTING} deep. Flatten it.")
 
 
-def read_json(document: Document) -> Any:
-    """The document's value. JSON Lines, one value to a line, come back as a list."""
-    decoder, text, values = json.JSONDecoder(), document.text.rstrip(), []
-    position, gap = 0, re.compile(r"\S")
+def json_values(document: Document) -> Iterator[Any]:
+    """The elements of a JSON array, or each value of JSON Lines, or the one value of a document.
+
+    They are parsed one by one, so a long history is never in memory as objects all at once.
+    """
+    decoder, text = json.JSONDecoder(), document.text
+    position = _after_space(text, 0)
+    in_array = text[position : position + 1] == "["
+    position = _after_space(text, position + in_array)
     try:
-        while start := gap.search(text, position):
-            value, position = decoder.raw_decode(text, start.start())
-            values.append(value)
+        while text[position : position + 1] != ("]" if in_array else ""):
+            value, end = decoder.raw_decode(text, position)
+            if (
+                end - position > 2 * MAX_NESTING
+                and text.count("{", position, end) + text.count("[", position, end) > MAX_NESTING
+            ):
+                _limit_depth(value, document)
+            yield value
+            position = _after_space(text, end)
+            if in_array and text[position : position + 1] == ",":
+                position = _after_space(text, position + 1)
+        if text[position + 1 :].strip():
+            raise json.JSONDecodeError("more follows the array", text, position)
     except json.JSONDecodeError as error:
         raise UserError(
             f"{document.name}, line {error.lineno}: broken JSON ({error.msg}). Export it again."
@@ -38,18 +55,24 @@ def read_json(document: Document) -> Any:
         raise UserError(f"{document.name} holds a number too long to read. Correct it.") from None
     except RecursionError:
         raise too_deep(document) from None
-    level: list[Any] = values
+
+
+def _after_space(text: str, position: int) -> int:
+    found = _NOT_SPACE.search(text, position)
+    return found.start() if found else len(text)
+
+
+def _limit_depth(value: Any, document: Document) -> None:
+    level = [value]
     for _ in range(MAX_NESTING):
-        level = [
-            child
-            for value in level
-            if isinstance(value, dict | list)
-            for child in (value.values() if isinstance(value, dict) else value)
-            if isinstance(child, dict | list)
-        ]
+        children = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [child for each in children for child in each if isinstance(child, dict | list)]
     if level:
         raise too_deep(document)
-    return values[0] if len(values) == 1 else values
 
 
 class _Rewriter(XMLGenerator):

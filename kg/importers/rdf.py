@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -75,7 +76,7 @@ def _parse(document: Document, syntax: ox.RdfFormat, base: str) -> Iterator[ox.Q
     if syntax == ox.RdfFormat.RDF_XML:
         content = markup.plain_xml(document)
     elif syntax == ox.RdfFormat.JSON_LD:
-        markup.read_json(document)
+        deque(markup.json_values(document), maxlen=0)
     try:
         yield from ox.parse(content, syntax, base_iri=base, lenient=True)
     except SyntaxError as error:

@@ -1,20 +1,32 @@
 """Tells each file's format by its content, and puts what it holds into a draft."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from kg.errors import UserError
-from kg.importers import rdf
-from kg.importers.columns import known_headers, map_columns
+from kg.importers import apple, listenbrainz, markup, playlists, rdf, spotify
+from kg.importers.context import Context, part, text
+from kg.importers.dialects import dialect_of
 from kg.importers.documents import Document, Unpacker
 from kg.importers.hetrec import Hetrec
 from kg.importers.records import Record
 from kg.importers.report import ImportOptions, Report
 from kg.importers.rows import Rows
 from kg.importers.statements import write_records
-from kg.importers.tables import Table, find_header, header_key
+from kg.importers.tables import Table, header_key
 from kg.store.interface import Draft
+
+Reading = tuple[str, Iterable[Record]]
+"""A format's name, and the file's records."""
+_UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
+
+
+class _NotReadError(Exception):
+    """Why a file is passed over."""
 
 
 def read_into(
@@ -22,27 +34,32 @@ def read_into(
 ) -> Report:
     """Raises UserError for a broken file, a named file of no known kind, or if nothing is kept."""
     report = Report(dry_run=options.dry_run)
-    hetrec = Hetrec(report)
+    hetrec, reader = Hetrec(report), _Reader(options)
     records: list[Record] = []
-    unused = {header_key(theirs): theirs for theirs in options.columns}
-    for document in _documents(paths, report):
+    for number, document in enumerate(_documents(paths, report)):
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
             report.recognised[document.name] = rdf.describe(syntax)
             report.listeners = None
             report.added += draft.add(rdf.read_rdf(document, syntax, draft.base, report))
         elif options.columns or not hetrec.take(document):
-            records += _read_table(document, options, report, unused)
+            try:
+                report.recognised[document.name], found = reader.read(
+                    Context(document, number, options, report)
+                )
+                records += found
+            except _NotReadError as why:
+                report.skipped[document.name] = str(why)
+                if any(path.is_file() and path.name == document.name for path in paths):
+                    raise UserError(f"{document.name} was not imported: {why}.") from None
     records += hetrec.records(options.source)
-    if unused and report.recognised:
-        theirs = next(iter(unused.values()))
-        raise UserError(f'--column: no table has a column "{theirs}". Check its spelling.')
-    for path in paths:
-        if path.is_file() and (why := report.skipped.get(path.name)) and "same" not in why:
-            raise UserError(f"{path.name} was not imported: {why}.")
+    if reader.unused and report.recognised:
+        raise UserError(
+            f'--column: no table has a column "{min(reader.unused.values())}". Check its spelling.'
+        )
     if records:
         progress("Writing the facts")
-        write_records(draft, records, report)
+        write_records(draft, records, report, personal=bool(options.user))
     if not +report.kept:
         raise UserError(f"Nothing was imported: {_why_nothing(report)}.")
     return report
@@ -53,7 +70,7 @@ def _documents(paths: Sequence[Path], report: Report) -> Iterator[Document]:
     for path in paths:
         for document in Unpacker(report).documents(path):
             content = hashlib.sha256(document.data).digest()
-            if not document.data.strip():
+            if not document.data or document.data.isspace():
                 report.skipped[document.name] = "it is empty"
             elif content in seen:
                 report.skipped[document.name] = f"the same as {seen[content]}"
@@ -62,32 +79,75 @@ def _documents(paths: Sequence[Path], report: Report) -> Iterator[Document]:
                 yield document
 
 
-def _read_table(
-    document: Document, options: ImportOptions, report: Report, unused: dict[str, str]
-) -> Iterator[Record]:
-    known = known_headers(options.columns)
-    layout = find_header(document, known)
-    mapped = map_columns(document.name, layout, known) if layout else {}
-    if layout is None or len(mapped) < 2:
-        report.skipped[document.name] = (
-            "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
-        )
-        return
-    for key in layout.keys:
-        unused.pop(key, None)
-    kinds = Rows(document, Table(document, layout, mapped), options, report).kinds()
-    if not kinds:
-        report.skipped[document.name] = (
-            f"its columns ({', '.join(mapped)}) do not make plays, track lists, tags, or ratings "
-            "of albums or playlists; name the others with --column THEIRS=OURS"
-        )
-        return
-    report.recognised[document.name] = f"a table of {' and '.join(kinds)}"
-    others = [name for at, name in enumerate(layout.header) if name and at not in mapped.values()]
-    if others:
-        report.note(f"{document.name}: columns not read (see --column): {', '.join(others)}")
-    for read in kinds.values():
-        yield from read()
+class _Reader:
+    def __init__(self, options: ImportOptions) -> None:
+        self.unused = {header_key(theirs): theirs for theirs in options.columns}
+        self._account = ""
+
+    def read(self, context: Context) -> Reading:
+        content = context.document.text
+        if markup.JSON_START.match(content):
+            return self._json(context)
+        if markup.XML_START.match(content) or content.lstrip()[:9] == "<playlist":
+            if re.search(r"<plist\b", content[:2000]):
+                return "Apple Music library", apple.read_library(
+                    markup.plain_xml(context.document), context
+                )
+            if re.search(r"<(?:\w+:)?playlist\b", content[:2000]):
+                return "XSPF playlist", playlists.read_xspf(
+                    markup.plain_xml(context.document), context
+                )
+            raise _NotReadError("it is XML of no known kind")
+        if playlists.looks_like_m3u(content):
+            return "M3U playlist", playlists.read_m3u(context)
+        return self._table(context)
+
+    def _json(self, context: Context) -> Reading:
+        rows = markup.json_values(context.document)
+        first = next(rows, None)
+        if not isinstance(first, dict):
+            raise _NotReadError("it is empty" if first is None else "it is JSON of no known kind")
+        if spotify.is_play(first):
+            return "Spotify listening history", spotify.read_history(chain([first], rows), context)
+        if spotify.is_library(first):
+            return "Spotify playlists", spotify.read_library(first, context)
+        if "track" in part(first, "playlist", dict):
+            return "JSPF playlist", playlists.read_jspf(first, context)
+        listens = part(part(first, "payload", dict), "listens", list)
+        if listens or listenbrainz.is_listen(first):
+            found = listenbrainz.read_listens(
+                listens or chain([first], rows), context, self._account
+            )
+            return "ListenBrainz listens", found
+        if first.keys() == {"user_id", "username"}:
+            self._account = text(first, "username")
+            return "ListenBrainz account", ()
+        raise _NotReadError("it is JSON of no known kind")
+
+    def _table(self, context: Context) -> Reading:
+        document, dialect = context.document, dialect_of(context)
+        if dialect is None:
+            raise _NotReadError(_UNKNOWN)
+        for key in dialect.layout.keys:
+            self.unused.pop(key, None)
+        table = Table(document, dialect.layout, dialect.columns)
+        dialect.tidy(table, context)
+        kinds = Rows(
+            replace(context, options=dialect.options), table, dialect.split_artists
+        ).kinds()
+        if not kinds:
+            raise _NotReadError(
+                f"its columns ({', '.join(dialect.columns)}) do not make plays, track lists, tags "
+                "or ratings; name the others with --column THEIRS=OURS"
+            )
+        header, read = dialect.layout.header, dialect.columns.values()
+        others = [name for at, name in enumerate(header) if name and at not in read]
+        if others and not dialect.name:
+            context.report.note(
+                f"{document.name}: columns not read (see --column): {', '.join(others)}"
+            )
+        name = dialect.name or f"a table of {' and '.join(kinds)}"
+        return name, chain.from_iterable(reader() for reader in kinds.values())
 
 
 def _why_nothing(report: Report) -> str:

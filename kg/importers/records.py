@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 
@@ -13,6 +14,8 @@ class Ref(NamedTuple):
     id: str = ""
     source: str = ""
     mbid: str = ""
+    iri: str = ""
+    """Of a listener who is already in the store."""
 
 
 class Artist(NamedTuple):
@@ -52,6 +55,29 @@ class Plays(NamedTuple):
     artist: Ref
     plays: int
     source: str
+    last: datetime | None = None
+
+
+class Clock:
+    """How a source tells a listen's time: by its start or its end, to the second or the minute."""
+
+    START_SECOND, START_MINUTE, END_SECOND, END_MINUTE = "s", "m", "e", "f"
+    FROM_END = END_SECOND, END_MINUTE
+    BY_MINUTE = START_MINUTE, END_MINUTE
+
+
+class Listen(NamedTuple):
+    """One play. It counts for the track's first artist."""
+
+    listener: Ref
+    track: Track
+    time: datetime | None
+    """Of its start, in UTC."""
+    clock: str
+    file: int
+    """Rows of one file are different plays, whereas files may overlap."""
+    credit: str = ""
+    """The artists as the source wrote them, if the track has them split."""
 
 
 class Tagging(NamedTuple):
@@ -67,7 +93,7 @@ class Friendship(NamedTuple):
 
 class Rating(NamedTuple):
     listener: Ref
-    item: Album | Playlist
+    item: Album | Playlist | Track
     values: Mapping[str, Decimal]
     scale: tuple[Decimal, Decimal]
     time: datetime | None = None
@@ -82,5 +108,12 @@ class Source(NamedTuple):
 
 
 Record: TypeAlias = (
-    Artist | Album | Track | Playlist | Plays | Tagging | Friendship | Rating | Source
+    Artist | Album | Track | Playlist | Plays | Listen | Tagging | Friendship | Rating | Source
 )
+
+
+@lru_cache(maxsize=200_000)
+def track_of(title: str, artist: str, album: str = "") -> Track:
+    """Cached, so that a history's many plays of a track share one record of it."""
+    artists = (Ref(artist),)
+    return Track(Ref(title), artists, Album(Ref(album), artists) if album else None)

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
+
+from kg.importers.records import Ref
+
+_FILES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    user: str = ""
+    user: Ref | None = None
     """Whose data it is, for files that do not say."""
     source: str = ""
     """The scope of the files' ids. By default, the name of the folder or archive they are in."""
@@ -32,6 +36,10 @@ class Report:
     """Triples that the store did not have."""
     replaced: int = 0
     """Triples that gave way to newer values."""
+    repeated: int = 0
+    """Listens that the store or another file already had."""
+    matches: list[dict[str, Any]] = field(default_factory=list)
+    """For each of a few listeners, how much of their listening others share."""
     dry_run: bool = False
     listeners: set[str] | None = field(default_factory=set)
     """The listeners whose facts may have changed; None if it could be anyone."""
@@ -46,6 +54,33 @@ class Report:
         if self.dry_run:
             return f"A dry run: nothing changed. The import would add {change}."
         return f"Added {change.replace('drop', 'dropped')}."
+
+    @property
+    def sections(self) -> dict[str, list[str]]:
+        sections = {}
+        for title, files in ("Read", self.recognised), ("Not read", self.skipped):
+            lines = [f"{name}: {what}" for name, what in files.items()]
+            more = [f"and {len(lines) - _FILES_LISTED:,} more files"] * (len(lines) > _FILES_LISTED)
+            sections[title] = lines[:_FILES_LISTED] + more
+        for title, counts in ("Kept", self.kept), ("Left out", self.left_out):
+            sections[title] = [f"{count:>9,} {what}" for what, count in counts.most_common()]
+        return {title: lines for title, lines in sections.items() if lines}
+
+    @property
+    def remarks(self) -> list[str]:
+        remarks = [f"{self.repeated:,} of the listens were known already, and count once."] * bool(
+            self.repeated
+        )
+        for match in self.matches:
+            remarks.append(
+                "{label}: others listen to {matched_artists:,} of {artists:,} artists, "
+                "who make up {matched_plays:,} of {plays:,} plays.".format_map(match)
+            )
+            if not match["matched_artists"]:
+                remarks.append(
+                    "Recommendations need other listeners: run `linernotes fetch hetrec`."
+                )
+        return [*self.notes, *remarks, self.outcome]
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -8,10 +8,12 @@ from functools import cache, cached_property
 from kg.errors import UserError
 from kg.importers import dates, numbers
 from kg.importers.columns import RATING_COLUMNS
-from kg.importers.documents import Document
+from kg.importers.context import Context
 from kg.importers.records import (
     Album,
     Artist,
+    Clock,
+    Listen,
     Playlist,
     Plays,
     Rating,
@@ -20,7 +22,6 @@ from kg.importers.records import (
     Tagging,
     Track,
 )
-from kg.importers.report import ImportOptions, Report
 from kg.importers.tables import Table
 
 DEFAULT_SCALE = Decimal(1), Decimal(5)
@@ -40,17 +41,11 @@ def _listed(cell: str) -> tuple[str, ...]:
 
 class Rows:
     def __init__(
-        self,
-        document: Document,
-        table: Table,
-        options: ImportOptions,
-        report: Report,
-        split_artists: Callable[[str], list[str]] = lambda cell: [cell],
+        self, context: Context, table: Table, split_artists: Callable[[str], list[str]]
     ) -> None:
-        self._document, self._table = document, table
-        self._options, self._report = options, report
-        self._source = options.source or document.source
-        self._split_artists = split_artists
+        self._context, self._table, self._split_artists = context, table, split_artists
+        self._options, self._report = context.options, context.report
+        self._source = context.options.source or context.document.source
 
     def _has(self, *entities: str) -> bool:
         suffixes = "", "_id", "_mbid"
@@ -62,15 +57,22 @@ class Rows:
         rated = any(column in table for column in RATING_COLUMNS)
         listed = has("playlist") and has("track")
         found = {
-            "ratings": (rated and has("album", "playlist") and not has("track"), self._ratings),
+            "ratings": (rated and has("album", "playlist", "track"), self._ratings),
             "play counts": ("count" in table and has("artist"), self._plays),
             "tags": ("tag" in table and has("artist", "album", "track", "playlist"), self._tags),
             "playlists": (listed, self._playlists),
         }
         kinds = {name: read for name, (present, read) in found.items() if present}
-        if not kinds and has("track") and has("album"):
+        if not kinds and has("track") and has("artist") and "time" in table:
+            return {"listens": self._listens}
+        if not kinds and has("track") and has("album") and "uri" not in table:
             return {"albums' tracks": self._catalogue}
-        if not kinds and has("track") and has("artist") and "genres" not in table:
+        if (
+            not kinds
+            and has("track")
+            and has("artist")
+            and ("genres" not in table or "uri" in table)
+        ):
             return {"a playlist": self._playlists}
         if not kinds and has("artist", "album", "track") and ("genres" in table or has("album")):
             return {"descriptions": self._catalogue}
@@ -79,11 +81,12 @@ class Rows:
     def _refs(self, entity: str) -> list[Ref | None]:
         table = self._table
         ids = numbers.identifiers(table, f"{entity}_id")
-        if any(ids):
+        if any(id and not mbid_in(id) for id in set(ids)):
             self._note_source()
 
         @cache
         def ref(name: str, id: str, mbid: str) -> Ref | None:
+            id, mbid = ("", id) if mbid_in(id) == id.lower() != "" else (id, mbid)
             found = Ref(name, id, self._source if id else "", mbid_in(mbid))
             return found if any(found) else None
 
@@ -95,7 +98,7 @@ class Rows:
     @cached_property
     def _listeners(self) -> list[Ref | None]:
         if not self._has("user"):
-            return [Ref(self._options.user) if self._options.user else None] * len(self._table)
+            return [self._options.user] * len(self._table)
 
         @cache
         def scoped(ref: Ref | None) -> Ref | None:
@@ -108,7 +111,7 @@ class Rows:
         if self._options.user:
             if len(set(listeners) - {None}) > 1:
                 raise UserError(f"{self._table.name} names several listeners. Leave out --user.")
-            return [Ref(self._options.user)] * len(listeners)
+            return [self._options.user] * len(listeners)
         return listeners
 
     def _whose(self, what: str) -> list[Ref | None]:
@@ -194,10 +197,10 @@ class Rows:
         ]
 
     def _scoped(self, playlist: Ref) -> Ref:
-        """A bare number is an id. A name with no owner is unique within the source."""
+        """A bare number is an id. A name with no owner is unique, but for --source."""
         if not playlist.id and playlist.name.isdecimal():
             return Ref(id=playlist.name, source=self._source)
-        return playlist._replace(source=self._source)
+        return playlist if playlist.id else playlist._replace(source=self._options.source)
 
     def _catalogue(self) -> Iterator[Record]:
         for thing in self._things():
@@ -223,10 +226,10 @@ class Rows:
             zip(self._whose("ratings"), self._things(), strict=True)
         ):
             values = {name: value for name in given if (value := given[name][row]) is not None}
-            if not listener or not isinstance(item, Album | Playlist):
-                self._report.left_out["ratings with no listener, or no album or playlist"] += 1
+            if not listener or not isinstance(item, Album | Playlist | Track):
+                self._report.left_out["ratings with no listener, or nothing that is rated"] += 1
             elif not values:
-                self._report.left_out["rows with every rating blank"] += 1
+                self._report.left_out["rows that are unrated"] += 1
             else:
                 yield Rating(listener, item, values, (low, high), times[row])
 
@@ -236,11 +239,26 @@ class Rows:
             self._whose("plays"), self._artists, counts, strict=True
         ):
             if listener and artists and count:
-                yield from (Plays(listener, artist, count, self._source) for artist in artists)
+                yield from (
+                    Plays(listener, artist, count, self._options.source) for artist in artists
+                )
             else:
                 self._report.left_out["play counts with no listener, no artist or no plays"] += 1
         if self._has("track", "album") or "genres" in self._table:
             yield from filter(None, dict.fromkeys(self._things()))
+
+    def _listens(self) -> Iterator[Record]:
+        times = dates.times(self._table, "time", self._options.dates)
+        clock = (
+            Clock.START_SECOND
+            if any(time and time.second for time in times)
+            else Clock.START_MINUTE
+        )
+        for listener, track, time in zip(self._whose("plays"), self._tracks, times, strict=True):
+            if listener and track and track.artists:
+                yield Listen(listener, track, time, clock, self._context.file)
+            else:
+                self._report.left_out["listens with no listener, no artist or no track"] += 1
 
     def _tags(self) -> Iterator[Record]:
         cells = self._table.text("tag")
@@ -254,7 +272,7 @@ class Rows:
         table = self._table
         names = self._refs("playlist")
         if not self._has("playlist"):
-            names = [Ref(self._document.stem)] * len(table)
+            names = [Ref(self._context.document.stem)] * len(table)
         positions = numbers.whole_numbers(table, "position")
         entries: dict[tuple[Ref, Ref | None], list[tuple[float, Track]]] = {}
         for name, owner, track, at in zip(

@@ -9,10 +9,13 @@ from functools import cache
 import pyoxigraph as ox
 
 from kg.identity import digest, local, mint
+from kg.importers.counters import ListenCounters
+from kg.importers.listens import listen_lines
 from kg.importers.records import (
     Album,
     Artist,
     Friendship,
+    Listen,
     Playlist,
     Plays,
     Rating,
@@ -36,10 +39,11 @@ def rating_iri(base: str, listener: str, item: str) -> IRI:
     return IRI(f"{base}rating/{digest(local(listener, base), local(item, base))}")
 
 
-def tagging_lines(base: str, listener: IRI, target: IRI, tag: IRI) -> Iterator[str]:
-    tagging = (
-        f"{base}tagging/{digest(local(listener, base), local(target, base), local(tag, base))}"
-    )
+def tagging_iri(base: str, listener: IRI, target: str, tag: IRI) -> str:
+    return f"{base}tagging/{digest(local(listener, base), local(target, base), local(tag, base))}"
+
+
+def tagging_lines(tagging: str, listener: IRI, target: IRI, tag: IRI) -> Iterator[str]:
     yield f"<{tagging}> <{TAGS.taggedBy}> <{listener}> .\n"
     yield f"<{tagging}> <{TAGS.taggedResource}> <{target}> .\n"
     yield f"<{tagging}> <{TAGS.associatedTag}> <{tag}> .\n"
@@ -64,25 +68,39 @@ def rating_lines(
     ]
 
 
-def write_records(draft: Draft, records: Sequence[Record], report: Report) -> None:
-    """Add the records to the draft. Newer counts, ratings and track lists replace older ones."""
-    statements = _Statements(draft, records, report)
+def write_records(
+    draft: Draft, records: Sequence[Record], report: Report, *, personal: bool = False
+) -> None:
+    """Add the records to the draft. Newer counts, ratings and track lists replace older ones.
+
+    Music that a personal import describes leaves with its listener, if nobody else has it.
+    """
+    statements = _Statements(draft, records, report, personal)
     report.added += draft.add(statements.lines())
     report.replaced += draft.remove(statements.stale + statements.things.stale)
     report.kept.update(statements.things.counts())
-    if report.listeners is not None:
-        report.listeners.update(statements.things.listeners())
+    listeners = statements.things.listeners()
+    if statements.things.moved:
+        report.listeners = None
+    elif report.listeners is not None:
+        report.listeners.update(listeners)
 
 
 class _Statements:
-    def __init__(self, draft: Draft, records: Sequence[Record], report: Report) -> None:
+    def __init__(
+        self, draft: Draft, records: Sequence[Record], report: Report, personal: bool
+    ) -> None:
+        self._personal = personal
         self._draft, self._base, self._report = draft, draft.base, report
         self._records = records
         self.stale: list[ox.Quad] = []
         self.things = Things(draft)
         self._is_known = cache(lambda iri: bool(draft.about(iri, RDF.type)))
+        heard: Counter[Track] = Counter()
         for record in records:
-            if isinstance(record, Plays):
+            if isinstance(record, Listen):
+                heard[record.track] += 1
+            elif isinstance(record, Plays):
                 self.things.mention_artist(record.artist)
             elif isinstance(record, Tagging):
                 self.things.mention(record.target)
@@ -90,10 +108,15 @@ class _Statements:
                 self.things.mention(record.item)
             elif not isinstance(record, Friendship | Source):
                 self.things.mention(record)
+        for track, times in heard.items():
+            self.things.mention(track, times)
         self.things.settle()
 
     def lines(self) -> Iterator[str]:
-        records = self._records
+        records, counters = self._records, ListenCounters(self._draft)
+        listens = [each for each in records if isinstance(each, Listen)]
+        yield from listen_lines(self._draft, self.things, counters, listens, self._report)
+        yield from counters.lines(self.stale)
         yield from self._taggings([each for each in records if isinstance(each, Tagging)])
         yield from self._plays([each for each in records if isinstance(each, Plays)])
         yield from self._ratings([each for each in records if isinstance(each, Rating)])
@@ -110,7 +133,9 @@ class _Statements:
                 yield triple(iri, RDFS.label, record.name)
                 yield triple(iri, DCTERMS.rights, record.terms)
             elif isinstance(record, Artist | Album | Track):
-                self.things.describe(record)
+                iri = self.things.describe(record)
+                if not self._personal and not record.ref.id:
+                    yield triple(iri, LN.catalogued, True)
         yield from self.things.lines()
 
     def _supersede(self, subject: str, properties: Collection[str], lines: list[str]) -> None:
@@ -132,23 +157,34 @@ class _Statements:
                 self._report.left_out["taggings that repeat another once tags are cleaned up"] += 1
                 continue
             seen.add(key)
-            yield from tagging_lines(self._base, *key)
+            artist = target.ref if isinstance(target, Artist) else None
+            named = self.things.namesakes.credit(artist) if artist else key[1]
+            tagging = tagging_iri(self._base, key[0], named, tag)
+            yield from tagging_lines(tagging, *key)
+            yield from self.things.namesakes.credit_lines(tagging, artist) if artist else ()
         self._report.kept["taggings"] += len(seen)
 
     def _plays(self, plays: list[Plays]) -> Iterator[str]:
-        totals: Counter[tuple[IRI, IRI, str]] = Counter()
-        for ref, artist, count, source in plays:
-            totals[self.things.listener(ref), self.things.artist(artist), source] += count
+        namesakes, base = self.things.namesakes, self._base
+        credit = cache(namesakes.credit)
+        totals: dict[tuple[IRI, str, str], Plays] = {}
+        for each in plays:
+            key = self.things.listener(each.listener), credit(each.artist), each.source
+            if other := totals.get(key):
+                last = max(filter(None, (each.last, other.last)), default=None)
+                each = each._replace(plays=each.plays + other.plays, last=last)
+            totals[key] = each
         self._report.kept["play counts"] += len(totals)
-        base = self._base
-        for (listener, iri, source), count in totals.items():
-            counter = f"{base}plays/{digest(local(listener, base), local(iri, base), source)}"
-            total = triple(counter, CO.count, count)
+        for (listener, named, source), total in totals.items():
+            counter = f"{base}plays/{digest(local(listener, base), named, source)}"
+            values = [triple(counter, CO.count, total.plays)]
+            values += [triple(counter, LN.lastPlayed, total.last)] if total.last else []
             if self._is_known(listener):
-                self._supersede(counter, [CO.count], [total])
-            yield total
+                self._supersede(counter, [CO.count, LN.lastPlayed], values)
+            yield from values
             yield f"<{counter}> <{LN.listener}> <{listener}> .\n"
-            yield f"<{counter}> <{CO.object}> <{iri}> .\n"
+            yield f"<{counter}> <{CO.object}> <{self.things.artist(total.artist)}> .\n"
+            yield from namesakes.credit_lines(counter, total.artist)
 
     def _ratings(self, ratings: list[Rating]) -> Iterator[str]:
         latest: dict[tuple[IRI, IRI], Rating] = {}
@@ -181,7 +217,12 @@ class _Statements:
         for playlist in playlists:
             iri = self.things.describe(playlist)
             if playlist.tracks is not None:
-                contents.setdefault(iri, []).extend(map(self.things.describe, playlist.tracks))
+                tracks = list(map(self.things.describe, playlist.tracks))
+                if contents.setdefault(iri, tracks) != tracks:
+                    self._report.left_out[
+                        "playlists of the same name and owner as a longer one"
+                    ] += 1
+                    contents[iri] = max(contents[iri], tracks, key=len)
         for iri, tracks in contents.items():
             self._report.kept["playlist entries"] += len(tracks)
             slots = {IRI(f"{iri}/{index}"): index for index in range(1, len(tracks) + 1)}

@@ -94,6 +94,9 @@ class Table:
         """A column's cells. One that the table lacks is all blank."""
         return self._columns.get(column) or [""] * len(self)
 
+    def set(self, column: str, cells: list[str]) -> None:
+        self._columns[column] = cells
+
     def values(self, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
         """A column's parsed cells, None where blank. `parse` raises ValueError with a remedy."""
         cells = self.text(column)

@@ -7,6 +7,7 @@ from functools import cache
 import pyoxigraph as ox
 
 from kg.identity import local, mint, name_key
+from kg.importers.namesakes import Namesakes
 from kg.importers.records import Album, Artist, Playlist, Ref, Track
 from kg.importers.register import MUSICBRAINZ, Mention, Register, identifiers
 from kg.store.interface import Draft
@@ -47,6 +48,9 @@ class Things:
         self._draft, self._base = draft, draft.base
         self._registers = {kind: Register(draft, kind, iri) for kind, iri in _CLASSES.items()}
         self._scheme = genres_by_key(draft)
+        self._artists: Counter[Ref] = Counter()
+        self._artist_iris: dict[Ref, IRI] = {}
+        self._credits: set[str] = set()
         self._classes: dict[IRI, IRI] = {}
         self._names: defaultdict[IRI, Counter[str]] = defaultdict(Counter)
         self._ids: dict[IRI, str] = {}
@@ -59,7 +63,7 @@ class Things:
         """Labels that were only ids, and give way to names."""
 
     def mention_artist(self, ref: Ref, times: int = 1) -> None:
-        self._registers["artist"].mentions[ref, ""] += times
+        self._artists[ref] += times
 
     def mention(self, thing: Thing, times: int = 1) -> None:
         if isinstance(thing, Artist):
@@ -76,10 +80,21 @@ class Things:
                 self.mention(thing.album, times)
 
     def settle(self) -> None:
+        """Artists are placed by name and id first, and then their MBIDs have the last word."""
+        artists = self._registers["artist"]
+        for ref, times in self._artists.items():
+            if ref.name or ref.id:
+                artists.mentions[ref._replace(mbid=""), ""] += times
         for kind, register in self._registers.items():
             register.settle()
-            for mention, iri in register.iris.items():
+            for mention, iri in register.iris.items() if register is not artists else ():
                 self._name(iri, _CLASSES[kind], mention[0], register.mentions[mention])
+        by_name = {mention[0]: iri for mention, iri in artists.iris.items()}
+        self.namesakes = Namesakes(self._draft, by_name, [ref for ref in self._artists if ref.mbid])
+        self.moved = self.namesakes.move_facts()
+        for ref, times in self._artists.items():
+            iri = self._name(self.namesakes.artist(ref), MO.MusicArtist, ref, times)
+            self._artist_iris[ref] = iri
 
     def _name(self, iri: IRI, kind: IRI, ref: Ref, times: int = 1) -> IRI:
         self._classes[iri] = kind
@@ -95,10 +110,10 @@ class Things:
         return iri
 
     def _listener(self, ref: Ref) -> IRI:
-        return self._name(listener_iri(self._base, ref), FOAF.Person, ref)
+        return self._name(IRI(ref.iri) or listener_iri(self._base, ref), FOAF.Person, ref)
 
     def artist(self, ref: Ref) -> IRI:
-        return self._registers["artist"].iris[ref, ""]
+        return self._artist_iris[ref]
 
     def tag(self, text: str) -> IRI | None:
         """The tag that a spelling stands for; None if it has no letter or digit."""
@@ -150,6 +165,8 @@ class Things:
                 yield FOAF.page, IRI(thing.page)
             return
         yield from ((FOAF.maker, self.artist(artist)) for artist in thing.artists)
+        for artist in thing.artists:
+            self._credits.update(self.namesakes.credit_lines(iri, artist))
         if thing.year:
             yield DCTERMS.issued, Typed(f"{thing.year:04}", XSD.gYear)
         if isinstance(thing, Track):
@@ -185,6 +202,9 @@ class Things:
                 yield triple(iri, RDFS.label, label)
         for statement in self._statements:
             yield triple(*statement)
+        yield from self._credits
+        if self._artists:
+            yield from self.namesakes.pairing_lines(self._classes)
 
     def _new_label(self, iri: IRI, stored: list[str]) -> str | None:
         """The commonest spelling, or else the id. A name already in the store stays."""

@@ -15,6 +15,7 @@ METHODS = {
     "wtmf": "weighted tag factorisation (WTMF)",
     "tmf": "tag factorisation (TMF)",
     "mf": "matrix factorisation (MF)",
+    "rediscovery": "how much you played them, and how long ago",
     "hybrid": "similar ratings and descriptions",
     "composition": "playlist composition",
     "popularity": "popularity (a fallback, not personal)",

@@ -112,6 +112,12 @@ def reload(database: ox.Store, copy: Path, graph: str) -> None:
         bulk_load(database, lines, graph)
 
 
+def reread(copy: Path, graph: str) -> Iterator[ox.Quad]:
+    with copy.open(encoding="utf-8", newline="\n") as lines:
+        while quads := quads_of(islice(lines, CHUNK), graph):
+            yield from quads
+
+
 def rebased(quads: Iterable[ox.Quad], old: str, new: str) -> Iterator[str]:
     """Lines of N-Quads in which every IRI under one base lies under another."""
 
@@ -120,3 +126,10 @@ def rebased(quads: Iterable[ox.Quad], old: str, new: str) -> Iterator[str]:
         return f"<{new}{term.value.removeprefix(old)}>" if moves else str(term)
 
     return (f"{' '.join(map(spell, quad))} .\n" for quad in quads)
+
+
+def matching(
+    database: ox.Store, graph: str, subject: str | None, predicate: str | None, value: str | None
+) -> list[ox.Quad]:
+    s, p, o = (ox.NamedNode(each) if each else None for each in (subject, predicate, value))
+    return list(database.quads_for_pattern(s, p, o, ox.NamedNode(graph)))

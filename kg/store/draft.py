@@ -3,7 +3,8 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -25,8 +26,25 @@ def _copy(source: ox.Store, target: Path) -> ox.Store:
     return ox.Store(target)
 
 
+@dataclass
+class Changes:
+    """Where a new generation may differ from the one before."""
+
+    touched: list[Iterable[ox.Quad]] = field(default_factory=list)
+    """Quads that may have come or gone."""
+    replaced: set[str] = field(default_factory=set)
+    """Graphs made anew."""
+    everything: bool = False
+    models: bool = False
+
+
+Share = Callable[[Path, Pointer, Changes], str]
+"""Given a finished generation's folder before it becomes current; returns the remote commit."""
+
+
 class EmbeddedDraft:
-    def __init__(self, folder: StoreFolder) -> None:
+    def __init__(self, folder: StoreFolder, share: Share | None = None) -> None:
+        self._share, self._changes = share, Changes()
         self._folder = folder
         self._before = folder.pointer() or Pointer(DEFAULT_BASE, 0, 0, 0, "")
         self._number = self._before.generation + 1
@@ -53,6 +71,7 @@ class EmbeddedDraft:
             self._facts = ox.Store.read_only(str(self._folder.facts(self._before.facts)))
         if self._before.vocabulary != self._vocabulary:
             self._apply(self._load_vocabulary)
+            self._changes.replaced |= {self._graphs.ontology, self._graphs.facts}
 
     def _load_vocabulary(self, store: ox.Store) -> None:
         ontology = ox.NamedNode(self._graphs.ontology)
@@ -80,10 +99,10 @@ class EmbeddedDraft:
         return database.select(self._facts, query, [self._graphs.facts, self._graphs.ontology])
 
     def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
-        wanted = ox.NamedNode(predicate) if predicate else None
-        return list(
-            self._facts.quads_for_pattern(ox.NamedNode(subject), wanted, None, self._facts_graph)
-        )
+        return database.matching(self._facts, self._graphs.facts, subject, predicate, None)
+
+    def linking_to(self, thing: str) -> list[ox.Quad]:
+        return database.matching(self._facts, self._graphs.facts, None, None, thing)
 
     def add(self, lines: Iterable[str]) -> int:
         source = iter(lines)
@@ -94,6 +113,7 @@ class EmbeddedDraft:
         new = [quad for quad in quads if quad not in self._facts]
         if new:
             self._apply(lambda store: store.extend(new))
+            self._changes.touched.append(new)
             self.changed = True
         return sum(quad.graph_name == self._facts_graph for quad in new)
 
@@ -103,6 +123,7 @@ class EmbeddedDraft:
         spool.parent.mkdir(parents=True, exist_ok=True)
         database.bulk_load(self._writable(), lines, self._graphs.facts, copy_to=spool)
         self._loaded_in_bulk = True
+        self._changes.touched.append(database.reread(spool, self._graphs.facts))
         self._journal.append(lambda store: database.reload(store, spool, self._graphs.facts))
         after: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
         self.changed |= after != before
@@ -120,32 +141,46 @@ class EmbeddedDraft:
         ]
         if held:
             self._apply(lambda store: _remove(store, held))
+            self._changes.touched.append(held)
             self.changed = True
         return sum(quad.graph_name == self._facts_graph for quad in held)
 
-    def rebase(self, base: str) -> None:
-        old, staged = self._facts, self._folder.facts(self._number)
+    def rewrite(self, base: str, without: Container[ox.Triple] = ()) -> None:
+        old = self._facts
         if self._staged:
             # The new database needs the staged folder, and the old one is still to be read.
-            self._target.mkdir(parents=True, exist_ok=True)
+            (self._target / "spool").mkdir(parents=True, exist_ok=True)
             old.flush()
-            old.backup(self._target / "spool")
-            self.close()
-            old = ox.Store.read_only(str(self._target / "spool"))
-            shutil.rmtree(staged)
-        lines = database.rebased(old, self.base, base)
-        self._facts, self._staged, self.changed = ox.Store(staged), True, True
+            old.backup(self._target / "spool" / "facts")
+            old = ox.Store.read_only(str(self._target / "spool" / "facts"))
+        kept = (quad for quad in old if quad.triple not in without)
+        self._start_anew(base, database.rebased(kept, self.base, base))
+        self.changed = True
+
+    def restore(self, base: str, revision: int, lines: Iterable[str]) -> None:
+        """Take these facts in place of all others."""
+        self._start_anew(base, lines)
+        self._load_vocabulary(self._facts)
+        self._before, self.changed = replace(self._before, revision=revision), False
+
+    def _start_anew(self, base: str, lines: Iterable[str]) -> None:
+        self.close()
+        staged = self._folder.facts(self._number)
+        shutil.rmtree(staged, ignore_errors=True)
+        staged.parent.mkdir(exist_ok=True)
+        self._facts, self._staged, self._changes.everything = ox.Store(staged), True, True
         self.base, self._graphs = base, Graphs(base)
         self._loaded_in_bulk = database.bulk_load(self._facts, lines, self._graphs.facts)
 
     def new_models(self) -> Path:
-        self.models = self._target / "models"
+        self.models, self._changes.models = self._target / "models", True
         shutil.rmtree(self.models, ignore_errors=True)
         self.models.mkdir(parents=True)
         return self.models
 
     def publish(self, results: Iterable[str]) -> None:
         self._finish_facts()
+        self._changes.replaced.add(self._graphs.results)
         graph = _copy(self._facts, self._target / "graph")
         try:
             if database.bulk_load(graph, results, self._graphs.results):
@@ -164,6 +199,7 @@ class EmbeddedDraft:
         name = ox.NamedNode(self._graphs.results)
         outdated = {quad for root in stale for quad in _tree(previous, root, name)}
         fresh = set(database.quads_of(results, self._graphs.results))
+        self._changes.touched.append(outdated ^ fresh)
         graph = _copy(previous, self._target / "graph")
         try:
             for change in self._journal:
@@ -188,16 +224,17 @@ class EmbeddedDraft:
         self.close()
         for folder in self._folder.facts(self._number), self._target / "graph":
             (folder / "LOG").unlink(missing_ok=True)
-        shutil.rmtree(self._target / "spool", ignore_errors=True)
         models = self._target / "models"
         if self.models != models and self.models.exists():
             shutil.copytree(self.models, models, copy_function=os.link)
         models.mkdir(exist_ok=True)
         (self._target / "lease").touch()
         facts = self._number if self._staged else self._before.facts
-        self._folder.point_to(
-            Pointer(self.base, self.revision, facts, self._number, self._vocabulary)
-        )
+        pointer = Pointer(self.base, self.revision, facts, self._number, self._vocabulary)
+        if self._share:
+            pointer = replace(pointer, mirrors=self._share(self._target, pointer, self._changes))
+        shutil.rmtree(self._target / "spool", ignore_errors=True)
+        self._folder.point_to(pointer)
 
     def close(self) -> None:
         """Let go of the database, which pyoxigraph closes with its last reference."""

@@ -1,12 +1,13 @@
 """The store on the local disk: readers see finished generations, and one writer makes the next."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import pyoxigraph as ox
 
-from kg.errors import UserError
+from kg.errors import BusyError, UserError
 from kg.store import database, outside
 from kg.store.draft import EmbeddedDraft
 from kg.store.folder import Pointer, StoreFolder
@@ -26,6 +27,12 @@ class EmbeddedSnapshot:
 
     def select(self, query: str) -> Iterator[Row]:
         return database.select(self._database, query, self._union[:2])
+
+    def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
+        return database.matching(self._database, self._union[0], subject, predicate, None)
+
+    def linking_to(self, thing: str) -> list[ox.Quad]:
+        return database.matching(self._database, self._union[0], None, None, thing)
 
     def select_results(self, query: str) -> Iterator[Row]:
         return database.select(self._database, query, self._union[2:])
@@ -107,6 +114,18 @@ class EmbeddedStore:
             self._open = opened
         return opened[1]
 
+    def purge(self, patience: float = 60) -> None:
+        deadline = time.monotonic() + patience
+        while True:
+            with self._folder.lock("a clean-up", patience, self._notify):
+                if self._folder.sweep():
+                    return
+            if time.monotonic() > deadline:
+                raise BusyError(
+                    "An older generation is still being read. A later write will delete it."
+                )
+            time.sleep(0.2)
+
     def _rebuild_generation(self, lost: Pointer) -> None:
         with self.write("a repair") as draft:
             if self._folder.pointer() == lost:
@@ -114,12 +133,15 @@ class EmbeddedStore:
                 draft.new_models()
                 draft.publish(())
 
+    def _draft(self) -> EmbeddedDraft:
+        return EmbeddedDraft(self._folder)
+
     @contextmanager
     def write(self, purpose: str, patience: float = 3600) -> Iterator[EmbeddedDraft]:
         with self._folder.lock(purpose, patience, self._notify):
             self._open = None
             self._folder.sweep()
-            draft = EmbeddedDraft(self._folder)
+            draft = self._draft()
             try:
                 draft.prepare()
                 yield draft

@@ -35,6 +35,8 @@ class Pointer:
     generation: int
     vocabulary: str
     """A digest of the ontology that the facts' folder holds."""
+    mirrors: str = ""
+    """For the local copy of a remote store, the remote commit that it holds."""
     format: int = FORMAT
 
 
@@ -136,8 +138,9 @@ class StoreFolder:
             fcntl.flock(file, fcntl.LOCK_SH)
             yield path.exists()
 
-    def sweep(self) -> None:
-        """Delete what the pointer does not name and nobody reads. Needs the writer's lock."""
+    def sweep(self) -> bool:
+        """Under the lock, delete what the pointer does not name. False if some is in use."""
+        all_gone = True
         pointer = self.pointer()
         current = pointer and (self.facts(pointer.facts), self.generation(pointer.generation))
         for folder in [*self.root.glob("facts/*"), *self.root.glob("generations/*")]:
@@ -145,9 +148,11 @@ class StoreFolder:
                 continue
             with suppress(FileNotFoundError), (folder / "lease").open("rb") as lease:
                 if not _try_lock(lease.fileno(), fcntl.LOCK_EX):
+                    all_gone = False
                     continue
                 (folder / "lease").unlink()
             shutil.rmtree(folder, ignore_errors=True)
+        return all_gone
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

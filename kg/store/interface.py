@@ -1,12 +1,12 @@
 """The one interface through which the product reads and writes a store."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from pyoxigraph import Quad, QueryBoolean, QuerySolutions, QueryTriples
+from pyoxigraph import Quad, QueryBoolean, QuerySolutions, QueryTriples, Triple
 
 from ontology.namespaces import IRI
 
@@ -62,6 +62,12 @@ class Facts(Protocol):
     def select(self, query: str) -> Iterator[Row]:
         """Answer one of our own queries from the facts and the ontology, never from results."""
 
+    def about(self, subject: str, predicate: str | None = None) -> list[Quad]:
+        """The facts with this subject."""
+
+    def linking_to(self, thing: str) -> list[Quad]:
+        """The facts with this value."""
+
 
 class Snapshot(Facts, Protocol):
     """A finished state of the store, results included."""
@@ -100,11 +106,11 @@ class Draft(Facts, Protocol):
     def remove(self, quads: Iterable[Quad]) -> int:
         """Remove these triples from every graph of facts; return how many there were."""
 
-    def about(self, subject: str, predicate: str | None = None) -> list[Quad]:
-        """The facts with this subject."""
+    def rewrite(self, base: str, without: Container[Triple] = ()) -> None:
+        """Copy the facts into a new database, under this base and with no trace of some triples.
 
-    def rebase(self, base: str) -> None:
-        """Move every IRI under the old base to this one. The draft must then be published."""
+        The draft must then be published, not amended.
+        """
 
     def new_models(self) -> Path:
         """An empty folder that takes the place of `models`."""
@@ -130,7 +136,10 @@ class Store(Protocol):
     def exists(self) -> bool: ...
 
     def require(self) -> None:
-        """Raise UserError, with the way to make a store, if there is none."""
+        """Raise UserError if there is no store, and take in what other tools have written."""
+
+    def purge(self, patience: float = ...) -> None:
+        """Wait until the readers of older generations have left, and delete those."""
 
     def read(self) -> AbstractContextManager[Snapshot]:
         """The current state. It stays readable, whatever is written meanwhile."""

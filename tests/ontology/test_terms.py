@@ -25,6 +25,7 @@ STANDARD = BUILT_IN | {
     "dcterms": rdflib.DCTERMS,
     "void": rdflib.VOID,
 }
+ABOUT_THE_SERVICE = "void", "sd", "hydra"
 MUSIC = "mo", "pbo", "olo", "co", "rec", "sim", "rev", "tags"
 
 
@@ -64,7 +65,7 @@ def output(trained_sample):
 
 
 def test_every_term_in_use_is_labelled_and_defined_in_the_ontology():
-    ours = {URIRef(term) for term in USED if prefix_of(term) not in BUILT_IN}
+    ours = {URIRef(term) for term in USED if prefix_of(term) not in (*BUILT_IN, *ABOUT_THE_SERVICE)}
     assert len(ours) > 100
     assert {term for term in ours if not ONTOLOGY.value(term, RDFS.label)} == set()
     assert {term for term in ours if not ONTOLOGY.value(term, RDFS.comment)} == set()

@@ -1,0 +1,35 @@
+"""Old favourites, from the listener's counters alone. It needs no training."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from kg.errors import UserError
+from kg.results.model import ListKind, ResultList
+from kg.store.interface import Facts
+from kg.store.lookups import is_number, links_of
+from ontology.namespaces import IRI, LN
+from queries.binder import bind
+from recommender.rediscovery import rediscover
+
+
+def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
+    plays: Counter[str] = Counter()
+    last: dict[str, datetime] = {}
+    for artist, total, time in facts.select(bind("extract/last-played", listener=[listener])):
+        plays[artist] += total if is_number(total) else 0
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(str(time)).astimezone(UTC)
+            last[artist] = max(moment, last.get(artist, moment))
+    if not last:
+        raise UserError("This listener has no dated plays. Import a listening history, not totals.")
+    latest, unwanted = (
+        max(last.values()),
+        {row[1] for row in links_of(facts, LN.dismissed, [listener])},
+    )
+    history = {
+        artist: (plays[artist], (latest - time).total_seconds() / 86_400)
+        for artist, time in last.items()
+        if artist not in unwanted
+    }
+    return ResultList(ListKind.ARTISTS, rediscover(listener, history, count))

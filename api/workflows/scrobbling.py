@@ -1,0 +1,47 @@
+"""Listens that a player sends as they happen."""
+
+from collections.abc import Sequence
+
+from api.workflows.publishing import publish_change
+from api.workflows.tokens import Tokens
+from kg.errors import NotFoundError
+from kg.importers.records import Listen, Ref
+from kg.importers.report import Report
+from kg.importers.statements import write_records
+from kg.importers.things import listener_iri
+from kg.names import Role, find, roles_of
+from kg.store.interface import Store
+from ontology.namespaces import FOAF, IRI, RDF, RDFS
+from ontology.syntax import is_iri, triple
+
+PATIENCE = 5
+"""Seconds to wait for another writer. A scrobbler keeps the listen and tries again."""
+
+
+def listener_token(store: Store, name: str) -> tuple[IRI, str]:
+    """A new token for a listener, who is added to the store if this is the first they are seen."""
+    with store.write("a new token") as draft:
+        try:
+            listener = find(draft, name, [Role.LISTENER])
+        except NotFoundError:
+            if not name.strip() or (is_iri(name) and "/" in name):
+                raise
+            listener = listener_iri(draft.base, Ref(name.strip()))
+            draft.add(
+                [
+                    triple(listener, RDF.type, FOAF.Person),
+                    triple(listener, RDFS.label, name.strip()),
+                ]
+            )
+            publish_change(draft, [])
+        return listener, Tokens(store.folder).issue(listener, draft.base)
+
+
+def submit(store: Store, listener: IRI, listens: Sequence[Listen]) -> None:
+    """Returns once the listens are on the disk and the listener's lists take them into account."""
+    with store.write("new listens", PATIENCE) as draft:
+        if not roles_of(draft, [listener]):
+            raise NotFoundError("This token's listener is no longer in the store.")
+        report = Report()
+        write_records(draft, listens, report, personal=True)
+        publish_change(draft, report.listeners)

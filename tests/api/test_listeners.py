@@ -1,0 +1,114 @@
+"""One person's way in, and their way out."""
+
+import threading
+
+import pytest
+
+from tests.support import Cli
+
+HISTORY = """artist,track,time
+Saxon,Wheels,2022-01-01 10:00:01
+Saxon,Denim,2022-01-02 10:00:01
+Saxon,Crusader,2022-01-03 10:00:01
+Venom,Black,2023-01-01 10:00:01
+Venom,Countess,2023-01-02 10:00:01
+Qwxzyv,Private Demo,2023-02-01 10:00:01
+Anvil,Metal,2023-12-01 10:00:01
+Anvil,Mothra,2024-01-01 10:00:01
+"""
+
+
+@pytest.fixture
+def history(write):
+    return write("history.csv", HISTORY)
+
+
+def test_rediscovering_brings_back_what_was_played_much_and_not_lately(cli, history):
+    cli("import", history, "--user", "me")
+    items = cli.json("recommend", "me", "--rediscover")["items"]
+    # Three plays, the last 728 days before the latest listen: ln 4 × 728 / (728 + 90).
+    assert [(item["label"], round(item["score"], 3)) for item in items] == [
+        ("Saxon", 1.234),
+        ("Venom", 0.881),
+    ]
+
+
+def test_alone_in_the_store_a_listener_is_told_what_to_add(cli, history):
+    assert "fetch hetrec" in cli("import", history, "--user", "me")
+    cli("train")
+    assert cli.names("recommend", "me") == []
+    assert "fetch hetrec" in cli("recommend", "me")
+
+
+def test_alone_in_the_store_a_listener_is_served_from_descriptions(cli, history, write):
+    genres = write("genres.csv", "artist,genres\nSaxon,heavy metal\nDio,heavy metal\nMonk,jazz\n")
+    cli("import", history, genres, "--user", "me")
+    cli("train")
+    shown = cli.json("recommend", "me")
+    assert (shown["fallback"], shown["items"][0]["label"]) == (False, "Dio")
+
+
+def test_tracks_inherit_their_artists_genres_so_that_composing_works(
+    cli, small_hetrec, history, write
+):
+    albums = write(
+        "albums.csv", "artist,album,track\nAC/DC,Powerage,Riff Raff\nMingus,Ah Um,Goodbye\n"
+    )
+    cli("import", small_hetrec, history, albums, "--user", "me")
+    cli("train")
+    best = cli.json("compose", "me")["items"][0]
+    assert best["label"] == "Riff Raff"
+
+
+def test_a_listeners_export_holds_their_data_and_nobody_elses(trained_sample, tmp_path):
+    owner = trained_sample.column(
+        "SELECT ?who { [] a pbo:Playlist ; foaf:maker ?who ; rev:hasReview [] }"
+    )[0]
+    trained_sample("export", tmp_path / "mine.ttl", "--user", owner)
+    other = Cli(tmp_path / "other")
+    other("import", tmp_path / "mine.ttl")
+    assert other.column(
+        "SELECT DISTINCT ?who { [] ln:listener|rev:reviewer|tags:taggedBy ?who }"
+    ) == [owner]
+    for pattern in (
+        "[] ln:listener ?who ; co:object/rdfs:label ?a ; co:count ?b",
+        "[] rdfs:label ?a ; rev:hasReview [ rev:reviewer ?who ; ln:lyrics ?b ]",
+        "[] tags:taggedBy ?who ; tags:taggedResource ?a ; tags:associatedTag/rdfs:label ?b",
+        "[] foaf:maker ?who ; olo:slot [ olo:index ?a ; olo:item/rdfs:label ?b ]",
+    ):
+        query = f"SELECT ?a ?b {{ VALUES ?who {{ <{owner}> }} {pattern} }}"
+        assert sorted(other.select(query)) == sorted(trained_sample.select(query)) != []
+
+
+def test_forgetting_leaves_the_store_as_if_the_listener_had_never_been(
+    cli, small_hetrec, history, write
+):
+    cli("import", small_hetrec)
+    before = cli.facts()
+    mine = write(
+        "mine.csv", "playlist,artist,album,track,tag\nMix,Qwxzyv,Tapes,Private Demo,zzyzx\n"
+    )
+    cli("import", history, mine, "--user", "Xqzzle")
+    cli("train")
+    cli("token", "Xqzzle")
+    assert cli.json("forget", "Xqzzle")["tokens"] == 1
+    assert cli.facts() == before
+    stored = b"".join(path.read_bytes().lower() for path in cli.store.rglob("*") if path.is_file())
+    assert b"mingus" in stored
+    assert [word for word in (b"xqzzle", b"qwxzyv", b"zzyzx") if word in stored] == []
+    assert cli.names("recommend", "2")
+
+
+def test_forgetting_removes_the_reasons_that_name_a_listener_and_waits_for_readers(sample):
+    gone = sample.column("SELECT ?who { [] a pbo:Playlist ; foaf:maker ?who ; rev:hasReview [] }")[
+        0
+    ]
+    tracks = sample.json("status")["contents"]["tracks"]
+    reader = sample.read()
+    reader.__enter__()
+    threading.Timer(1, reader.__exit__, [None] * 3).start()
+    sample("forget", gone)
+    assert sample.column(f"SELECT ?p {{ {{ ?s ?p <{gone}> }} UNION {{ <{gone}> ?p ?o }} }}") == []
+    assert len(list(sample.store.glob("generations/*"))) == 1
+    assert sample.json("status")["contents"]["tracks"] == tracks
+    assert sample.json("check", "--no-reasoner")["findings"] == []

@@ -1,0 +1,21 @@
+import pytest
+
+from tests.support import Served
+
+
+@pytest.fixture(scope="session")
+def server(trained_sample):
+    """On the trained sample. Tests that write use `own_server`."""
+    with Served(trained_sample) as served:
+        yield served
+
+
+@pytest.fixture
+def own_server(sample):
+    with Served(sample) as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def listener(trained_sample):
+    return trained_sample.json("recommend", "listener 1")["user"]["iri"]

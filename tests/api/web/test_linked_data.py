@@ -1,0 +1,166 @@
+import gzip
+import json
+import re
+from urllib.parse import urldefrag
+
+import pyoxigraph as ox
+import pytest
+import rdflib
+import requests
+from rdflib.compare import isomorphic
+
+from ontology import ONTOLOGY_FILE
+from tests.support import TURTLE, Cli, Served, web_server
+
+SYNTAXES = ["text/turtle", "application/ld+json", "application/n-triples", "application/rdf+xml"]
+BROWSER = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+TINY = """user,playlist,artist,album,track,genres
+Ann,Mix,Nina,Blues,Sinnerman,soul
+Bo,Set,Otis,Blue,Respect,soul
+"""
+
+
+def graph_of(response):
+    assert response.status_code == 200
+    return rdflib.Graph().parse(
+        data=response.content, format=response.headers["Content-Type"].partition(";")[0]
+    )
+
+
+def test_every_syntax_gives_the_same_description_with_labels_for_its_links(server, listener):
+    first, *others = (graph_of(server.get(listener, syntax)) for syntax in SYNTAXES)
+    assert all(isomorphic(first, other) for other in others)
+    friends = set(first.objects(rdflib.URIRef(listener), rdflib.FOAF.knows))
+    assert friends
+    assert all(first.value(friend, rdflib.RDFS.label) for friend in friends)
+
+
+def test_a_browser_gets_a_page_with_schema_org_and_others_get_rdf(server, listener):
+    page = server.get(listener, BROWSER)
+    embedded = json.loads(re.search(r'ld\+json">(.*?)</script>', page.text)[1])
+    assert (embedded["@type"], embedded["@id"], embedded["name"]) == (
+        "Person",
+        listener,
+        "listener 1",
+    )
+    assert server.get(listener).headers["Content-Type"].startswith("text/turtle")
+    assert server.get(listener, "image/png").status_code == 406
+    assert server.get(f"{listener}0").status_code == 404
+
+
+def test_each_format_has_its_own_etag_and_an_unchanged_one_is_not_sent_again(server, listener):
+    responses = {accept: server.get(listener, accept) for accept in [*SYNTAXES, BROWSER]}
+    assert len({response.headers["ETag"] for response in responses.values()}) == 5
+    for accept, response in responses.items():
+        assert "Accept" in response.headers["Vary"]
+        assert (
+            server.get(listener, accept, {"If-None-Match": response.headers["ETag"]}).status_code
+            == 304
+        )
+
+
+def test_the_pages_of_a_long_description_hold_all_of_it(server, trained_sample):
+    scheme = address = "http://localhost:8337/id/scheme/genres"
+    whole, pages = rdflib.Graph(), 0
+    while address:
+        response = server.get(address)
+        whole, pages = whole + graph_of(response), pages + 1
+        address = response.links.get("next", {}).get("url")
+    assert pages > 1
+    members = set(map(str, whole.subjects(rdflib.SKOS.inScheme, rdflib.URIRef(scheme))))
+    assert members == set(trained_sample.column("SELECT ?genre { ?genre skos:inScheme [] }"))
+
+
+def test_the_ontology_is_served_as_rdf_and_as_a_page(server):
+    assert isomorphic(graph_of(server.get("ontology")), rdflib.Graph().parse(ONTOLOGY_FILE))
+    assert 'id="contribution"' in server.get("ontology", BROWSER).text
+
+
+def test_the_dump_holds_what_void_counts_and_imports_as_facts_alone(
+    server, trained_sample, cli, write
+):
+    void, dump = graph_of(server.get(".well-known/void")), server.get("dump.nq.gz").content
+    assert (
+        len(gzip.decompress(dump).splitlines())
+        == next(void.objects(None, rdflib.VOID.triples)).value
+    )
+    cli("import", write("dump.nq.gz", dump))
+    assert cli.facts() == trained_sample.facts()
+
+
+@pytest.fixture
+def tiny(cli, write, small_hetrec):
+    ratings = write("ratings.csv", "user,artist,album,overall\nAnn,Otis,Blue,4\n")
+    tags = write("tags.csv", "user,artist,tag\nAnn,Nina,Soul\n")
+    cli(
+        "import",
+        write("lists.csv", TINY),
+        ratings,
+        tags,
+        write("blank.ttl", TURTLE + "[] rdfs:label 'x' ."),
+    )
+    cli("train")
+    return cli
+
+
+def test_a_crawler_behind_a_proxy_with_a_prefix_meets_no_dead_link(tiny):
+    def forward(request, body):
+        headers = {"Accept": request.headers["Accept"], "X-Forwarded-For": "127.0.0.2"}
+        answer = served.request("GET", request.path.removeprefix("/music"), headers=headers)
+        kept = {
+            name: answer.headers[name]
+            for name in ("Content-Type", "Link")
+            if name in answer.headers
+        }
+        return answer.status_code, kept, answer.content
+
+    with web_server(forward) as proxy:
+        root, before = f"{proxy.url}/music/", tiny.names("recommend", "Ann", "--kind", "playlists")
+        tiny("rebase", root)
+        assert tiny.names("recommend", "Ann", "--kind", "playlists") == before
+        assert (
+            tiny.column(
+                "SELECT ?s { ?s ?p ?o FILTER(CONTAINS(CONCAT(STR(?s), STR(?o)), ':8337')) }"
+            )
+            == []
+        )
+        with Served(tiny, "--public") as served:
+            seen, waiting = set(), {f"{root}.well-known/void"}
+            while waiting:
+                seen.add(address := waiting.pop())
+                response = requests.get(address, headers={"Accept": "application/n-triples"})
+                assert response.status_code == 200, address
+                if not address.endswith((".gz", "/music/")):
+                    triples = ox.parse(response.content, ox.RdfFormat.N_TRIPLES)
+                    links = {
+                        urldefrag(node.value).url
+                        for quad in triples
+                        for node in quad.triple
+                        if isinstance(node, ox.NamedNode)
+                    }
+                    waiting |= {link for link in links if link.startswith(root)} - seen
+            minted = tiny.column(
+                f"SELECT DISTINCT ?s {{ ?s ?p ?o FILTER(STRSTARTS(STR(?s), '{root}')) }}"
+            )
+            assert [iri for iri in minted if iri not in seen and "/node/" not in iri] == []
+            assert any(re.search(r"/list/.*/1/1$", address) for address in seen)
+            page = requests.get(root, headers={"Accept": BROWSER}).text
+            assert {path[:7] for path in re.findall(r'(?:href|action|src)="(/[^"]*)', page)} == {
+                "/music/"
+            }
+            assert served.get("/music/ontology").status_code == 200
+
+
+def test_a_moved_store_takes_the_same_files_as_the_same_things(tiny, write, tmp_path):
+    tiny("rebase", "https://music.example.org")
+    assert (
+        tiny.json("import", write("lists.csv", TINY), tmp_path / "files" / "tags.csv")["added"] == 0
+    )
+    assert "not an address" in tiny.fails("rebase", "music.example.org")
+    empty = Cli(tmp_path / "empty")
+    assert (
+        empty.json("rebase", "https://music.example.org/id/")["base"] == tiny.json("status")["base"]
+    )
+    assert empty.column("SELECT ?g { ?g skos:prefLabel 'jazz' }") == [
+        "https://music.example.org/id/genre/jazz"
+    ]

@@ -1,0 +1,90 @@
+import pytest
+from liblistenbrainz import Listen, ListenBrainz
+from liblistenbrainz.errors import InvalidAuthTokenException
+
+from api.workflows.stores import open_store
+from tests.support import Served
+
+ONE = {
+    "listened_at": 1_700_000_000,
+    "track_metadata": {"artist_name": "Saxon", "track_name": "Wheels"},
+}
+PLAYS = "SELECT ?a ?n { [] ln:listener/rdfs:label 'me' ; co:object/rdfs:label ?a ; co:count ?n } ORDER BY ?a"
+
+
+@pytest.fixture
+def served(cli, small_hetrec):
+    cli("import", small_hetrec)
+    cli("train")
+    token = cli.json("token", "me")["token"]
+    with Served(cli) as served:
+        served.listener_token = token
+        yield served
+
+
+def send(served, body, token=None):
+    headers = {
+        "Authorization": f"Token {token or served.listener_token}",
+        "Content-Type": "application/json; charset=UTF-8",
+    }
+    return served.request("POST", "1/submit-listens", json=body, headers=headers)
+
+
+def test_a_real_client_sends_listens_that_count_once_and_survive_a_kill(served):
+    client = ListenBrainz(api_base_url=served.address(""))
+    with pytest.raises(InvalidAuthTokenException):
+        client.set_auth_token("wrong")
+    client.set_auth_token(served.listener_token)
+    listens = [Listen("Wheels", "saxon", 1_700_000_000 + 60 * n) for n in range(3)]
+    client.submit_playing_now(Listen("Black", "Venom"))
+    client.submit_single_listen(listens[0])
+    client.submit_multiple_listens(listens[:2])
+    client.submit_single_listen(listens[2])
+    served.process.kill()
+    assert served.cli.select(PLAYS) == [("Saxon", 3)]
+    shown = served.cli.json("recommend", "me")
+    assert (shown["fallback"], "Saxon" in [item["label"] for item in shown["items"]]) == (
+        False,
+        False,
+    )
+
+
+def test_one_bad_listen_rejects_the_batch(served):
+    for body in (
+        {
+            "listen_type": "import",
+            "payload": [ONE, {"listened_at": 1_700_000_500, "track_metadata": {}}],
+        },
+        {"listen_type": "import", "payload": [ONE, ONE | {"listened_at": "soon"}]},
+        {"listen_type": "import", "payload": [ONE] * 1001},
+        {"listen_type": "single", "payload": [ONE, ONE]},
+        {"listen_type": "single", "payload": [ONE | {"listened_at": 9e9}]},
+        {"listen_type": "playing_now", "payload": [ONE]},
+        {"listen_type": "other", "payload": [ONE]},
+        [],
+    ):
+        answer = send(served, body)
+        assert (answer.status_code, answer.json().keys()) == (400, {"code", "error"})
+    assert send(served, {"padding": "x" * 10_240_000}).status_code == 413
+    assert served.cli.select(PLAYS) == []
+
+
+def test_a_listeners_token_can_only_submit_and_only_until_it_is_revoked(served):
+    body, bearer = (
+        {"listen_type": "single", "payload": [ONE]},
+        {"Authorization": f"Bearer {served.listener_token}"},
+    )
+    assert served.get("/", headers=bearer | {"Via": "proxy"}).status_code == 401
+    assert served.request("POST", "api/rate", json={}, headers=bearer).status_code == 401
+    assert served.get("1/validate-token").status_code == 400
+    assert served.get("1/validate-token", token=served.listener_token).json()["user_name"] == "me"
+    assert send(served, body, served.token).status_code == 401
+    served.cli("token", "me", "--revoke")
+    assert send(served, body).status_code == 401
+
+
+def test_a_busy_store_asks_the_player_to_try_again(served):
+    body = {"listen_type": "single", "payload": [ONE]}
+    with open_store(str(served.cli.store)).write("a training"):
+        assert send(served, body).status_code == 503
+    assert send(served, body).json() == {"status": "ok"}
