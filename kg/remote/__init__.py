@@ -1,0 +1,1 @@
+"""Other SPARQL servers: as the store, and as sources of linked data."""
