@@ -24,15 +24,18 @@ class Block:
     long_rows: Indices
 
 
-def improve(block: Block, own: Floats32, fixed: Floats32, into: Floats32, steps: int) -> Floats32:
-    """Update the block's factors in place, and return their Gram matrix.
+def improve(
+    shared: tuple[Floats32, Floats32, int], job: tuple[Block, Floats32]
+) -> tuple[Floats32, Floats32]:
+    """A block's factors, updated in place where they can be, and their Gram matrix.
 
     `into` takes them from the basis that they were last solved in to that of `fixed`.
     """
+    (fixed, into, steps), block, own = shared, job[0], np.require(job[1], requirements="W")
     entries = block.starts, block.columns, block.extra, block.pull, fixed
     lanes = (0,) * (own.shape[1] // LANES)
     moved = own[block.long_rows] @ into
     improve_long_rows(moved, block.long_rows, *entries, lanes, steps)
     solve_short_rows(own, *entries, lanes)
     own[block.long_rows] = moved
-    return own.T @ own
+    return own, own.T @ own

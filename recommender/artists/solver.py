@@ -15,7 +15,7 @@ from scipy import sparse
 from recommender.arrays import Floats, Floats32, Indices, Sparse
 from recommender.artists.blocks import Block, improve
 from recommender.kernels.als import AHEAD, FEW, LANES
-from recommender.threads import workers
+from recommender.threads import Local, Runner, workers
 
 BLOCK_WORK = 60_000
 """Entries per block of rows. Blocks don't depend on the cores, so neither does the result."""
@@ -95,6 +95,7 @@ def factorise(
     steps: int,
     seed: int,
     progress: Callable[[int], None] = lambda iteration: None,
+    cluster: Runner | None = None,
 ) -> list[Floats32]:
     """The factors of each group. Every iteration updates the groups in order.
 
@@ -113,7 +114,8 @@ def factorise(
         grams: list[Floats] = [
             (rows[span].T @ rows[span])[:width, :width].astype(float) for span in spans
         ]
-        blocks = list(cutting)
+        blocks, run = list(cutting), cluster or Local(pool)
+        kept = [[run.keep(block) for block in group] for group in blocks]
 
         def convert(group: int, change: Floats, out: Floats32) -> None:
             matrix = (bases[group] @ change).astype(np.float32)
@@ -137,11 +139,14 @@ def factorise(
             for other in partners:
                 convert(other, whiten, fixed)
             change = (bases[group] @ into).astype(np.float32)
-            parts = pool.map(
-                lambda block: improve(block, rows[block.rows], fixed, change, steps), blocks[group]
-            )
+            own, gram = [rows[block.rows] for block in blocks[group]], np.zeros((padded, padded))
+            results = run(improve, (fixed, change, steps), zip(kept[group], own, strict=True))
+            for before, (after, part) in zip(own, results, strict=True):
+                gram += part
+                if after is not before:
+                    before[:] = after
             bases[group] = whiten.T
-            grams[group] = whiten @ sum(parts, np.zeros((padded, padded))) @ whiten.T
+            grams[group] = whiten @ gram @ whiten.T
 
         for iteration in range(iterations):
             progress(iteration + 1)
