@@ -15,12 +15,15 @@ from api.workflows.stores import quiet
 from api.workflows.studies import read_study
 from benchmarks.real_data import imported, show
 from kg.store.interface import Store
-from recommender.evaluation.experiments import FACTORISATIONS
+from recommender.artists.settings import ArtistSettings
+from recommender.evaluation.experiments import FACTORISATIONS, SIZES
+from recommender.evaluation.tables import Table
 from recommender.evaluation.trials import Study, Task, Trial, run_trial
 
 GRID = {"regularisation": (3.0, 30.0, 300.0), "play_confidence": (2.5, 25.0)}
 TAG_WEIGHTS = (0.0, 0.1, 1.0, 10.0)
 """μ₁ and μ₂ together. At 0, TMF and WTMF are MF."""
+LARGE_GRID = (100.0, 300.0, 1000.0)
 
 
 def best_on_validation(validation: Study) -> list[Settings]:
@@ -45,15 +48,33 @@ def best_on_validation(validation: Study) -> list[Settings]:
     return chosen
 
 
+def at_most_factors(store: Store, validation: Study, compared: list[Settings]) -> Table:
+    """The end of Figure 1, with λ chosen again: what suits 10 factors lets 100 overfit."""
+
+    def rank(settings: ArtistSettings) -> float:
+        return run_trial(validation, Trial(Task.ARTISTS, settings))["all"]["percentile_rank"].mean
+
+    large = []
+    for each in compared:
+        sized = replace(each.artists, factors=max(SIZES))
+        best = min((replace(sized, regularisation=value) for value in LARGE_GRID), key=rank)
+        print(f"{best.engine}, {best.factors} factors: regularisation {best.regularisation}")
+        large.append(replace(each, artists=best))
+    table = evaluate(store, large, Scope("artists", folds=1)).tables[0]
+    return replace(table, key="large", title="Artists, 100 factors, λ chosen again, first fold")
+
+
 def vall(store: Store) -> Evaluation:
     """Five folds at the paper's basic setting, and its two figures on the first of them."""
     with store.read() as snapshot:
         study, _ = read_study(snapshot, "artists", None, quiet)
-    compared = best_on_validation(study.for_validation())
+    validation = study.for_validation()
+    compared = best_on_validation(validation)
     basic = evaluate(store, compared, Scope("artists"))
     swept = evaluate(store, compared, Scope("artists", folds=1, sweeps=True))
     figures = [replace(t, title=f"{t.title}, first fold") for t in swept.tables if t.swept]
-    return replace(basic, tables=basic.tables + figures)
+    large = at_most_factors(store, validation, compared)
+    return replace(basic, tables=[*basic.tables, *figures, large])
 
 
 def chedrawy_and_abidi(store: Store) -> Evaluation:

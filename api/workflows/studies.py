@@ -42,10 +42,11 @@ def read_study(
             library = Library(described[0], extract_tastes(activity, described[0]), described[1])
     study = Study(listening, library)
     if not study.tasks:
-        needs = {"artists": "artists played", "playlists": "ratings or tracks in playlists"}
+        needs = {"artists": "artists played", "playlists": "ratings or tracks"}
+        what = needs.get(kind or "", "artists played, ratings or tracks")
         raise UserError(
             f"The store has too little to hold any out: it takes two listeners or playlists, and "
-            f"{LEAST} {needs.get(kind or '') or ', or '.join(needs.values())} beyond the first of "
+            f"{LEAST} {what} beyond the first of "
             "each. Import more, or run `linernotes fetch hetrec`."
         )
     return _with_pairs(facts, study, table) if table else (study, [])

@@ -33,10 +33,12 @@ def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
             "artists-few-plays",
             f"Artists, for listeners with {FEW_PLAYS} or fewer in training",
         ),
-        ("unseen", "artists-unseen", "Artists unseen in training, ranked among themselves"),
+        ("unseen", "artists-unseen", "Artists unseen in training, in lists of them alone"),
     ):
         lines = [Line(name, Trial(Task.ARTISTS, each), group) for name, each in compared.items()]
-        yield Plan(key, title, (*_LISTS, "percentile_rank"), lines)
+        # All unseen artists are equally novel.
+        measures = [name for name in _LISTS if (group, name) != ("unseen", "novelty")]
+        yield Plan(key, title, (*measures, "percentile_rank"), lines)
 
 
 def artist_sweeps(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:

@@ -32,7 +32,7 @@ class Goal:
         return -1 if self.measure in ("mae", "percentile_rank") else 1
 
 
-_MF = ("regularisation", "play_confidence", "factors")
+_MF = ("regularisation", "play_confidence", "relative_plays", "factors")
 _TMF = ("artist_tag_weight", "listener_tag_weight", *_MF)
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
 _EFFORT = ("engine", "iterations", "steps", "regularisation_cap")

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from math import inf
 from typing import NamedTuple
 
 from recommender.evaluation.intervals import Bootstrap, Interval, Observations
 from recommender.evaluation.trials import Outcome, Runner, Study, Trial, run_trial
+
+_RANGES = {"hits": (0.0, inf), "novelty": (0.0, inf), "mae": (0.0, inf), "af_increase": (-1.0, inf)}
+"""Of the measures that are not shares."""
 
 
 class Line(NamedTuple):
@@ -95,13 +99,8 @@ def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table
             continue
         bootstrap = Bootstrap(series, study.seed)
         units[measure] = bootstrap.units
-        for at, observed in series.items():
-            figure = bootstrap.interval(at)
-            # A basic interval of few units can reach below what the measure can be.
-            signed = figure.value < 0 or (measure != "coverage" and observed.values.min() < 0)
-            rows[at].figures[measure] = (
-                figure if signed else figure._replace(low=max(figure.low, 0))
-            )
+        for at in series:
+            rows[at].figures[measure] = _possible(bootstrap.interval(at), measure)
         for pair, difference in differences.items():
             if series.keys() >= set(pair):
                 difference.figures[measure] = bootstrap.difference(*pair)
@@ -114,3 +113,9 @@ def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table
         [row for row in rows if row.figures],
         [difference for difference in differences.values() if difference.figures],
     )
+
+
+def _possible(figure: Interval, measure: str) -> Interval:
+    """A basic interval of few units can reach beyond what the measure can be."""
+    low, high = _RANGES.get(measure, (0.0, 1.0))
+    return Interval(figure.value, max(figure.low, low), min(figure.high, high))
