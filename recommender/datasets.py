@@ -20,6 +20,10 @@ class Profiles:
     friends: Sparse
     """Listeners × the listeners that were trained on: 1 for each whom the listener knows."""
 
+    def part(self, rows: slice) -> "Profiles":
+        matrices = self.plays, self.tags, self.dismissed, self.friends
+        return Profiles(Vocabulary(self.listeners.keys[rows]), *(each[rows] for each in matrices))
+
 
 @dataclass(frozen=True)
 class Listening:

@@ -1,12 +1,18 @@
-"""All cores for our own work, and one for BLAS within each piece of it."""
+"""Where work runs: all cores for our own, and one for BLAS within each piece of it."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+Shared = TypeVar("Shared")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def cores() -> int:
@@ -30,3 +36,33 @@ def workers() -> Iterator[ThreadPoolExecutor]:
     """A thread for each core, for kernels that release the interpreter's lock."""
     with single_blas_thread(), ThreadPoolExecutor(cores()) as pool:
         yield pool
+
+
+class Runner(Protocol):
+    """Where jobs run: in turn, on threads, or on a cluster."""
+
+    def __call__(
+        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job], /
+    ) -> Iterable[Result]:
+        """`function(shared, job)` for each job, in order. All of them can be pickled."""
+
+    def keep(self, value: Any) -> Any:
+        """A stand-in for a value that many jobs will hold, and that should travel only once."""
+
+
+@dataclass(frozen=True)
+class Local:
+    """On a pool's threads, or with no pool, in turn."""
+
+    pool: Executor | None = None
+
+    def __call__(
+        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job], /
+    ) -> Iterable[Result]:
+        return (self.pool.map if self.pool else map)(partial(function, shared), jobs)
+
+    def keep(self, value: Any) -> Any:
+        return value
+
+
+IN_TURN = Local()

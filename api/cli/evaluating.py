@@ -52,15 +52,18 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write an HTML report with plots.")
     ] = None,
+    scheduler: options.Scheduler = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Hold data out, and measure how well the engines find it."""
     from api.workflows import evaluating
+    from api.workflows.clusters import connected
     from api.workflows.settings import choose_settings, read_tuned
     from api.workflows.stores import open_store
     from api.workflows.tabulating import LEGEND, grids
     from recommender.evaluation.experiments import FACTORISATIONS
+    from recommender.threads import IN_TURN
 
     opened = open_store(store, tell)
     tuned = read_tuned(opened, preset)
@@ -70,8 +73,10 @@ def evaluate(
     if report:
         report.mkdir(parents=True, exist_ok=True)
     scope = evaluating.Scope(kind, folds, length, test_pairs, sweeps)
-    with showing_progress() as progress:
-        evaluation = evaluating.evaluate(opened, compared, scope, tuned, progress)
+    with showing_progress() as progress, connected(scheduler) as cluster:
+        evaluation = evaluating.evaluate(
+            opened, compared, scope, tuned, progress, cluster or IN_TURN
+        )
     if as_json:
         say_json(evaluation.to_json())
     else:
@@ -93,13 +98,16 @@ def tune(
     kind: Kind = None,
     test_pairs: TestPairs = None,
     reset: Annotated[bool, typer.Option("--reset", help="Forget the tuned settings.")] = False,
+    scheduler: options.Scheduler = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Search for the settings that suit this store, for `train` to use."""
     from api.workflows import tuning
+    from api.workflows.clusters import connected
     from api.workflows.stores import open_store
     from api.workflows.tabulating import LEGEND, MEASURES, interval_text
+    from recommender.threads import IN_TURN
 
     opened = open_store(store, tell)
     if reset:
@@ -111,8 +119,10 @@ def tune(
         else:
             say("The shipped settings apply again. Next: linernotes train.")
         return
-    with showing_progress() as progress:
-        result = tuning.tune(opened, budget, engines or (), kind, test_pairs, progress)
+    with showing_progress() as progress, connected(scheduler) as cluster:
+        result = tuning.tune(
+            opened, budget, engines or (), kind, test_pairs, progress, cluster or IN_TURN
+        )
     if as_json:
         say_json(result.to_json())
         return

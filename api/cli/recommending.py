@@ -19,17 +19,19 @@ if TYPE_CHECKING:
 def train(
     engine: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The artist engine: wtmf, tmf, mf or popularity."),
+        typer.Option(metavar="NAME", help="The artist engine: blend, wtmf, tmf, mf or popularity."),
     ] = None,
     preset: Annotated[
         Literal["default", "paper"], typer.Option(help="`paper` is each method as published.")
     ] = "default",
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    scheduler: options.Scheduler = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Fit the engines and publish everyone's recommendations."""
     from api.workflows import training
+    from api.workflows.clusters import connected
     from api.workflows.settings import PLAYLISTS, choose_settings, read_tuned
     from api.workflows.stores import open_store
 
@@ -37,8 +39,8 @@ def train(
     settings = choose_settings(preset, engine, config, tuned)
     if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
         tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
-    with showing_progress() as progress:
-        trained = training.train(open_store(store, progress), settings, progress)
+    with showing_progress() as progress, connected(scheduler) as cluster:
+        trained = training.train(open_store(store, progress), settings, progress, cluster)
     if as_json:
         say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
     else:

@@ -54,10 +54,13 @@ def paths(scored: Scored, words: Wording, listener: str) -> Paths | None:
     """None if no reason leads through anything but the listener and the item themselves."""
     totals: dict[str, float] = {}
     shared: dict[str, list[IRI | str]] = {}
+    nodes: dict[str, IRI | str] = {}
     for reason in scored.reasons:
         if reason.evidence not in (scored.item, listener):
             totals[reason.evidence] = totals.get(reason.evidence, 0) + reason.contribution
-            shared.setdefault(reason.evidence, []).extend(words.shared(reason))
+            # A tag and the genre that it names are one stop.
+            stops_here = [nodes.setdefault(words.text(each), each) for each in words.shared(reason)]
+            shared.setdefault(reason.evidence, []).extend(stops_here)
     if not totals:
         return None
     largest = max(map(abs, totals.values())) or 1.0

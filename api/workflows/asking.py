@@ -100,5 +100,5 @@ def continuation(snapshot: Snapshot, playlist: str, listener: str | None, count:
         raise nothing_to_offer(ListKind.COMPOSED)
     if listener is None:
         return composed_list(continue_playlist(model, playlist, count))
-    affinity = lists.affinity(listener)
+    affinity = lists.affinity.of(listener)
     return composed_list(continue_playlist(model, playlist, count, lists.tastes, 0, affinity))

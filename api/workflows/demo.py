@@ -3,6 +3,7 @@
 from platformdirs import user_cache_path
 
 from api.workflows.importing import import_records
+from api.workflows.runs import last_run
 from api.workflows.settings import Settings
 from api.workflows.status import sources
 from api.workflows.stores import Progress, default_location, open_store
@@ -27,5 +28,12 @@ def build_demo(location: str | None, progress: Progress) -> Store:
             "Leave out --store, or name a new folder."
         )
     import_records(store, lambda report: sample_records(), progress)
-    train(store, Settings(), progress)
+    with store.read() as snapshot:
+        run = last_run(snapshot)
+        is_current = run and (run.revision, run.settings) == (
+            snapshot.revision,
+            Settings().to_json(),
+        )
+    if not is_current:
+        train(store, Settings(), progress)
     return store

@@ -15,7 +15,8 @@ from recommender.evaluation import experiments
 from recommender.evaluation.folds import FOLDS
 from recommender.evaluation.intervals import Interval
 from recommender.evaluation.tables import Plan, Table, measure_plans
-from recommender.evaluation.trials import Runner, Study, Task, in_turn
+from recommender.evaluation.trials import Study, Task
+from recommender.threads import IN_TURN, Runner
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def evaluate(
     scope: Scope,
     tuned: Mapping[str, Tuned] | None = None,
     progress: Progress = quiet,
-    run: Runner = in_turn,
+    run: Runner = IN_TURN,
 ) -> Evaluation:
     """Measure each artist engine of `compared`; the first also gives the seed and the playlists'.
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,12 +20,18 @@ from kg.results.model import FALLBACKS, ListKind, ResultList, list_iri
 from kg.results.writing import list_lines, run_lines
 from kg.store.interface import Draft
 from recommender.arrays import Floats, Indices
+from recommender.artists.factorisation import Factorisation
+from recommender.artists.model import ArtistModel
 from recommender.artists.ranking import rank
 from recommender.datasets import Profiles, Tastes
+from recommender.threads import IN_TURN, Runner, Shared
 
 if TYPE_CHECKING:
     from recommender.playlists.composition import Composition
     from recommender.playlists.model import PlaylistModel
+
+BLOCK = 100
+"""Listeners or playlists to a job."""
 
 PERSONAL = ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED
 
@@ -43,11 +49,71 @@ def composed_list(composition: Composition) -> ResultList:
     return ResultList(ListKind.COMPOSED, ranking, measures=defined)
 
 
+@dataclass(frozen=True)
+class Affinity:
+    """The factorisation's score of each artist of the playlists' tracks; NaN where it has none."""
+
+    source: tuple[Factorisation, Profiles, Indices] | None = None
+
+    def of(self, listener: str) -> Floats | None:
+        if self.source is None or listener not in self.source[1].listeners:
+            return None
+        factorisation, profiles, columns = self.source
+        row = profiles.listeners.row(listener)
+        scores = factorisation.scores(profiles, range(row, row + 1))[0]
+        return np.where(columns >= 0, scores[columns], np.nan)
+
+
+def _artist_lists(shared: tuple[ArtistModel, Profiles, int], rows: slice) -> list[ResultList]:
+    model, profiles, count = shared
+    return [
+        # An artist whom nobody plays cannot be offered for being popular.
+        ResultList(
+            ListKind.ARTISTS,
+            replace(
+                ranking,
+                items=tuple(
+                    each
+                    for each in ranking.items
+                    if each.reasons or ranking.method not in FALLBACKS
+                ),
+            ),
+        )
+        for ranking in rank(model, profiles.part(rows), count)
+    ]
+
+
+def _playlist_lists(
+    shared: tuple[PlaylistModel, Tastes, Affinity, int], rows: slice
+) -> list[ResultList]:
+    from recommender.playlists.serving import serve
+
+    (model, tastes, affinity, count), lists = shared, []
+    for row in range(rows.start, rows.stop):
+        served = serve(model, tastes, row, count, affinity.of(tastes.listeners[row]))
+        lists.append(ResultList(ListKind.PLAYLISTS, served.playlists, served.predictions))
+        if model.catalogue.tracks:
+            lists.append(composed_list(served.composition))
+    return lists
+
+
+def _neighbour_lists(shared: tuple[PlaylistModel, int], rows: slice) -> list[ResultList]:
+    from recommender.playlists.ranking import neighbours
+
+    model, count = shared
+    return [
+        ResultList(ListKind.NEIGHBOURS, neighbours(model, row, count))
+        for row in range(rows.start, rows.stop)
+    ]
+
+
 class Lists:
     """For the listeners of one activity: everyone, or a few."""
 
-    def __init__(self, activity: Activity, progress: Progress = quiet) -> None:
-        self._activity, self._progress = activity, progress
+    def __init__(
+        self, activity: Activity, progress: Progress = quiet, cluster: Runner | None = None
+    ) -> None:
+        self._activity, self._progress, self._run = activity, progress, cluster or IN_TURN
         self.artist_model = artist_model(activity.facts)
 
     @cached_property
@@ -66,53 +132,42 @@ class Lists:
         return extract_tastes(self._activity, self.playlist_model.catalogue)
 
     @cached_property
-    def _catalogue_artists(self) -> Indices:
-        assert self.artist_model and self.playlist_model
-        return self.artist_model.artists.rows(self.playlist_model.catalogue.artists)
+    def affinity(self) -> Affinity:
+        model = self.artist_model
+        if not (model and model.factorisation and self.playlist_model):
+            return Affinity()
+        columns = model.artists.rows(self.playlist_model.catalogue.artists)
+        return Affinity((model.factorisation, self.profiles, columns))
 
-    def affinity(self, listener: str) -> Floats | None:
-        """The factorisation's score of each artist of the playlists' tracks; NaN if it has none."""
-        factorisation = self.artist_model and self.artist_model.factorisation
-        if not factorisation or listener not in self.profiles.listeners:
-            return None
-        row, columns = self.profiles.listeners.row(listener), self._catalogue_artists
-        scores = factorisation.scores(self.profiles, range(row, row + 1))[0]
-        return np.where(columns >= 0, scores[columns], np.nan)
-
-    def _count(self, step: str, done: int, total: int) -> None:
-        if done % 100 == 0:
-            self._progress(f"{step}: {done:,} of {total:,}")
+    def _in_blocks(
+        self,
+        step: str,
+        function: Callable[[Shared, slice], list[ResultList]],
+        shared: Shared,
+        total: int,
+    ) -> Iterator[ResultList]:
+        blocks = [slice(first, min(first + BLOCK, total)) for first in range(0, total, BLOCK)]
+        for block, lists in zip(blocks, self._run(function, shared, blocks), strict=True):
+            self._progress(f"{step}: {block.stop:,} of {total:,}")
+            yield from lists
 
     def artists(self, count: int) -> Iterator[ResultList]:
         if self.artist_model:
-            for done, ranking in enumerate(rank(self.artist_model, self.profiles, count)):
-                self._count("Recommending artists", done, len(self.profiles.listeners))
-                if ranking.method in FALLBACKS:
-                    # An artist whom nobody plays cannot be offered for being popular.
-                    ranking = replace(
-                        ranking, items=tuple(each for each in ranking.items if each.score)
-                    )
-                yield ResultList(ListKind.ARTISTS, ranking)
+            shared, total = (self.artist_model, self.profiles, count), len(self.profiles.listeners)
+            yield from self._in_blocks("Recommending artists", _artist_lists, shared, total)
 
     def playlists(self, count: int) -> Iterator[ResultList]:
         """Each listener's recommended playlists, then their composed one if there are tracks."""
         if model := self.playlist_model:
-            from recommender.playlists.serving import serve
-
-            for row, listener in enumerate(self.tastes.listeners):
-                self._count("Recommending playlists", row, len(self.tastes.listeners))
-                served = serve(model, self.tastes, row, count, self.affinity(listener))
-                yield ResultList(ListKind.PLAYLISTS, served.playlists, served.predictions)
-                if model.catalogue.tracks:
-                    yield composed_list(served.composition)
+            shared, total = (model, self.tastes, self.affinity, count), len(self.tastes.listeners)
+            yield from self._in_blocks("Recommending playlists", _playlist_lists, shared, total)
 
     def neighbours(self, count: int) -> Iterator[ResultList]:
         if model := self.playlist_model:
-            from recommender.playlists.ranking import neighbours
-
-            for row in range(len(model.catalogue.playlists)):
-                self._count("Listing neighbours", row, len(model.catalogue.playlists))
-                yield ResultList(ListKind.NEIGHBOURS, neighbours(model, row, count))
+            total = len(model.catalogue.playlists)
+            yield from self._in_blocks(
+                "Listing neighbours", _neighbour_lists, (model, count), total
+            )
 
 
 def _lines(activity: Activity, lists: Iterable[Iterable[ResultList]]) -> Iterator[str]:
@@ -123,9 +178,11 @@ def _lines(activity: Activity, lists: Iterable[Iterable[ResultList]]) -> Iterato
         yield from list_lines(facts.base, run, results, labels.get(owner) or last_segment(owner))
 
 
-def publish_everything(draft: Draft, activity: Activity, progress: Progress) -> None:
+def publish_everything(
+    draft: Draft, activity: Activity, progress: Progress, cluster: Runner | None = None
+) -> None:
     """Publish the draft with every list made anew."""
-    run, lists = require_run(draft), Lists(activity, progress)
+    run, lists = require_run(draft), Lists(activity, progress, cluster)
     count = published_length(run)
 
     def lines() -> Iterator[str]:

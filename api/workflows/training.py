@@ -18,6 +18,7 @@ from kg.results.model import Run
 from kg.store.interface import Draft, Store
 from recommender.artists import model as artists
 from recommender.playlists import model as playlists
+from recommender.threads import Runner
 
 
 class NothingToLearnError(UserError):
@@ -31,14 +32,18 @@ class Trained:
     sizes: dict[str, int]
 
 
-def train(store: Store, settings: Settings, progress: Progress = quiet) -> Trained:
+def train(
+    store: Store, settings: Settings, progress: Progress = quiet, cluster: Runner | None = None
+) -> Trained:
     """Fit the engines on the current facts and publish their recommendations."""
     store.require()
     with store.write("a training") as draft:
-        return train_draft(draft, settings, progress)
+        return train_draft(draft, settings, progress, cluster)
 
 
-def train_draft(draft: Draft, settings: Settings, progress: Progress) -> Trained:
+def train_draft(
+    draft: Draft, settings: Settings, progress: Progress, cluster: Runner | None = None
+) -> Trained:
     started = datetime.now(UTC)
     progress("Reading the graph")
     activity = Activity(draft).prefetch()
@@ -57,15 +62,16 @@ def train_draft(draft: Draft, settings: Settings, progress: Progress) -> Trained
             settings.artists,
             settings.seed,
             lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
+            cluster,
         )
     if catalogue:
         progress("Comparing playlists")
         tastes = extract_tastes(activity, catalogue)
-        playlist_model = playlists.fit(catalogue, tastes, settings.playlists)
+        playlist_model = playlists.fit(catalogue, tastes, settings.playlists, cluster)
         listeners.update(tastes.listeners)
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
     save_models(draft.new_models(), run, artist_model, playlist_model)
-    publish_everything(draft, activity, progress)
+    publish_everything(draft, activity, progress, cluster)
     sizes = {
         "listeners": len(listeners),
         "artists": len(listening.artists),

@@ -22,7 +22,8 @@ from kg.store.interface import Store
 from recommender.artists.settings import ENGINES
 from recommender.evaluation.intervals import Interval
 from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search
-from recommender.evaluation.trials import Runner, Study, Task, in_turn
+from recommender.evaluation.trials import Study, Task
+from recommender.threads import IN_TURN, Runner
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def tune(
     kind: str | None = None,
     test_pairs: Path | None = None,
     progress: Progress = quiet,
-    run: Runner = in_turn,
+    run: Runner = IN_TURN,
     clock: Callable[[], float] = time.monotonic,
 ) -> Tuning:
     """No trial starts after `budget` seconds. Time that a search leaves goes to the next."""

@@ -62,10 +62,11 @@ class Wording:
         return self._labels[value] if isinstance(value, IRI) else value
 
     def shared(self, reason: Reason) -> list[IRI | str]:
-        """In the order of their labels, since the graph keeps no other."""
-        return sorted(
-            set(map(shared_term, reason.shared)), key=lambda each: (self.text(each), each)
-        )
+        """In the order of their labels, since the graph keeps no other, and each label once."""
+        by_text = {
+            self.text(each): each for each in sorted(map(shared_term, reason.shared), reverse=True)
+        }
+        return [by_text[text] for text in sorted(by_text)]
 
     def phrase(self, reason: Reason, subject: str | None = None) -> str:
         phrases = _PHRASES[reason.kind]
@@ -97,7 +98,8 @@ class Wording:
         backing = [reason for reason in scored.reasons if reason.contribution > 0]
         if not backing:
             return "Nothing that is known speaks for it."
-        alike = [reason for reason in backing if reason.kind is backing[0].kind][:3]
+        alike = [reason for reason in backing if reason.kind is backing[0].kind]
+        alike = [each for each in alike[:3] if each.contribution > alike[0].contribution / 3]
         alike = alike[:1] if alike[0].kind is ReasonKind.FRIEND else alike
         subject = listed([self._labels[reason.evidence] for reason in alike])
         shared = dict.fromkeys(

@@ -13,6 +13,7 @@ from recommender.artists.scorer import Terms
 from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening, Profiles
 from recommender.explanation import ReasonKind
+from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)
 
@@ -115,6 +116,7 @@ def fit_factorisation(
     settings: ArtistSettings,
     seed: int,
     progress: Callable[[int], None] = lambda iteration: None,
+    cluster: Runner | None = None,
 ) -> Factorisation:
     # Imported here because ranking needs no compiled code, and loading numba takes 0.3 s.
     from recommender.artists.solver import Term, factorise
@@ -149,5 +151,6 @@ def fit_factorisation(
         settings.steps,
         seed,
         progress,
+        cluster,
     )
     return Factorisation(artists, tags, regularisation, settings)

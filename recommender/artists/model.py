@@ -16,6 +16,7 @@ from recommender.artists.popularity import Popularity, fit_popularity
 from recommender.artists.scorer import Scorer
 from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening
+from recommender.threads import Runner
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,12 @@ def fit(
     settings: ArtistSettings,
     seed: int,
     progress: Callable[[int], None] = lambda iteration: None,
+    cluster: Runner | None = None,
 ) -> ArtistModel:
     plays = data.profiles.plays
     factorisation = neighbours = likeness = friends = None
     if settings.engine != "popularity":
-        factorisation = fit_factorisation(data, settings, seed, progress)
+        factorisation = fit_factorisation(data, settings, seed, progress, cluster)
     if settings.engine == "blend":
         if settings.neighbour_weight:
             neighbours = fit_neighbours(plays, settings.neighbour_regularisation)

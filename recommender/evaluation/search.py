@@ -7,8 +7,9 @@ from typing import Any, Generic, TypeVar
 from recommender.artists.settings import ArtistSettings
 from recommender.evaluation.intervals import Interval, Observations, paired_difference
 from recommender.evaluation.predictions import Variant
-from recommender.evaluation.trials import Runner, Study, Task, Trial, run_trial
+from recommender.evaluation.trials import Study, Task, Trial, run_trial
 from recommender.playlists.settings import PlaylistSettings
+from recommender.threads import Runner
 
 Tunable = TypeVar("Tunable", ArtistSettings, PlaylistSettings)
 

@@ -7,7 +7,8 @@ from math import inf
 from typing import NamedTuple
 
 from recommender.evaluation.intervals import Bootstrap, Interval, Observations
-from recommender.evaluation.trials import Outcome, Runner, Study, Trial, run_trial
+from recommender.evaluation.trials import Outcome, Study, Trial, run_trial
+from recommender.threads import Runner
 
 _RANGES = {"hits": (0.0, inf), "novelty": (0.0, inf), "mae": (0.0, inf), "af_increase": (-1.0, inf)}
 """Of the measures that are not shares."""

@@ -1,11 +1,9 @@
 """One training and its measures: the unit of work, which may run in another process."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from recommender.arrays import Sparse
 from recommender.artists.settings import ArtistSettings
@@ -20,10 +18,6 @@ from recommender.evaluation.predictions import Variant, absolute_errors, predict
 from recommender.playlists.model import fit
 from recommender.playlists.settings import PlaylistSettings
 
-Shared = TypeVar("Shared")
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 Outcome: TypeAlias = dict[Any, Measures]
 """A trial's measures, by group: a name, or for predictions a Variant."""
 
@@ -31,21 +25,6 @@ ARTIST_LENGTH, PLAYLIST_LENGTH = 10, 15
 
 LEAST = 20
 """The fewest plays, ratings or entries, beyond each row's first, that are worth measuring."""
-
-
-class Runner(Protocol):
-    """Gives `function(shared, job)` for each job, in order. All of them can be pickled."""
-
-    def __call__(
-        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job], /
-    ) -> Iterable[Result]: ...
-
-
-def in_turn(
-    function: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job]
-) -> Iterable[Result]:
-    """The runner that needs no cluster."""
-    return map(partial(function, shared), jobs)
 
 
 class Task(StrEnum):

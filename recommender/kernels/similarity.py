@@ -30,11 +30,6 @@ def _inlined(function: _Function) -> _Function:
     return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def thread_count() -> int:
-    """How many kernels may run at once: the usable cores, or NUMBA_NUM_THREADS."""
-    return int(numba.config.NUMBA_NUM_THREADS)
-
-
 @_inlined
 def _add_rater(sums: Floats, at: int, left: Floats, i: int, right: Floats, j: int) -> None:
     """Add one listener's two ratings, left[i] and right[j], to the sums of Eq. 1."""

@@ -3,16 +3,17 @@
 A link's strength is the hybrid similarity plus the weighted overlap of the two audiences.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from recommender.arrays import Floats, Floats32, Indices
-from recommender.kernels.similarity import Members, link_block, thread_count
+from recommender.kernels.similarity import Members, link_block
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, hybrid_parts
 from recommender.playlists.sparse import sums
+from recommender.threads import Local, Runner, workers
 
 _BLOCK = 256
 _UNSEEN_VOTES = 10.0
@@ -47,6 +48,7 @@ def link_playlists(
     approval: Floats,
     weights: Floats,
     settings: PlaylistSettings,
+    cluster: Runner | None = None,
 ) -> Links:
     """Find every playlist's neighbours exactly, in blocks of rows, on all cores.
 
@@ -71,14 +73,25 @@ def link_playlists(
         float(settings.audience_weight),
     )
 
-    def fill(first: int) -> None:
-        block = slice(first, first + _BLOCK)
-        filled = neighbours[block], parts[block]
-        link_block(first, ratings, described, audiences, mix, settings.reach, *filled)
-
-    with ThreadPoolExecutor(thread_count()) as threads:
-        list(threads.map(fill, range(0, size if places else 0, _BLOCK)))
+    blocks = [
+        (first, min(_BLOCK, size - first)) for first in range(0, size if places else 0, _BLOCK)
+    ]
+    shared = (ratings, described, audiences, mix, settings.reach), parts.shape[1:]
+    with workers() as pool:
+        filled = (cluster or Local(pool))(_link_rows, shared, blocks)
+        for (first, height), found in zip(blocks, filled, strict=True):
+            neighbours[first : first + height], parts[first : first + height] = found
     return Links(neighbours, parts)
+
+
+def _link_rows(
+    shared: tuple[Any, tuple[int, ...]], block: tuple[int, int]
+) -> tuple[Members, Floats32]:
+    ((ratings, described, audiences, mix, reach), shape), (first, height) = shared, block
+    neighbours = np.full((height, shape[0]), -1, dtype=np.int32)
+    parts = np.zeros((height, *shape), dtype=np.float32)
+    link_block(first, ratings, described, audiences, mix, reach, neighbours, parts)
+    return neighbours, parts
 
 
 def follow(

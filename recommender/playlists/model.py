@@ -16,6 +16,7 @@ from recommender.playlists.similarity import Descriptions, Raters, index_descrip
 from recommender.playlists.songs import group_versions
 from recommender.playlists.sparse import pattern, ratio, sums
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+from recommender.threads import Runner
 
 _CROWD = 100
 """Added to the largest following, so that popularity counts for little in a small community."""
@@ -63,7 +64,9 @@ class PlaylistModel:
         return csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_genres)
 
 
-def fit(catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings) -> PlaylistModel:
+def fit(
+    catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings, cluster: Runner | None = None
+) -> PlaylistModel:
     """Learn the baselines, the links between playlists and their popularity."""
     attributes = tuple(name for name in ATTRIBUTES if tastes.ratings[name].nnz)
     baselines = {name: fit_baseline(tastes.ratings[name], settings) for name in attributes}
@@ -79,7 +82,7 @@ def fit(catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings) -> Pla
         baselines=baselines,
         raters=raters,
         descriptions=descriptions,
-        links=link_playlists(raters, descriptions, approval, weights, settings),
+        links=link_playlists(raters, descriptions, approval, weights, settings, cluster),
         popularity=_popularity(catalogue, tastes.owned, fans),
         track_songs=group_versions(catalogue),
     )

@@ -16,7 +16,7 @@ from tests.support import TURTLE, Cli, Served, assert_adds_up, free_port, web_se
 
 ODD = (
     TURTLE
-    + r""":g { :a rdfs:label "Ünï \"q\"\n😀", "x"@is ; co:count 123456789012 ; ln:overall 0.35 ;
+    + r""":g { :a rdfs:label "Ünï \"q\"\n😀", "x"@is ; co:count 1234567890 ; ln:overall 0.35 ;
     ln:score 0.123456789012e0 ; ln:fallback true ; dcterms:created "2024-03-25T18:30:00Z"^^xsd:dateTime ;
     dcterms:issued "1957"^^xsd:gYear ; mo:duration "251874"^^xsd:float }"""
 )

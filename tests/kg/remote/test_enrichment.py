@@ -15,6 +15,7 @@ WEB = f"""{TURTLE}
 r:Saxon dbo:genre r:Heavy_metal_music ; dbo:recordLabel r:4AD ; dbo:associatedBand r:Oliver ;
     owl:sameAs wd:Q1, <http://de.dbpedia.org/resource/Saxon> .
 r:Lush dbo:genre r:Heavy_metal_music, r:Odd_style ; dbo:recordLabel r:4AD ; owl:sameAs <http://musicbrainz.org/artist/{MBID}> .
+r:Venom dbo:genre r:Heavy_metal_music .
 r:Twin_1 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> . r:Twin_2 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> .
 wd:Q2 wdt:P434 "{MBID}" ; wdt:P136 wd:Q3 . wd:Q3 rdfs:label "shoegaze"@en, "Schuhstarren"@de .
 """

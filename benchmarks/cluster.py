@@ -1,0 +1,61 @@
+"""Trains HetRec on a scheduler and two workers, and measures bytes moved and memory.
+
+Bytes are those that crossed the loopback interface, so nothing else should be using it.
+"""
+
+import contextlib
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from benchmarks.support import hetrec_store, run
+
+
+@contextlib.contextmanager
+def local_cluster(workers=2):
+    """Separate processes on loopback. Yields the scheduler's address and the workers."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    dask, address = str(Path(sys.executable).with_name("dask")), f"tcp://127.0.0.1:{port}"
+    common = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    commands = [[dask, "scheduler", "--port", str(port), *common]]
+    commands += [[dask, "worker", address, "--nthreads", "1", "--no-nanny", *common]] * workers
+    processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]
+    try:
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def moved():
+    return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
+
+
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) // 1000
+
+
+def main():
+    with hetrec_store(trained=False) as store, local_cluster() as (address, workers):
+        totals = {}
+        for iterations in 1, 11:
+            config = store.with_name("settings.toml")
+            config.write_text(f"[artists]\niterations = {iterations}\n")
+            before = moved()
+            run("train", "--scheduler", address, "--config", config, "--store", store)
+            totals[iterations] = (moved() - before) / 1e6
+        each = (totals[11] - totals[1]) / 10
+        print(
+            f"Moved: {each:.0f} MB for each ALS iteration, and {totals[1] - each:.0f} MB for all else"
+        )
+        print("Peak memory of each worker, MB:", *map(peak_megabytes, workers))
+
+
+if __name__ == "__main__":
+    main()

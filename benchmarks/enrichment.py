@@ -1,0 +1,23 @@
+"""What DBpedia's genres, labels and associated acts do to accuracy on HetRec's fixed split."""
+
+from benchmarks.dbpedia import dbpedia_graph, endpoint
+from benchmarks.support import data, hetrec_store, run
+
+
+def main():
+    with hetrec_store(trained=False) as store, endpoint(dbpedia_graph(data("dbpedia"))) as address:
+        evaluation = (
+            "evaluate",
+            "--test-pairs",
+            data("hetrec-split/test-pairs.tsv"),
+            "--store",
+            store,
+        )
+        print("Before", run(*evaluation).output, flush=True)
+        mapping = data("dbpedia/MappingLastfm2DBpedia-1.2.tsv")
+        print(run("enrich", address, "--mapping", mapping, "--store", store).output, flush=True)
+        print("After", run(*evaluation).output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Runs the product's commands as a user would, and measures them."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+COMMAND = str(Path(sys.executable).with_name("linernotes"))
+
+
+def data(name):
+    if "LINERNOTES_DATA" not in os.environ:
+        sys.exit("Set LINERNOTES_DATA to the folder of data sets. See docs/development.md.")
+    return Path(os.environ["LINERNOTES_DATA"]).resolve() / name
+
+
+class Measured(NamedTuple):
+    seconds: float
+    gigabytes: float
+    steps: dict
+    output: str
+
+    def __str__(self):
+        steps = ", ".join(f"{name} {seconds:.1f}" for name, seconds in self.steps.items())
+        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB" + f" ({steps})" * bool(steps)
+
+
+def run(*arguments):
+    """One whole command, start-up included. Its progress lines divide the time into steps."""
+    marks = [("Starting", time.perf_counter())]
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            [COMMAND, *map(str, arguments)], stdout=output, stderr=subprocess.PIPE, text=True
+        )
+        marks += [(line.strip(" .\n"), time.perf_counter()) for line in process.stderr]
+        _, status, usage = os.wait4(process.pid, 0)
+        marks.append(("", time.perf_counter()))
+        if status:
+            sys.exit(f"{arguments} failed: {marks[-2][0]}")
+        output.seek(0)
+        steps = {name: end - start for (name, start), (_, end) in pairwise(marks)}
+        return Measured(
+            marks[-1][1] - marks[0][1],
+            usage.ru_maxrss * 1024 / 1e9,
+            steps if len(steps) > 1 else {},
+            output.read(),
+        )
+
+
+def ask(*arguments):
+    return json.loads(run(*arguments, "--json").output)
+
+
+@contextlib.contextmanager
+def hetrec_store(trained=True):
+    """A store of HetRec. LINERNOTES_BENCH_STORE may name a trained one to copy instead."""
+    with tempfile.TemporaryDirectory() as folder:
+        store = Path(folder, "store")
+        if ready := os.environ.get("LINERNOTES_BENCH_STORE"):
+            shutil.copytree(ready, store, copy_function=shutil.copy)
+        else:
+            run("import", data("hetrec2011-lastfm-2k"), "--store", store)
+            if trained:
+                run("train", "--store", store)
+        yield store
+
+
+@contextlib.contextmanager
+def serving(store):
+    """Yields the port and the operator's token."""
+    with subprocess.Popen(
+        [COMMAND, "serve", "--port", "0", "--store", store], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            link = re.search(
+                r":(\d+)/sign-in\?token=(\w+)", server.stderr.readline() + server.stderr.readline()
+            )
+            yield int(link[1]), link[2]
+        finally:
+            server.terminate()
