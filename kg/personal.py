@@ -24,7 +24,9 @@ def own_facts(facts: Facts, listener: str) -> dict[str, list[ox.Quad]]:
         thing, may_be_linked = waiting.pop()
         if thing in found:
             continue
-        found[thing] = facts.about(thing)
+        found[thing] = [
+            quad for quad in facts.about(thing) if quad.predicate.value != REV.hasReview
+        ]
         waiting += [
             (_iri(quad.object), False) for quad in found[thing] if quad.predicate.value == OLO.slot
         ]
@@ -83,13 +85,12 @@ def traces_of(facts: Facts, listener: str) -> set[ox.Triple]:
     # Others' ratings and tags of the listener's playlists would be left pointing at nothing.
     for thing in [each for each in own if each == listener or _made(own[each])]:
         incoming = facts.linking_to(thing)
-        opinions = [
-            _iri(quad.object) for quad in own[thing] if quad.predicate.value == REV.hasReview
-        ]
+        reviews = facts.about(thing, REV.hasReview)
+        opinions = [_iri(quad.object) for quad in reviews]
         opinions += [
             _iri(link.subject) for link in incoming if link.predicate.value == TAGS.taggedResource
         ]
-        own[thing] += incoming
+        own[thing] += incoming + reviews
         own |= {opinion: facts.about(opinion) for opinion in opinions if opinion not in own}
     gone = {quad.triple for quads in own.values() for quad in quads}
     music = {

@@ -47,7 +47,7 @@ class EmbeddedDraft:
         self._share, self._changes = share, Changes()
         self._folder = folder
         self._before = folder.pointer() or Pointer(DEFAULT_BASE, 0, 0, 0, "")
-        self._number = self._before.generation + 1
+        self._number = folder.next_number(self._before.generation)
         self._target = folder.generation(self._number)
         self._vocabulary = hashlib.sha256(
             ONTOLOGY_FILE.read_bytes() + GENRES_FILE.read_bytes()

@@ -1,6 +1,7 @@
 """The store on the local disk: readers see finished generations, and one writer makes the next."""
 
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -145,6 +146,10 @@ class EmbeddedStore:
             try:
                 draft.prepare()
                 yield draft
+            except BaseException as error:
+                # Its frames would keep the staged databases open while they are deleted.
+                traceback.clear_frames(error.__traceback__)
+                raise
             finally:
                 draft.close()
                 self._folder.sweep()

@@ -75,6 +75,14 @@ class StoreFolder:
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{file} is damaged. Restore the store from a backup.") from None
 
+    def next_number(self, current: int) -> int:
+        """Never one that a failed draft had: its database may not have closed yet."""
+        file = self.root / "last-draft"
+        last = file.read_text() if file.exists() else ""
+        number = max(current, int(last) if last.isdecimal() else 0) + 1
+        file.write_text(str(number))
+        return number
+
     def point_to(self, pointer: Pointer) -> None:
         for folder in self.facts(pointer.facts), self.generation(pointer.generation):
             for path in [*folder.rglob("*"), folder, folder.parent]:

@@ -146,6 +146,11 @@ def test_output_keeps_to_the_published_domains_and_ranges(output, published):
     parents = ontology_limits()[2]
     for term, row in published.items():
         parents[term] = set(row["parents"].split())
+    # The list stops at the Association Ontology, through which a recommendation is both of these.
+    parents["http://purl.org/ontology/ao/core#LikeableAssociation"] = {
+        PREFIXES["sim"] + "Association",
+        PREFIXES["rev"] + "Review",
+    }
     domains, ranges = (
         {term: set(filter(None, re.split("[| ]", row[limit]))) for term, row in published.items()}
         for limit in ("domain", "range")
