@@ -11,6 +11,7 @@ import pyoxigraph as ox
 from kg.errors import UserError
 from kg.files import replacing
 from kg.store.interface import Graphs, Snapshot
+from kg.wellformed import require_well_formed
 from ontology.namespaces import PREFIXES
 
 SYNTAXES = {
@@ -71,4 +72,9 @@ def write_rdf(quads: Iterable[ox.Quad], file: Path) -> int:
             else nullcontext(raw) as stream
         ):
             ox.serialize(counted(), stream, syntax, prefixes=PREFIXES)
+        if syntax == ox.RdfFormat.RDF_XML:
+            raw.seek(0)
+            require_well_formed(
+                cast(IO[bytes], gzip.GzipFile("", "rb", fileobj=raw)) if zipped else raw
+            )
     return count

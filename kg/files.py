@@ -15,7 +15,7 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
         raise UserError(f"The folder {file.parent} does not exist. Create it first.")
     partial = file.with_name(f".{file.name}.{os.getpid()}.part")
     try:
-        with partial.open("wb") as stream:
+        with partial.open("w+b") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

@@ -49,7 +49,7 @@ _ROLES = {
 def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str, str]:
     """Each named thing's best name: its label before any other, and plain or English text first."""
     labels: dict[str, str] = {}
-    missing = None if things is None else {IRI(thing) for thing in things}
+    missing = None if things is None else {IRI(thing) for thing in things if is_iri(thing)}
     for property in _NAMING:
         if missing == set():
             break
@@ -81,7 +81,7 @@ def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
 def roles_of(facts: Facts, things: Iterable[str]) -> defaultdict[str, list[Role]]:
     found = defaultdict(set)
     for thing, kind in facts.select(
-        bind("lookup/roles", thing=[IRI(each) for each in set(things)])
+        bind("lookup/roles", thing=[IRI(each) for each in set(things) if is_iri(each)])
     ):
         found[thing].add(_ROLES.get(kind))
     return defaultdict(list, {key: [role for role in Role if role in found[key]] for key in found})
@@ -130,6 +130,7 @@ def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
                 search_key(text), list(index.things), n=8, cutoff=0.75
             )
             near = [index.labels[key] for name in close for key in fitting(index.things[name])]
+            near = near or [index.labels[key] for key in fitting(index.containing(text, 30))]
             hint = f"Did you mean {', '.join(near[:3])}?" if near else "Give a label or an IRI."
             raise NotFoundError(f'There is no {what} "{text}". {hint}')
     if len(matches) > 1:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from recommender.explanation import Ranking, Reason, ReasonKind, Scored
 
 LATELY_DAYS = 90.0
-"""Or, for a history of under a year, a quarter of it."""
 
 
 def rediscover(listener: str, history: Mapping[str, tuple[float, float]], count: int) -> Ranking:
@@ -15,12 +14,14 @@ def rediscover(listener: str, history: Mapping[str, tuple[float, float]], count:
     The score is log(1 + plays), times a share that rises from a half, where "lately" ends,
     towards one. An artist played only once was never a favourite.
     """
-    lately = min(LATELY_DAYS, max((days for _, days in history.values()), default=0) / 4)
     scores = {
-        artist: math.log1p(plays) * days / (days + lately)
+        artist: math.log1p(plays) * days / (days + LATELY_DAYS)
         for artist, (plays, days) in history.items()
-        if days > lately and plays > 1
+        if days > LATELY_DAYS and plays > 1
     }
     best = sorted(scores, key=lambda artist: (-scores[artist], artist))[:count]
-    items = (Scored(each, scores[each], 0.0, (Reason(ReasonKind.OLD_FAVOURITE, each, scores[each]),)) for each in best)
+    items = (
+        Scored(each, scores[each], 0.0, (Reason(ReasonKind.OLD_FAVOURITE, each, scores[each]),))
+        for each in best
+    )
     return Ranking(listener, "rediscovery", tuple(items))

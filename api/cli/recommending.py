@@ -167,6 +167,8 @@ def predict(
             return
         rating = f"{attribute} {scored.score:.2f}, on a scale from {low:g} to {high:g}"
         _print_item(shown, f"{shown['user']['label']} would rate {_name(shown)}: {rating}")
+        if shown["rated"] is not None:
+            say(f"They have rated it {shown['rated']:g}. The prediction is not read from that.")
         say(*filter(None, [simulation_notice(snapshot)]))
 
 

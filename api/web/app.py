@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Response, jsonify, make_response, render_template, request
+from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from api.web import (
@@ -21,14 +21,22 @@ from api.web import (
 from api.web.negotiation import HTML, RDF_FORMATS
 from api.web.site import Site, href, public_root, release_snapshot, snapshot
 from api.workflows.presenting import advice, simulation_notice
-from kg.errors import BusyError, NotFoundError, NotTrainedError, UserError
+from kg.errors import BusyError, NotFoundError, NotTrainedError, RemoteError, UserError
+from kg.extraction.activity import rating_of
 from kg.names import labels_of
 from kg.results.model import FALLBACKS, METHODS
+from kg.wellformed import NotXmlError
 from ontology.namespaces import IRI, shorten
 from recommender.ratings import ATTRIBUTES
 
 MAX_FORM_BYTES = 1_000_000
-_STATUSES = {NotFoundError: 404, NotTrainedError: 409, BusyError: 503}
+_STATUSES = {
+    NotFoundError: 404,
+    NotTrainedError: 409,
+    NotXmlError: 406,
+    BusyError: 503,
+    RemoteError: 503,
+}
 
 
 def create_app(site: Site) -> Flask:
@@ -51,6 +59,7 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.globals.update(
         href=href,
         advice=advice,
+        rating_of=lambda listener, item: rating_of(snapshot(), listener, item) if listener else {},
         label=_label,
         shorten=shorten,
         base=lambda: snapshot().base,
@@ -91,6 +100,9 @@ def _error(error: Exception) -> Response:
     else:
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
         message = str(error)
+        if isinstance(error, RemoteError):
+            current_app.logger.error(message)
+            message = "The remote store cannot be reached. Try again soon."
     if request.path.startswith("/1/"):
         response = jsonify(code=status, error=message)
     elif request.path.startswith("/api/"):

@@ -92,5 +92,12 @@ def upload() -> str:
             paths.append(Path(scratch, str(number), "upload", name.strip(". ")[-60:] or "file"))
             paths[-1].parent.mkdir(parents=True)
             file.save(paths[-1])
-        report = import_paths(site().store, paths, options)
+        try:
+            report = import_paths(site().store, paths, options)
+        except UserError as error:
+            if " --" not in str(error):
+                raise
+            raise UserError(
+                f"{error} Such options are for the command `linernotes import`."
+            ) from None
     return render_template("report.html", report=report, listener=listener)

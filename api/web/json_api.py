@@ -113,7 +113,9 @@ def rate() -> dict[str, Any]:
     given = {
         name: value for name, value in body.items() if name not in ("user", "playlist", "scale")
     }
-    values = {name: _number(name, value) for name, value in given.items() if value is not None}
+    values = {
+        name: None if value is None else _number(name, value) for name, value in given.items()
+    }
     feedback.rate(site().store, listener, item, values, (scale[0], scale[1]))
     release_snapshot()
     now = lists_of(snapshot(), listener).get(ListKind.PLAYLISTS)

@@ -6,6 +6,7 @@ import pyoxigraph as ox
 from flask import Response, abort, make_response, request
 from werkzeug.datastructures import MIMEAccept
 
+from kg.wellformed import require_well_formed
 from ontology.namespaces import PREFIXES
 
 HTML = "text/html"
@@ -72,4 +73,6 @@ def rdf_response(triples: Iterable[ox.Triple], media: str) -> Response:
         body = ox.serialize(triples, format=ox.RdfFormat.from_media_type(media), prefixes=PREFIXES)
     except OSError as error:
         abort(406, f"This cannot be written as {media} ({error}). Ask for Turtle.")
+    if media.endswith("xml"):
+        require_well_formed(body or b"")
     return negotiated(body or b"", media)

@@ -17,6 +17,7 @@ from api.web.limits import MIB, Limits
 from api.workflows.stores import open_store
 from kg.errors import UserError
 from kg.store.interface import Snapshot
+from kg.wellformed import NotXmlError, require_well_formed
 from ontology.namespaces import PREFIXES
 
 
@@ -45,6 +46,10 @@ def _answer(snapshot: Snapshot, job: dict[str, Any], limits: Limits) -> tuple[in
             ox.serialize(answer, out, ox.RdfFormat.from_media_type(media), prefixes=PREFIXES)
         else:
             answer.serialize(out, ox.QueryResultsFormat.from_media_type(media))
+        if media.endswith("xml"):
+            require_well_formed(out.getvalue())
+    except NotXmlError as error:
+        return 422, "", str(error).encode()
     except (UserError, OSError, RuntimeError, ValueError) as error:
         if out.overflowed:
             limit = f"{limits.result_bytes / MIB:g} MiB"

@@ -57,7 +57,9 @@ def enrich(
             if other.startswith(preset.resources):
                 linked[artist].add(other)
         if mapping:
-            linked.update(read_mapping(mapping, facts, artists, enricher.counts))
+            mapped = read_mapping(mapping, facts, artists, enricher.counts)
+            done -= {artist for artist in mapped if not mapped[artist] <= linked[artist]}
+            linked.update(mapped)
     waiting = sorted(artist for artist in artists - done if linked[artist] or mbids[artist])
     if not waiting and not done:
         raise UserError(
@@ -80,10 +82,7 @@ def enrich(
             progress(f"Asking {host}: {start:,} of {len(waiting):,} artists")
             batch = waiting[start : start + BATCH]
             matched = enricher.resources({artist: linked[artist] for artist in batch}, mbids)
-            found += [
-                *enricher.statements(matched),
-                *((artist, LN.enrichedIn, graph) for artist in matched),
-            ]
+            found += enricher.statements(matched, graph)
             if (start + BATCH) % SAVE_EVERY == 0:
                 counts["triples added"] += _save(store, graph, found, provenance)
     finally:
@@ -95,8 +94,18 @@ def _save(store: Store, graph: IRI, found: list[Statement], provenance: Iterable
     if not found:
         return 0
     statements = {" ".join(map(spell, statement)) for statement in (*found, *provenance)}
+    redone = [artist for artist, property, _ in found if property == LN.enrichedIn]
     found.clear()
     with store.write("an enrichment") as draft:
+        # An artist whom a mapping has corrected loses what the wrong resource brought.
+        again = {
+            artist for artist, where in links_of(draft, LN.enrichedIn, redone) if where == graph
+        }
+        if again:
+            with store.read() as snapshot:
+                draft.remove(
+                    quad for quad in snapshot.quads(graph) if str(quad.subject)[1:-1] in again
+                )
         added = draft.add(
             f"{each}{end}" for each in statements for end in (" .\n", f" <{graph}> .\n")
         )

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from api.workflows.publishing import publish_change
 from kg.errors import UserError
+from kg.extraction.activity import rating_of
 from kg.importers.statements import (
     RATING_VALUES,
     rating_iri,
@@ -20,7 +21,7 @@ from kg.terms import WEIGHT_PROPERTIES
 from ontology.namespaces import IRI, LN
 from ontology.syntax import triple
 from queries.binder import bind
-from recommender.ratings import ATTRIBUTES
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE
 
 PATIENCE = 60
 """Seconds to wait for an import or a training to finish."""
@@ -52,15 +53,21 @@ def rate(
     store: Store,
     listener: IRI,
     item: IRI,
-    values: Mapping[str, Decimal],
+    given: Mapping[str, Decimal | None],
     scale: tuple[Decimal, Decimal] = FIVE_STARS,
 ) -> None:
-    """Takes the place of the listener's earlier rating of the item."""
-    _check(values, *scale)
-    if not values:
-        raise UserError(f"Rate at least one of {', '.join(ATTRIBUTES)}.")
+    """Attributes that are not given keep their earlier values, on this scale. None clears one."""
+    _check({name: scale[0] if value is None else value for name, value in given.items()}, *scale)
 
     def change(draft: Draft) -> list[str]:
+        (bottom, top), (low, high) = COMMON_SCALE, scale
+        kept = {
+            name: round(low + (high - low) * Decimal((value - bottom) / (top - bottom)), 6)
+            for name, value in rating_of(draft, listener, item).items()
+        }
+        values = {name: value for name, value in {**kept, **given}.items() if value is not None}
+        if not given or not values:
+            raise UserError(f"Rate at least one of {', '.join(ATTRIBUTES)}.")
         rows = draft.select(bind("extract/ratings-of", listener=[listener]))
         earlier = sorted(rating for rating, _, rated in rows if rated == item)
         for rating in earlier:

@@ -51,8 +51,10 @@ def import_records(
 
 def _matches(draft: Draft, listener: str) -> dict[str, Any] | None:
     """How many of a listener's artists and plays are of artists that others listen to."""
-    plays: Counter[IRI] = Counter()
-    for _, artist, count in Interests(Activity(draft, [listener])).plays:
+    activity = Activity(draft, [listener])
+    # Artists who are only rated or in a playlist count as artists, but not as plays.
+    plays = Counter(dict.fromkeys((row[1] for row in Interests(activity).plays), 0))
+    for _, artist, count in activity.plays:
         plays[artist] += int(count)
     if not plays:
         return None

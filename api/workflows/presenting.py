@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from api.workflows.wording import Wording
+from kg.extraction.activity import rating_of
 from kg.names import labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.interface import Facts
@@ -12,6 +13,7 @@ from kg.terms import ANONYMOUS, shared_term
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
+from recommender.ratings import COMMON_SCALE
 
 
 @remembered
@@ -51,7 +53,9 @@ class Presenter:
                 *(maker for makers in self.makers.values() for maker in makers),
             ],
         )
-        self.words = Wording(self.labels, anonymous, _record_labels(facts))
+        self.words = Wording(
+            self.labels, anonymous, _record_labels(facts), {each.item for each in items}
+        )
 
     def credit(self, item: str) -> str:
         """Who made a track, an album or a playlist; "" if that is not known."""
@@ -98,7 +102,11 @@ def advice(results: ResultList) -> str | None:
     """What to add to the store, where a list is empty or not personal."""
     ranking = results.ranking
     if ranking.method == "rediscovery":
-        return None if ranking.items else "Every favourite has been played lately."
+        return (
+            None
+            if ranking.items
+            else "Every favourite was played within 90 days of the latest listen."
+        )
     if ranking.items and ranking.method not in FALLBACKS:
         return None
     if results.kind is not ListKind.ARTISTS:
@@ -129,10 +137,13 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
 def prediction_json(
     facts: Facts, listener: str, scored: Scored, attribute: str, scale: tuple[float, float]
 ) -> dict[str, Any]:
-    shown = Presenter(facts, [scored], [listener])
+    shown, (bottom, top) = Presenter(facts, [scored], [listener]), COMMON_SCALE
+    given = rating_of(facts, listener, scored.item).get(attribute)
     return shown.item(scored, 1) | {
         "user": shown.named(listener),
         "attribute": attribute,
         "scale": list(scale),
+        "rated": given
+        and round(scale[0] + (scale[1] - scale[0]) * (given - bottom) / (top - bottom), 6),
         "simulated": simulation_notice(facts) is not None,
     }

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from kg.errors import UserError
 from kg.results.model import ListKind, ResultList
 from kg.store.interface import Facts
 from kg.store.lookups import is_number, links_of
+from kg.terms import description_key
 from ontology.namespaces import IRI, LN
 from queries.binder import bind
+from recommender.explanation import Scored
 from recommender.rediscovery import rediscover
 
 
@@ -32,4 +35,14 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
         for artist, time in last.items()
         if artist not in unwanted
     }
-    return ResultList(ListKind.ARTISTS, rediscover(listener, history, count))
+    ranking = rediscover(listener, history, count)
+
+    def with_history(scored: Scored) -> Scored:
+        text = f"{plays[scored.item]:,} plays, until {last[scored.item]:%Y-%m-%d}"
+        return replace(
+            scored, reasons=(replace(scored.reasons[0], shared=(description_key("", text),)),)
+        )
+
+    return ResultList(
+        ListKind.ARTISTS, replace(ranking, items=tuple(map(with_history, ranking.items)))
+    )

@@ -19,7 +19,7 @@ _PHRASES = {
     ReasonKind.PLAYED_ARTIST: _Phrases("you {play} {}", "you {play} {}, which points elsewhere"),
     ReasonKind.USED_TAG: _Phrases("you tag music as {}", "your tag {} points elsewhere"),
     ReasonKind.FRIEND: _Phrases("your friend {} plays it", ""),
-    ReasonKind.OLD_FAVOURITE: _Phrases("you played {} a lot, but not lately", ""),
+    ReasonKind.OLD_FAVOURITE: _Phrases("you have not played {} lately", "", "before"),
     ReasonKind.POPULARITY: _Phrases("it is popular here (not personal)", ""),
     ReasonKind.RATED_PLAYLIST: _Phrases(
         "it is like {}, which you rated well", "it is like {}, which you rated lower"
@@ -31,18 +31,18 @@ _PHRASES = {
     ReasonKind.SHARED_AUDIENCE: _Phrases(
         "people who rated {} rated it too", "it shares an audience with {}, which you rated lower"
     ),
-    ReasonKind.USUAL_RATING: _Phrases("you usually rate about this high", "your usual rating"),
+    ReasonKind.USUAL_RATING: _Phrases("your baseline rating", ""),
     ReasonKind.AVERAGE_RATING: _Phrases(
         "people rate about this high on average", "the average rating"
     ),
     ReasonKind.RECEPTION: _Phrases(
-        "others rate it above their usual", "others rate it below their usual"
+        "its raters put it above their usual", "its raters put it below their usual"
     ),
     ReasonKind.SCALE_LIMIT: _Phrases("your scale goes no lower", "your scale goes no higher"),
     ReasonKind.SOURCE_PLAYLIST: _Phrases("it is on {}", "it is on {}", "matching"),
     ReasonKind.FAMILIAR_ARTIST: _Phrases("it is by {}, whom you know", "", "matching"),
     ReasonKind.SUGGESTED_ARTIST: _Phrases(
-        "it is by {}, who suits your taste", "it is by {}, who is far from your taste", "matching"
+        "{} scores well for you as an artist", "{} scores poorly for you as an artist", "matching"
     ),
 }
 
@@ -53,10 +53,15 @@ def listed(words: Sequence[str]) -> str:
 
 class Wording:
     def __init__(
-        self, labels: Mapping[str, str], anonymous: bool, record_labels: Container[str]
+        self,
+        labels: Mapping[str, str],
+        anonymous: bool,
+        record_labels: Container[str],
+        items: Container[str],
     ) -> None:
+        self._items = items
         self._labels, self._record_labels = labels, record_labels
-        self._verb = "like" if anonymous else "play"
+        self._verb = "like" if anonymous else "listen to"
 
     def text(self, value: IRI | str) -> str:
         return self._labels[value] if isinstance(value, IRI) else value
@@ -79,6 +84,11 @@ class Wording:
         values = self.shared(reason)
         if signed := [self.text(value) for value in values if value in self._record_labels]:
             details.append(f"both on {listed(signed)}")
+        if reason.kind is ReasonKind.PLAYED_ARTIST:
+            # Between artists, an artist as a shared description is an associated act.
+            acts = [each for each in values if each == reason.evidence or each in self._items]
+            details += ["associated acts"] * bool(acts)
+            values = [each for each in values if each not in acts]
         others = (self.text(value) for value in values if value not in self._record_labels)
         if shared := list(dict.fromkeys(others)):
             details.append(f"{_PHRASES[reason.kind].link}: {', '.join(shared)}")

@@ -149,3 +149,10 @@ class Activity:
     @cached_property
     def dismissed(self) -> list[Row]:
         return links_of(self.facts, LN.dismissed, self.only)
+
+
+def rating_of(facts: Facts, listener: str, item: str) -> dict[str, float]:
+    """The listener's current rating of the item, on the common scale."""
+    return next(
+        (each.values for each in Activity(facts, [listener]).ratings if each.item == item), {}
+    )

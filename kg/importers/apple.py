@@ -51,17 +51,19 @@ def read_library(xml: bytes, context: Context) -> Iterator[Record]:
             tracks[id] = track = _track(entry)
             yield track
             rated |= {rating.item: rating for rating in _ratings(entry, track, listener)}
-            left_out["computed ratings"] += sum(key.endswith("Rating Computed") for key in entry)
+            left_out["ratings that the program computed from others"] += sum(
+                key.endswith("Rating Computed") for key in entry
+            )
             if (count := part(entry, "Play Count", int)) > 0:
                 last = entry.get("Play Date UTC")
                 last = last.replace(tzinfo=UTC) if isinstance(last, datetime) else None
-                yield Plays(listener, track.artists[0], count, source, last)
+                yield Plays(listener, track.artists[0], count, source, last, context.file)
     yield from rated.values()
     for playlist in part(library, "Playlists", list):
         ids = [text(item, "Track ID") for item in part(playlist, "Playlist Items", list)]
-        if ids and any(map(playlist.get, _NOT_CHOSEN)):
+        if isinstance(playlist, dict) and any(map(playlist.get, _NOT_CHOSEN)):
             left_out["built-in and smart playlists"] += 1
-        elif ids:
+        else:
             yield from context.playlist(
                 text(playlist, "Name"), [tracks[id] for id in ids if id in tracks]
             )

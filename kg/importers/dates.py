@@ -56,6 +56,8 @@ _parse_day = lru_cache(maxsize=50_000)(_parse_whole)
 def parse_time(text: str, day_first: bool = False) -> datetime | None:
     """One moment, in UTC unless it names an offset; None if it stands for "undated"."""
     try:
+        if re.fullmatch(r"[3-5]\d{4}[.,]\d+", text):
+            return _from_day_number(text)
         if _NUMBER.fullmatch(text) and not re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
             return from_epoch(float(text.replace(",", ".")))
         with suppress(ValueError):
@@ -85,6 +87,9 @@ def times(table: Table, column: str, order: str | None) -> list[datetime | None]
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
     if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
         return table.values(column, _from_day_number)
+    if all(re.fullmatch(r"[1-9]\d{1,3}|\d{1,2}:\d\d", cell) for cell in distinct):
+        problem = "which is a length, not a date. Ignore that column with --column NAME=-."
+        raise table.error(cells.index(distinct[0]), column, problem)
     shown = _orders_shown(distinct)
     order = order or next((each for each in shown if each != "either"), None)
     if contrary := next((shown[each] for each in shown if each not in ("either", order)), None):

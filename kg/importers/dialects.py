@@ -140,6 +140,8 @@ def dialect_of(context: Context) -> Dialect | None:
         split = _split_on_commas if "artisturis" in keys else _split_on_semicolons
         columns["uri"] = keys.index("trackuri")
         return Dialect("Exportify", layout, columns, options, _tidy_exportify, split)
+    if {"uts", "utctime"} <= set(keys):
+        return Dialect("Last.fm, from ghan.nl", layout, columns, options)
     for at, header in enumerate(layout.header):
         if header.lower().startswith("date#"):
             options = replace(options, user=options.user or Ref(header.partition("#")[2]))

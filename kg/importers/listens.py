@@ -130,6 +130,8 @@ def listen_lines(
                     iri = f"{draft.base}listen/{song}-{play.clock}{play.time}-{play.number}"
                     yield from _lines(iri, listener, plays[play], things, counters)
         report.kept["listens"] += len(own)
+        if undated := sum(each.time is None for each in own):
+            report.note(f"{undated:,} of the listens have no date. They count, but not as recent.")
         report.repeated += len(own) - added
 
 

@@ -56,6 +56,8 @@ class Plays(NamedTuple):
     plays: int
     source: str
     last: datetime | None = None
+    file: int = 0
+    """Rows of one file add up. Files may be snapshots, so of their totals the largest counts."""
 
 
 class Clock:

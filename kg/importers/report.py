@@ -60,8 +60,9 @@ class Report:
         sections = {}
         for title, files in ("Read", self.recognised), ("Not read", self.skipped):
             lines = [f"{name}: {what}" for name, what in files.items()]
-            more = [f"and {len(lines) - _FILES_LISTED:,} more files"] * (len(lines) > _FILES_LISTED)
-            sections[title] = lines[:_FILES_LISTED] + more
+            if len(lines) > _FILES_LISTED + 1:
+                lines[_FILES_LISTED:] = [f"and {len(lines) - _FILES_LISTED:,} more files"]
+            sections[title] = lines
         for title, counts in ("Kept", self.kept), ("Left out", self.left_out):
             sections[title] = [f"{count:>9,} {what}" for what, count in counts.most_common()]
         return {title: lines for title, lines in sections.items() if lines}
@@ -72,10 +73,9 @@ class Report:
             self.repeated
         )
         for match in self.matches:
-            remarks.append(
-                "{label}: others listen to {matched_artists:,} of {artists:,} artists, "
-                "who make up {matched_plays:,} of {plays:,} plays.".format_map(match)
-            )
+            plays = ", who make up {matched_plays:,} of {plays:,} plays" * bool(match["plays"])
+            text = "{label}: others listen to {matched_artists:,} of {artists:,} artists" + plays
+            remarks.append(f"{text.format_map(match)}.")
             if not match["matched_artists"]:
                 remarks.append(
                     "Recommendations need other listeners: run `linernotes fetch hetrec`."

@@ -235,12 +235,19 @@ class Rows:
 
     def _plays(self) -> Iterator[Record]:
         counts = numbers.whole_numbers(self._table, "count")
+        named = counts and re.fullmatch(
+            r"(grand )?(totals?|sum):?", self._table.text("artist")[-1].lower()
+        )
+        if named and counts[-1] == sum(filter(None, counts[:-1])):
+            self._report.note(f"{self._table.name}: its last row is the total, not an artist.")
+            counts[-1] = None
         for listener, artists, count in zip(
             self._whose("plays"), self._artists, counts, strict=True
         ):
             if listener and artists and count:
                 yield from (
-                    Plays(listener, artist, count, self._options.source) for artist in artists
+                    Plays(listener, artist, count, self._options.source, None, self._context.file)
+                    for artist in artists
                 )
             else:
                 self._report.left_out["play counts with no listener, no artist or no plays"] += 1

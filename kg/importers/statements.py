@@ -167,13 +167,17 @@ class _Statements:
     def _plays(self, plays: list[Plays]) -> Iterator[str]:
         namesakes, base = self.things.namesakes, self._base
         credit = cache(namesakes.credit)
-        totals: dict[tuple[IRI, str, str], Plays] = {}
+        sums: dict[tuple[IRI, str, str, int], Plays] = {}
         for each in plays:
-            key = self.things.listener(each.listener), credit(each.artist), each.source
-            if other := totals.get(key):
+            key = self.things.listener(each.listener), credit(each.artist), each.source, each.file
+            if other := sums.get(key):
                 last = max(filter(None, (each.last, other.last)), default=None)
                 each = each._replace(plays=each.plays + other.plays, last=last)
-            totals[key] = each
+            sums[key] = each
+        totals = {key[:3]: sums[key] for key in sorted(sums, key=lambda key: sums[key].plays)}
+        self._report.left_out["play counts that another file has as high or higher"] += len(
+            sums
+        ) - len(totals)
         self._report.kept["play counts"] += len(totals)
         for (listener, named, source), total in totals.items():
             counter = f"{base}plays/{digest(local(listener, base), named, source)}"

@@ -18,6 +18,7 @@ from ontology.syntax import Term, Typed, is_iri, triple
 
 Thing = Artist | Album | Track | Playlist
 _CLASSES = {"artist": MO.MusicArtist, "album": MO.Record, "track": MO.Track}
+_NOBODY = "various artists", "various"
 _COUNTED = {
     FOAF.Person: "listeners",
     MO.MusicArtist: "artists",
@@ -39,6 +40,13 @@ def _mention(work: Album | Track) -> Mention:
     if not work.artists:
         return work.ref, ""
     return work.ref, name_key(work.artists[0].name) or identifiers(work.artists[0])[0]
+
+
+def _makers(work: Album | Track) -> tuple[Ref, ...]:
+    """A compilation's "Various Artists" is nobody, whatever is known of that name."""
+    return tuple(
+        ref for ref in work.artists if isinstance(work, Track) or name_key(ref.name) not in _NOBODY
+    )
 
 
 class Things:
@@ -74,7 +82,7 @@ class Things:
         else:
             kind = "album" if isinstance(thing, Album) else "track"
             self._registers[kind].mentions[_mention(thing)] += times
-            for artist in thing.artists:
+            for artist in _makers(thing):
                 self.mention_artist(artist, times)
             if isinstance(thing, Track) and thing.album:
                 self.mention(thing.album, times)
@@ -164,8 +172,8 @@ class Things:
             if thing.page.startswith(("http://", "https://")) and is_iri(thing.page):
                 yield FOAF.page, IRI(thing.page)
             return
-        yield from ((FOAF.maker, self.artist(artist)) for artist in thing.artists)
-        for artist in thing.artists:
+        yield from ((FOAF.maker, self.artist(artist)) for artist in _makers(thing))
+        for artist in _makers(thing):
             self._credits.update(self.namesakes.credit_lines(iri, artist))
         if thing.year:
             yield DCTERMS.issued, Typed(f"{thing.year:04}", XSD.gYear)

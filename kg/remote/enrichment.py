@@ -103,15 +103,21 @@ class Enricher:
         matched = {}
         for artist, links in linked.items():
             candidates = links or {resource for key in keys[artist] for resource in found[key]}
-            self.counts[("not found", "matched", "ambiguous")[min(len(candidates), 2)]] += 1
             if len(candidates) == 1:
                 matched[artist] = IRI(min(candidates))
+            else:
+                self.counts["ambiguous" if candidates else "not found"] += 1
         return matched
 
-    def statements(self, matched: Mapping[IRI, IRI]) -> Iterator[Statement]:
+    def statements(self, matched: Mapping[IRI, IRI], graph: IRI) -> Iterator[Statement]:
+        """None for a resource that the endpoint is silent on: its IRI may be mistyped."""
         artists = grouped((resource, artist) for artist, resource in matched.items())
         rows = self._ask("facts", "resource", sorted(artists), list(self._preset.properties))
-        yield from ((artist, OWL.sameAs, resource) for artist, resource in matched.items())
+        known = {row["resource"]["value"] for row in rows}
+        for artist, resource in matched.items():
+            self.counts["matched" if resource in known else "not found"] += 1
+            if resource in known:
+                yield from ((artist, OWL.sameAs, resource), (artist, LN.enrichedIn, graph))
         names = dict(
             sorted((row["value"]["value"], row["name"]["value"]) for row in rows if "name" in row)
         )
@@ -127,8 +133,8 @@ class Enricher:
             spellings = (
                 map(tag_key, (name, name.removesuffix(" music"))) if property == MO.genre else ()
             )
-            if known := next((self._genres[key] for key in spellings if key in self._genres), None):
-                value = known.iri
+            if genre := next((self._genres[key] for key in spellings if key in self._genres), None):
+                value = genre.iri
             elif property != OWL.sameAs:
                 yield value, RDFS.label, name
                 yield from ((value, RDF.type, kind) for kind in _CLASSES.get(property, ()))

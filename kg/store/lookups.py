@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from kg.store.interface import Facts, Row
 from ontology.namespaces import IRI
+from ontology.syntax import is_iri
 from queries.binder import bind
 
 State = TypeVar("State", bound=Facts)
@@ -32,7 +33,9 @@ def is_number(value: object) -> bool:
 
 def values_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None) -> list[Row]:
     """The (subject, value) pairs of a property."""
-    limited = None if subjects is None else [IRI(subject) for subject in set(subjects)]
+    limited = (
+        None if subjects is None else [IRI(subject) for subject in set(subjects) if is_iri(subject)]
+    )
     if limited == []:
         return []
     return list(facts.select(bind("extract/values", property=[property], subject=limited)))

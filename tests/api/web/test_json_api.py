@@ -91,10 +91,15 @@ def test_a_wrong_rating_is_refused(server, conforms, change):
     )
 
 
-def test_a_rating_replaces_the_last_and_every_way_in_agrees_at_once(own_server, conforms):
+def test_a_rating_keeps_the_attributes_not_given_and_every_way_in_agrees_at_once(
+    own_server, conforms
+):
     cli = own_server.cli
     best = cli.json("recommend", "listener 1", "--kind", "playlists", "-n", 5)["items"][0]["iri"]
-    for values in {"overall": 2, "lyrics": 1}, {"overall": 9, "scale": [0, 10]}:
+    for values in (
+        {"overall": 2, "lyrics": 4, "tunes": 1},
+        {"overall": 9, "tunes": None, "scale": [0, 10]},
+    ):
         body = {"user": "listener 1", "playlist": best} | values
         answer = conforms(
             own_server.request("POST", "api/rate", json=body, headers=own_server.operator),
@@ -110,7 +115,7 @@ def test_a_rating_replaces_the_last_and_every_way_in_agrees_at_once(own_server, 
         olo:slot [ olo:index ?rank ; olo:item ?item ] } ORDER BY ?rank"""
     assert own_server.ask(query, "text/csv").text.split()[1:] == now
     query = f'SELECT ?v ?l {{ <{best}> rev:hasReview ?r . ?r rev:reviewer/rdfs:label "listener 1" ; ln:overall ?v OPTIONAL {{ ?r ln:lyrics ?l }} }}'
-    assert cli.select(query) == [(9, None)]
+    assert cli.select(query) == [(9, 7.5)]
     assert cli.json("check", "--no-reasoner")["findings"] == []
 
 

@@ -166,3 +166,19 @@ def test_a_moved_store_takes_the_same_files_as_the_same_things(tiny, write, tmp_
     assert empty.column("SELECT ?g { ?g skos:prefLabel 'jazz' }") == [
         "https://music.example.org/id/genre/jazz"
     ]
+
+
+def test_odd_rdf_breaks_no_page_and_is_never_sent_as_broken_xml(cli, write, tmp_path):
+    odd = r""":album a mo:Record ; mo:track "text", :track ; rdfs:comment "a\u0001b" . :track a mo:Track .
+    :band a mo:MusicArtist . [] tags:taggedResource :band ; tags:associatedTag "text" ."""
+    cli("import", write("odd.ttl", TURTLE + odd))
+    assert "XML cannot hold" in cli.fails("export", tmp_path / "facts.rdf")
+    with Served(cli) as served:
+        for name in "album", "track", "band":
+            assert (
+                served.get("describe", BROWSER, iri=f"http://example.org/{name}").status_code == 200
+            )
+        assert (
+            served.get("describe", SYNTAXES[3], iri="http://example.org/album").status_code == 406
+        )
+        assert served.ask("CONSTRUCT { <urn:a> <http://x/1> 1 } {}", SYNTAXES[3]).status_code == 422

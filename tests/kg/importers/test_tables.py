@@ -200,3 +200,37 @@ def test_the_real_five_attribute_ratings_import_with_columns(cli, data):
     named = "Story=lyrics", "Visuals=rhythm", "Direction=tunes", "Acting=performance"
     cli("import", data / "yahoo-movies", *(f"--column={pair}" for pair in named))
     assert cli.column("SELECT (COUNT(*) AS ?n) { [] ln:tunes ?v }") == [50689]
+
+
+def test_snapshots_of_counts_do_not_add_up_and_a_total_row_is_no_artist(cli, write):
+    old, new = (
+        write("a.csv", "artist,plays\nQueen,4\n"),
+        write("b.csv", "artist,plays\nQueen,9\nqueen,1\nTotal,10\n"),
+    )
+    cli("import", new, old, "--user", "me")
+    assert cli.select("SELECT ?a ?n { [] co:object/rdfs:label ?a ; co:count ?n }") == [
+        ("Queen", 10)
+    ]
+
+
+def test_day_numbers_are_dates_and_lengths_are_not(cli, write):
+    assert "a length" in cli.fails(
+        "import", write("a.csv", "title,artist,time\nOne,Queen,215\n"), "--user", "me"
+    )
+    cli(
+        "import",
+        write("b.csv", "artist,track,date\nA,One,45352.5\nA,Two,20240314\n"),
+        "--user",
+        "me",
+    )
+    assert cli.column("SELECT ?t { [] ln:playedAt ?t }") == [
+        "2024-03-01T12:00:00Z",
+        "2024-03-14T00:00:00Z",
+    ]
+
+
+def test_various_artists_is_nobody_and_ratings_are_not_reported_as_plays(cli, write):
+    file = write("r.csv", "artist,album,rating\nVarious Artists,Hits,5\nNina,Blues,5\n")
+    (match,) = cli.json("import", file, "--user", "me")["matches"]
+    assert (match["artists"], match["plays"]) == (1, 0)
+    assert cli.column("SELECT ?a { [] foaf:maker/rdfs:label ?a }") == ["Nina"]

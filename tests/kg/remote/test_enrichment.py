@@ -102,6 +102,19 @@ def test_wikidatas_vocabulary_and_existing_links_work_too(store, web, write):
     assert "4AD" in about(store, "Anvil")
 
 
+def test_a_corrected_mapping_replaces_what_the_wrong_one_brought(store, web, write):
+    for page in "Typo", "Lush", "Saxon":
+        store(
+            "enrich",
+            web.url,
+            "--mapping",
+            write("map.tsv", f"Anvil\thttp://dbpedia.org/resource/{page}"),
+        )
+        links = {each for each in about(store, "Anvil") if "/resource/" in each}
+        assert links == ({f"http://dbpedia.org/resource/{page}"} if page != "Typo" else set())
+    assert "Odd style" not in about(store, "Anvil")
+
+
 def test_it_waits_as_told_and_resumes_where_it_stopped(store, web, write, monkeypatch):
     pauses = []
     monkeypatch.setattr(client.time, "sleep", pauses.append)
@@ -134,5 +147,5 @@ def test_hetrecs_artists_are_enriched_from_real_dbpedia_data(cli, data):
         counts = cli.json(
             "enrich", address, "--mapping", data / "dbpedia" / "MappingLastfm2DBpedia-1.2.tsv"
         )
-    assert counts["matched"] > 10_000
+    assert counts["matched"] > 5_000
     assert {"4AD", "dream pop"} <= about(cli, "This Mortal Coil")

@@ -1,0 +1,21 @@
+"""XML cannot hold every RDF term, and the serialiser does not say when it has written one."""
+
+from typing import IO
+from xml.parsers import expat
+
+from kg.errors import UserError
+
+
+class NotXmlError(UserError):
+    """A control character, or a property whose IRI does not end in a name."""
+
+
+def require_well_formed(content: bytes | IO[bytes]) -> None:
+    parser = expat.ParserCreate()
+    try:
+        parser.Parse(content, True) if isinstance(content, bytes) else parser.ParseFile(content)
+    except expat.ExpatError:
+        raise NotXmlError(
+            "XML cannot hold some of these terms (a control character, or a property that ends "
+            "in no name). Choose another format."
+        ) from None
