@@ -73,6 +73,6 @@ def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
     }
     labels = stated_labels(snapshot, linked)
     if rest := [IRI(each) for each in linked - labels.keys()]:
-        rows = snapshot.select_results(bind("lookup/names", thing=rest, property=[RDFS.label]))
+        rows = snapshot.select_all(bind("lookup/names", thing=rest, property=[RDFS.label]))
         labels |= {thing: name for thing, name, _ in rows}
     return Description(shown, labels, len(found))

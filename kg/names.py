@@ -65,6 +65,10 @@ def last_segment(iri: str) -> str:
     return unquote(re.split(r"[/#:]", iri.rstrip("/#"))[-1]).replace("_", " ") or iri
 
 
+def label_of(facts: Facts, thing: str) -> str:
+    return _labels(facts).get(thing) or labels_of(facts, [thing])[thing]
+
+
 def labels_of(facts: Facts, things: Iterable[str]) -> dict[str, str]:
     """A label for each thing. One that has no name goes by the end of its IRI."""
     wanted, known = set(things), _labels(facts)
@@ -72,6 +76,17 @@ def labels_of(facts: Facts, things: Iterable[str]) -> dict[str, str]:
         labels = stated_labels(facts, new)
         known.update({thing: labels.get(thing) or last_segment(thing) for thing in new})
     return {thing: known[thing] for thing in wanted}
+
+
+class Labels(dict[str, str]):
+    """Labels, each looked up when it is first needed, or all of them at once."""
+
+    def __init__(self, facts: Facts, everything: bool) -> None:
+        super().__init__(stated_labels(facts) if everything else {})
+        self._facts = facts
+
+    def __missing__(self, thing: str) -> str:
+        return self.setdefault(thing, labels_of(self._facts, [thing])[thing])
 
 
 def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
@@ -92,6 +107,7 @@ class _NameIndex:
 
     def __init__(self, facts: Facts) -> None:
         self.labels = stated_labels(facts)
+        _labels(facts).update(self.labels)
         self.things: defaultdict[str, list[str]] = defaultdict(list)
         for thing, label in self.labels.items():
             self.things[search_key(label)].append(thing)

@@ -29,6 +29,7 @@ def _text(name: str) -> str:
     return "".join([*lines[:start], *declarations, body])
 
 
+@cache
 def parameters(name: str) -> set[str]:
     return {many or one for many, one in _PARAMETER.findall(_text(name))}
 

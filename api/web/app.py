@@ -19,11 +19,11 @@ from api.web import (
     sparql,
 )
 from api.web.negotiation import HTML, RDF_FORMATS
-from api.web.site import Site, href, public_root, release_snapshot, snapshot
-from api.workflows.presenting import advice, simulation_notice
+from api.web.site import Site, href, public_root, quoted, release_snapshot, snapshot
+from api.workflows.presenting import simulation_notice
 from kg.errors import BusyError, NotFoundError, NotTrainedError, RemoteError, UserError
 from kg.extraction.activity import rating_of
-from kg.names import labels_of
+from kg.names import label_of
 from kg.results.model import FALLBACKS, METHODS
 from kg.wellformed import NotXmlError
 from ontology.namespaces import IRI, shorten
@@ -53,12 +53,12 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.tests["iri"] = lambda value: isinstance(value, IRI)
     app.jinja_env.filters.update(
         label=_label,
+        quoted=quoted,
         shared_by=lambda reason, shown: shown.words.shared(reason),
         sentence_case=lambda text: text[:1].upper() + text[1:],
     )
     app.jinja_env.globals.update(
         href=href,
-        advice=advice,
         rating_of=lambda listener, item: rating_of(snapshot(), listener, item) if listener else {},
         label=_label,
         shorten=shorten,
@@ -88,7 +88,7 @@ def create_app(site: Site) -> Flask:
 
 
 def _label(iri: str) -> str:
-    return labels_of(snapshot(), [iri])[iri]
+    return label_of(snapshot(), iri)
 
 
 def _error(error: Exception) -> Response:

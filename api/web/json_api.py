@@ -1,6 +1,7 @@
 """Recommend, predict, compose and rate, as JSON. openapi.json describes it."""
 
 import json
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,11 @@ from api.web.access import require_operator
 from api.web.site import release_snapshot, root, site, snapshot
 from api.workflows import feedback
 from api.workflows.asking import for_fan_of, predict_rating
-from api.workflows.browsing import lists_of
 from api.workflows.playlist_files import FORMATS, playlist_file
 from api.workflows.presenting import list_json, prediction_json
 from api.workflows.recommending import composition, list_for
 from api.workflows.runs import last_run, published_length
+from kg.errors import NotTrainedError
 from kg.identity import slug
 from kg.names import PLAYLISTS, Role, find
 from kg.results.model import ListKind
@@ -118,7 +119,9 @@ def rate() -> dict[str, Any]:
     }
     feedback.rate(site().store, listener, item, values, (scale[0], scale[1]))
     release_snapshot()
-    now = lists_of(snapshot(), listener).get(ListKind.PLAYLISTS)
+    now = None
+    with suppress(NotTrainedError):
+        now = list_for(snapshot(), ListKind.PLAYLISTS, listener, _count())
     return {
         "user": listener,
         "playlist": item,

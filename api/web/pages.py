@@ -15,6 +15,7 @@ from api.workflows.models import artist_model
 from api.workflows.presenting import Presenter, present
 from api.workflows.runs import last_run
 from api.workflows.status import contents, sources
+from api.workflows.summaries import summarise
 from kg.errors import AmbiguousError, NotFoundError, NotTrainedError, UserError
 from kg.names import Role, find, labels_of, makers_of, name_index, roles_of
 from kg.results.model import ListKind, ResultList
@@ -140,7 +141,9 @@ def like() -> str:
         results = for_fan_of(snapshot(), liked, ListKind.ARTISTS, 15) if liked else None
     except NotTrainedError as error:
         problems.append(str(error))
-    return _render("like", liked=liked, problems=problems, results=results)
+    return _render(
+        "like", liked=liked, problems=problems, results=results and summarise(snapshot(), results)
+    )
 
 
 @blueprint.get("/why")

@@ -1,5 +1,6 @@
 """Every IRI of the store, as a page for a browser and as RDF for anyone else."""
 
+import threading
 from urllib.parse import urljoin
 
 import pyoxigraph as ox
@@ -14,6 +15,8 @@ from ontology.namespaces import HYDRA, IRI
 from ontology.syntax import is_iri
 
 blueprint = Blueprint("resources", __name__)
+_turns = threading.Semaphore(2)
+"""Pages that are made at once. More would only take the interpreter's lock from one another."""
 
 
 @blueprint.get("/id/<path:path>")
@@ -31,8 +34,11 @@ def _resource(iri: IRI) -> Response:
     if not is_iri(iri):
         abort(404, "That is not an IRI.")
     media = document_format()
-    if media == HTML and "page" not in request.args and (shown := pages.page_of(iri)):
-        return negotiated(shown, media)
+    if media == HTML and "page" not in request.args:
+        with _turns:
+            shown = pages.page_of(iri)
+        if shown:
+            return negotiated(shown, media)
     page = request.args.get("page", 1, type=int)
     description = describe(snapshot(), iri, max(page, 1))
     if not 1 <= page <= description.pages:

@@ -4,7 +4,8 @@ import ipaddress
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass
-from urllib.parse import urlencode, urlsplit
+from functools import lru_cache
+from urllib.parse import quote_plus, urlsplit
 
 from flask import current_app, g, request
 
@@ -32,10 +33,10 @@ def site() -> Site:
 
 def snapshot() -> Snapshot:
     """The same state of the store throughout a request, so nobody sees half of two runs."""
-    if "snapshot" not in g:
+    found: Snapshot | None = g.get("snapshot")
+    if found is None:
         g.leases = ExitStack()
-        g.snapshot = g.leases.enter_context(site().store.read())
-    found: Snapshot = g.snapshot
+        found = g.snapshot = g.leases.enter_context(site().store.read())
     return found
 
 
@@ -62,9 +63,19 @@ def root() -> str:
     return request.url_root if is_loopback(parts.hostname) and parts.path == "/" else address
 
 
-def href(iri: str, **query: str | int) -> str:
+quoted = lru_cache(maxsize=50_000)(quote_plus)
+
+
+def href(iri: str, **query: str | int | None) -> str:
     """Where this server shows a thing. Always a path of ours, whatever the IRI's scheme."""
-    path = iri.removeprefix(snapshot().base)
-    if path != iri and _PLAIN_PATH.fullmatch(path):
-        return f"{request.script_root}/id/{path}" + (f"?{urlencode(query)}" if query else "")
-    return f"{request.script_root}/describe?{urlencode({'iri': iri, **query})}"
+    path, ours = _path(snapshot().base, iri)
+    pairs = "&".join(f"{name}={quoted(str(value))}" for name, value in query.items() if value)
+    return f"{path}{'?' if ours else '&'}{pairs}" if pairs else path
+
+
+@lru_cache(maxsize=50_000)
+def _path(base: str, iri: str) -> tuple[str, bool]:
+    prefix, rest = urlsplit(public_root(base)).path, iri.removeprefix(base)
+    if rest != iri and _PLAIN_PATH.fullmatch(rest):
+        return f"{prefix}id/{rest}", True
+    return f"{prefix}describe?iri={quoted(iri)}", False

@@ -9,11 +9,11 @@ from typing import Any
 
 from api.workflows.asking import for_fan_of
 from api.workflows.models import artist_model, has_model_for
-from api.workflows.recommending import list_for
 from api.workflows.runs import last_run, published_length
+from api.workflows.summaries import Summary, summary_for
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
-from kg.results.model import ListKind, ResultList
+from kg.results.model import ListKind
 from kg.results.reading import read_list
 from kg.store.interface import Snapshot
 from kg.store.lookups import grouped, links_of, subjects_of, values_of
@@ -34,18 +34,18 @@ def _most(counts: Counter[str], limit: int = SHOWN) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
 
 
-def lists_of(snapshot: Snapshot, listener: IRI) -> dict[str, ResultList]:
+def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
     """Every kind of list that the last run can give the listener."""
     run, lists = last_run(snapshot), {}
     for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
         if run and has_model_for(snapshot, kind):
             with suppress(NotTrainedError):
-                lists[kind.value] = list_for(snapshot, kind, listener, published_length(run))
+                lists[kind.value] = summary_for(snapshot, kind, listener, published_length(run))
     return lists
 
 
 def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
-    activity, lists = Activity(snapshot, [iri]), lists_of(snapshot, iri)
+    activity, lists = Activity(snapshot, [iri]), _summaries(snapshot, iri)
     plays: Counter[str] = Counter()
     for _, artist, count in activity.plays:
         plays[artist] += int(count)

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.workflows.models import artist_model, playlist_model
+from api.workflows.presenting import record_labels
 from api.workflows.runs import published_length, require_run
 from api.workflows.stores import Progress, quiet
+from api.workflows.wording import Wording
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
-from kg.names import last_segment, stated_labels
+from kg.names import Labels
 from kg.results.model import FALLBACKS, ListKind, ResultList, list_iri
 from kg.results.writing import list_lines, run_lines
 from kg.store.interface import Draft
@@ -172,10 +174,15 @@ class Lists:
 
 def _lines(activity: Activity, lists: Iterable[Iterable[ResultList]]) -> Iterator[str]:
     facts = activity.facts
-    run, labels = require_run(facts).iri(facts.base), stated_labels(facts, activity.only)
+    run, labels = (
+        require_run(facts).iri(facts.base),
+        Labels(facts, everything=activity.only is None),
+    )
+    words = Wording(labels, False, record_labels(facts), ())
     for results in (results for each in lists for results in each):
-        owner = results.ranking.listener
-        yield from list_lines(facts.base, run, results, labels.get(owner) or last_segment(owner))
+        yield from list_lines(
+            facts.base, run, results, labels[results.ranking.listener], words.sentence
+        )
 
 
 def publish_everything(

@@ -25,7 +25,7 @@ def simulation_notice(facts: Facts) -> str | None:
     )
 
 
-_record_labels = remembered(lambda facts: instances_of(facts, MO.Label))
+record_labels = remembered(lambda facts: instances_of(facts, MO.Label))
 
 
 class Presenter:
@@ -54,7 +54,7 @@ class Presenter:
             ],
         )
         self.words = Wording(
-            self.labels, anonymous, _record_labels(facts), {each.item for each in items}
+            self.labels, anonymous, record_labels(facts), {each.item for each in items}
         )
 
     def credit(self, item: str) -> str:
@@ -98,18 +98,15 @@ def present(facts: Facts, results: ResultList) -> Presenter:
     )
 
 
-def advice(results: ResultList) -> str | None:
+def advice(kind: ListKind, method: str, has_items: bool) -> str | None:
     """What to add to the store, where a list is empty or not personal."""
-    ranking = results.ranking
-    if ranking.method == "rediscovery":
+    if method == "rediscovery":
         return (
-            None
-            if ranking.items
-            else "Every favourite was played within 90 days of the latest listen."
+            None if has_items else "Every favourite was played within 90 days of the latest listen."
         )
-    if ranking.items and ranking.method not in FALLBACKS:
+    if has_items and method not in FALLBACKS:
         return None
-    if results.kind is not ListKind.ARTISTS:
+    if kind is not ListKind.ARTISTS:
         return "For a personal list, import more playlists or albums with genres, or rate some."
     return (
         "For a personal list, the store needs other listeners who play some of these artists "
@@ -128,7 +125,7 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
         "method": ranking.method,
         "fallback": ranking.method in FALLBACKS,
         "simulated": simulation_notice(facts) is not None,
-        "advice": advice(results),
+        "advice": advice(results.kind, ranking.method, bool(items)),
         **results.measures,
         "items": items,
     }

@@ -31,7 +31,9 @@ def reachable(start: object, links: defaultdict[object, list[object]]) -> set[ob
 class Descriptions:
     def __init__(self, activity: Activity) -> None:
         self._activity, self._facts = activity, activity.facts
-        self._general = grouped(self._facts.select(bind("extract/descriptive-properties")))
+        self._general = grouped(
+            self._facts.select(bind("extract/descriptive-properties"), ontology=True)
+        )
 
     @cached_property
     def stated(self) -> defaultdict[IRI, set[Pair]]:

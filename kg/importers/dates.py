@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
@@ -13,6 +12,7 @@ from kg.importers.tables import Table
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d+)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})(?!\d)")
 _CLOCK = re.compile(r"(.*?)[, ]+(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([AaPp])[Mm])?")
 _UNREADABLE = "which is not a date. Write it like 2024-12-31 18:30, or leave it blank."
@@ -29,7 +29,9 @@ def from_epoch(number: float) -> datetime | None:
 
 def _dated(moment: datetime) -> datetime | None:
     aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None if aware.year <= 1970 else aware.replace(microsecond=0)
+    return (
+        None if aware.year <= 1970 else aware.replace(microsecond=0) if aware.microsecond else aware
+    )
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
@@ -56,12 +58,12 @@ _parse_day = lru_cache(maxsize=50_000)(_parse_whole)
 def parse_time(text: str, day_first: bool = False) -> datetime | None:
     """One moment, in UTC unless it names an offset; None if it stands for "undated"."""
     try:
+        if _ISO.fullmatch(text):
+            return _dated(datetime.fromisoformat(text))
         if re.fullmatch(r"[3-5]\d{4}[.,]\d+", text):
             return _from_day_number(text)
         if _NUMBER.fullmatch(text) and not re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
             return from_epoch(float(text.replace(",", ".")))
-        with suppress(ValueError):
-            return _dated(datetime.fromisoformat(text))
         if clock := _CLOCK.fullmatch(text):
             day, hour, minute, second, half = clock.groups()
             hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)

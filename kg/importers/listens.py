@@ -8,17 +8,19 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 from typing import NamedTuple
 
 from kg.identity import digest, local, name_key
 from kg.importers.counters import ListenCounters
-from kg.importers.records import Clock, Listen
+from kg.importers.records import Clock, Listen, Track
 from kg.importers.report import Report
 from kg.importers.things import Things
 from kg.store.interface import Draft
 from kg.store.lookups import grouped
 from ontology.namespaces import IRI, LN, XSD
+from ontology.syntax import triple
 from queries.binder import bind
 
 LONGEST_PAUSE = 120
@@ -54,7 +56,10 @@ def _unseen(plays: Iterable[_Play], known: set[_Play]) -> set[_Play]:
     """Each known play stands for at most one of these, nearest first, so real repeats stay."""
     offered = set(plays)
     new, clocks = offered - known, {play.clock for play in offered}
-    others = sorted(play for play in known - offered if play.time and {play.clock} != clocks)
+    own = min(clocks) if len(clocks) == 1 else None
+    others = sorted(
+        play for play in known if play.clock != own and play.time and play not in offered
+    )
     pairs, reach = [], LONGEST_PAUSE + 60
     for play in new if others else ():
         first, last = (bisect_left(others, (play.time + side,)) for side in (-reach, reach))
@@ -89,6 +94,31 @@ def _stored(
     return known
 
 
+class _Song(NamedTuple):
+    """What all listens of one track have in common."""
+
+    digest: str
+    artist: IRI
+    names: tuple[str, str]
+    predicates: list[str]
+    """Lines that only lack the listen as their subject."""
+
+
+def _song(things: Things, scope: str, track: Track, credit: str) -> _Song:
+    artist, title = track.artists[0], track.ref
+    name = _loose(credit or artist.name or artist.id or artist.mbid)
+    lines = [
+        triple("", LN.heard, things.describe(track)),
+        *things.namesakes.credit_lines("", artist),
+    ]
+    return _Song(
+        digest(scope, name, _loose(title.name or title.id or title.mbid)),
+        things.artist(artist),
+        (name, _loose(artist.name)),
+        [line.removeprefix("<>") for line in lines],
+    )
+
+
 def listen_lines(
     draft: Draft,
     things: Things,
@@ -96,52 +126,50 @@ def listen_lines(
     listens: Sequence[Listen],
     report: Report,
 ) -> Iterator[str]:
-    loose, by_listener = (
-        cache(_loose),
-        grouped((things.listener(each.listener), each) for each in listens),
-    )
-    for listener, own in by_listener.items():
-        names = {loose(name) for each in own for name in (each.credit, each.track.artists[0].name)}
-        artists = {things.artist(each.track.artists[0]) for each in own}
-        known, scope = _stored(draft, listener, names, artists), local(listener, draft.base)
-        song_of = cache(
-            lambda artist, title, scope=scope: digest(scope, loose(artist), loose(title))
+    for ref, own in grouped((each.listener, each) for each in listens).items():
+        listener = things.listener(ref)
+        song_of = cache(partial(_song, things, local(listener, draft.base)))
+        songs = [song_of(each.track, each.credit) for each in own]
+        known = _stored(
+            draft,
+            listener,
+            {name for song in songs for name in song.names},
+            {song.artist for song in songs},
         )
         added = 0
-        for in_file in grouped((each.file, each) for each in own).values():
-            songs: defaultdict[str, dict[_Play, Listen]] = defaultdict(dict)
-            repeats: Counter[tuple[str, int]] = Counter()
-            for listen in in_file:
-                artist, title = listen.track.artists[0], listen.track.ref
-                song = song_of(
-                    listen.credit or artist.name or artist.id or artist.mbid,
-                    title.name or title.id or title.mbid,
-                )
-                time = int(listen.time.timestamp()) if listen.time else 0
-                clock = listen.clock if time else Clock.START_MINUTE
-                # Two identical rows can be two plays only where the clock is too coarse to tell.
-                repeats[song, time] += clock in Clock.BY_MINUTE
-                songs[song][_Play(time, clock, repeats[song, time])] = listen
-            for song, plays in songs.items():
-                new = _unseen(plays, known[song])
-                known[song] |= new
+        for in_file in grouped(
+            (pair[0].file, pair) for pair in zip(own, songs, strict=True)
+        ).values():
+            for key, plays in _plays(in_file).items():
+                new = _unseen(plays, known[key])
+                known[key] |= new
                 added += len(new)
                 for play in new:
-                    iri = f"{draft.base}listen/{song}-{play.clock}{play.time}-{play.number}"
-                    yield from _lines(iri, listener, plays[play], things, counters)
+                    time, song = plays[play]
+                    iri = f"<{draft.base}listen/{key}-{play.clock}{play.time}-{play.number}>"
+                    counter = counters.count(listener, song.artist, time)
+                    yield f"{iri} <{LN.countedIn}> <{counter}> .\n"
+                    for rest in song.predicates:
+                        yield iri + rest
+                    if time:
+                        start = f'"{time.isoformat()[:19]}Z"^^<{XSD.dateTime}>'
+                        yield f"{iri} <{LN.playedAt}> {start} .\n"
         report.kept["listens"] += len(own)
+        report.repeated += len(own) - added
         if undated := sum(each.time is None for each in own):
             report.note(f"{undated:,} of the listens have no date. They count, but not as recent.")
-        report.repeated += len(own) - added
 
 
-def _lines(
-    iri: str, listener: IRI, listen: Listen, things: Things, counters: ListenCounters
-) -> Iterator[str]:
-    artist = listen.track.artists[0]
-    counter = counters.count(listener, things.artist(artist), listen.time)
-    yield f"<{iri}> <{LN.countedIn}> <{counter}> .\n"
-    yield f"<{iri}> <{LN.heard}> <{things.describe(listen.track)}> .\n"
-    if listen.time:
-        yield f'<{iri}> <{LN.playedAt}> "{listen.time.isoformat()[:19]}Z"^^<{XSD.dateTime}> .\n'
-    yield from things.namesakes.credit_lines(iri, artist)
+def _plays(
+    in_file: Iterable[tuple[Listen, _Song]],
+) -> dict[str, dict[_Play, tuple[datetime | None, _Song]]]:
+    songs: defaultdict[str, dict[_Play, tuple[datetime | None, _Song]]] = defaultdict(dict)
+    repeats: Counter[tuple[str, int]] = Counter()
+    for listen, song in in_file:
+        time, number = int(listen.time.timestamp()) if listen.time else 0, 0
+        clock = listen.clock if time else Clock.START_MINUTE
+        # Two identical rows can be two plays only where the clock is too coarse to tell.
+        if clock in Clock.BY_MINUTE:
+            number = repeats[song.digest, time] = repeats[song.digest, time] + 1
+        songs[song.digest][_Play(time, clock, number)] = listen.time, song
+    return songs

@@ -42,7 +42,7 @@ def read_into(
             report.recognised[document.name] = rdf.describe(syntax)
             report.listeners = None
             report.added += draft.add(rdf.read_rdf(document, syntax, draft.base, report))
-        elif options.columns or not hetrec.take(document):
+        elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
             try:
                 report.recognised[document.name], found = reader.read(
                     Context(document, number, options, report)

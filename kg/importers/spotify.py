@@ -24,7 +24,7 @@ _ACCOUNT = "endTime", "msPlayed", "artistName", "trackName", "albumName"
 
 
 def is_play(row: dict[str, Any]) -> bool:
-    return any(row.keys() >= set(keys[:2]) for keys in (_EXTENDED, _ACCOUNT))
+    return ("ts" in row and "ms_played" in row) or ("endTime" in row and "msPlayed" in row)
 
 
 def read_history(rows: Iterable[Any], context: Context) -> Iterator[Record]:
@@ -34,7 +34,7 @@ def read_history(rows: Iterable[Any], context: Context) -> Iterator[Record]:
             raise context.error(f"entry {number} is not a play")
         extended = "ts" in row
         ended, played, *names = _EXTENDED if extended else _ACCOUNT
-        artist, title, album = (text(row, name) for name in names)
+        artist, title, album = text(row, names[0]), text(row, names[1]), text(row, names[2])
         if row.get("incognito_mode"):
             left_out["incognito plays"] += 1
         elif not artist or not title or (artist, title) == ("Unknown Artist", "Unknown Track"):

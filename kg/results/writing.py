@@ -1,6 +1,6 @@
 """Lists and runs as lines of N-Triples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from kg.results.model import (
@@ -48,7 +48,9 @@ def run_lines(base: str, run: Run) -> Iterator[str]:
         yield triple(method_iri(base, name), LN.fallback, name in FALLBACKS)
 
 
-def list_lines(base: str, run: IRI, results: ResultList, owner_label: str) -> Iterator[str]:
+def list_lines(
+    base: str, run: IRI, results: ResultList, owner_label: str, sentence: Callable[[Scored], str]
+) -> Iterator[str]:
     ranking, owner = results.ranking, IRI(results.ranking.listener)
     iri = list_iri(base, results.kind, owner)
     yield triple(iri, RDF.type, LIST_CLASSES[results.kind])
@@ -68,6 +70,8 @@ def list_lines(base: str, run: IRI, results: ResultList, owner_label: str) -> It
         yield f"<{iri}> <{OLO.slot}> <{slot}> .\n"
         yield triple(slot, OLO.index, rank)
         yield f"<{slot}> <{OLO.item}> <{scored.item}> .\n"
+        if results.kind is not ListKind.NEIGHBOURS:
+            yield triple(slot, RDFS.comment, sentence(scored))
         yield from _explanation(slot, scored)
     for rank, scored in enumerate(results.predictions, start=1):
         prediction = IRI(f"{iri}/{rank}/rating")

@@ -95,8 +95,10 @@ class EmbeddedDraft:
             self._staged = True
         return self._facts
 
-    def select(self, query: str) -> Iterator[Row]:
-        return database.select(self._facts, query, [self._graphs.facts, self._graphs.ontology])
+    def select(self, query: str, *, ontology: bool = False) -> Iterator[Row]:
+        return database.select(
+            self._facts, query, [self._graphs.facts, self._graphs.ontology][: 1 + ontology]
+        )
 
     def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
         return database.matching(self._facts, self._graphs.facts, subject, predicate, None)

@@ -26,8 +26,8 @@ class EmbeddedSnapshot:
         graphs = Graphs(self.base)
         self._union = [graphs.facts, graphs.ontology, graphs.results]
 
-    def select(self, query: str) -> Iterator[Row]:
-        return database.select(self._database, query, self._union[:2])
+    def select(self, query: str, *, ontology: bool = False) -> Iterator[Row]:
+        return database.select(self._database, query, self._union[: 1 + ontology])
 
     def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
         return database.matching(self._database, self._union[0], subject, predicate, None)

@@ -59,8 +59,8 @@ class Facts(Protocol):
     def models(self) -> Path:
         """The folder of the last run's models. It is empty before the first run."""
 
-    def select(self, query: str) -> Iterator[Row]:
-        """Answer one of our own queries from the facts and the ontology, never from results."""
+    def select(self, query: str, *, ontology: bool = False) -> Iterator[Row]:
+        """Answer one of our queries from the facts, perhaps with the ontology; never results."""
 
     def about(self, subject: str, predicate: str | None = None) -> list[Quad]:
         """The facts with this subject."""

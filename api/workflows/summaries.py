@@ -1,0 +1,53 @@
+"""A list as a page shows it: a sentence for each item in place of its terms."""
+
+from typing import NamedTuple
+
+from api.workflows.presenting import advice, present
+from api.workflows.recommending import list_for
+from kg.names import makers_of
+from kg.results.model import ListKind, ResultList, list_iri
+from kg.store.interface import Snapshot
+from ontology.namespaces import IRI
+from queries.binder import bind
+
+
+class Line(NamedTuple):
+    item: IRI
+    makers: list[IRI]
+    sentence: str
+    predicted: float | None
+
+
+class Summary(NamedTuple):
+    method: str
+    lines: list[Line]
+    advice: str | None
+
+
+def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
+    shown, ranking = present(snapshot, results), results.ranking
+    predicted = {each.item: each.score for each in results.predictions}
+    lines = [
+        Line(
+            IRI(each.item),
+            shown.makers.get(each.item, []),
+            shown.words.sentence(each),
+            predicted.get(each.item),
+        )
+        for each in ranking.items
+    ]
+    return Summary(ranking.method, lines, advice(results.kind, ranking.method, bool(lines)))
+
+
+def summary_for(snapshot: Snapshot, kind: ListKind, listener: IRI, count: int) -> Summary:
+    """From the published sentences, which takes a tenth of the time of reading every reason."""
+    query = bind("results/summary", list=[list_iri(snapshot.base, kind, listener)])
+    rows = sorted(snapshot.select_results(query))
+    if not rows:
+        return summarise(snapshot, list_for(snapshot, kind, listener, count))
+    makers = {} if kind is ListKind.ARTISTS else makers_of(snapshot, [row[1] for row in rows])
+    lines = [
+        Line(item, makers.get(item, []), sentence, rating) for _, item, sentence, rating, _ in rows
+    ]
+    method = rows[0][-1].rpartition("/")[2]
+    return Summary(method, lines, advice(kind, method, True))
