@@ -1,6 +1,7 @@
 """Reasons in words."""
 
 from collections.abc import Container, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kg.terms import shared_term
@@ -60,6 +61,7 @@ class Wording:
         items: Container[str],
     ) -> None:
         self._items = items
+        self._texts = cache(lambda keys: sorted(self.text(shared_term(key)) for key in keys))
         self._labels, self._record_labels = labels, record_labels
         self._verb = "like" if anonymous else "listen to"
 
@@ -112,8 +114,6 @@ class Wording:
         alike = [each for each in alike[:3] if each.contribution > alike[0].contribution / 3]
         alike = alike[:1] if alike[0].kind is ReasonKind.FRIEND else alike
         subject = listed([self._labels[reason.evidence] for reason in alike])
-        shared = dict.fromkeys(
-            self.text(value) for reason in alike for value in self.shared(reason)
-        )
+        shared = dict.fromkeys(text for reason in alike for text in self._texts(reason.shared))
         context = f" ({', '.join(list(shared)[:3])})" if shared else ""
         return f"Because {self.phrase(alike[0], subject)}{context}."

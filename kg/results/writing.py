@@ -68,7 +68,7 @@ def list_lines(
     for rank, scored in enumerate(ranking.items, start=1):
         slot = f"{iri}/{rank}"
         yield f"<{iri}> <{OLO.slot}> <{slot}> .\n"
-        yield triple(slot, OLO.index, rank)
+        yield f'<{slot}> <{OLO.index}> "{rank}"^^<{XSD.integer}> .\n'
         yield f"<{slot}> <{OLO.item}> <{scored.item}> .\n"
         if results.kind is not ListKind.NEIGHBOURS:
             yield triple(slot, RDFS.comment, sentence(scored))

@@ -60,8 +60,10 @@ class Factorisation:
     def _tag_weight(self) -> float:
         return 0.0 if self.settings.engine == "mf" else self.settings.listener_tag_weight
 
-    def _entries(self, profiles: Profiles, row: int) -> tuple[Indices, Indices, Floats]:
-        """The listener's artists and tags, and what each adds to the listener's factors."""
+    def _entries(
+        self, profiles: Profiles, row: int
+    ) -> tuple[Indices, Indices, Floats, Floats, Floats]:
+        """The listener's artists and tags; their factors, extra weights and weighted targets."""
         settings, strength = self.settings, self._tag_weight
         artists, plays = row_of(profiles.plays, row)
         tags, uses = row_of(profiles.tags, row)
@@ -76,25 +78,30 @@ class Factorisation:
         extra = np.concatenate([trust - 1, strength * (weights - 1)])
         pull = np.concatenate([trust, strength * weights * targets])
         own = np.vstack([self._artists[artists], self.tag_factors[tags]])
-        if len(own) < own.shape[1]:
-            # With fewer entries than factors, the same solve is smaller in the entries' space.
-            spread = own @ self._inverse
-            solved = np.linalg.solve(np.eye(len(own)) + spread @ own.T * extra, spread)
-        else:
-            solved = np.linalg.solve(self._shared + own.T * extra @ own, own.T).T
-        return artists, tags, pull[:, None] * solved
+        return artists, tags, own, extra, pull
+
+    def _solve(self, own: Floats, extra: Floats, vectors: Floats) -> Floats:
+        """A⁻¹ times each of some vectors, given as rows."""
+        if len(own) >= own.shape[1]:
+            return np.linalg.solve(self._shared + own.T * extra @ own, vectors.T).T
+        # With fewer entries than factors, the same solve is smaller in the entries' space.
+        spread = own @ self._inverse
+        inner = np.linalg.solve(np.eye(len(own)) + spread @ own.T * extra, spread @ vectors.T)
+        solved: Floats = vectors @ self._inverse - inner.T * extra @ spread
+        return solved
 
     def fold_in(self, profiles: Profiles, row: int) -> Floats:
         """The factors that minimise the cost for one listener."""
-        factors: Floats = self._entries(profiles, row)[2].sum(axis=0)
+        _, _, own, extra, pull = self._entries(profiles, row)
+        factors: Floats = self._solve(own, extra, (pull @ own)[None])[0]
         return factors
 
     def scores(self, profiles: Profiles, rows: range) -> Floats:
         return np.array([self.fold_in(profiles, row) for row in rows]) @ self._artists.T
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
-        artists, tags, parts = self._entries(profiles, row)
-        contributions = self._artists[items] @ parts.T
+        artists, tags, own, extra, pull = self._entries(profiles, row)
+        contributions = self._solve(own, extra, self._artists[items]) @ own.T * pull
         return [
             Terms(ReasonKind.PLAYED_ARTIST, artists, contributions[:, : len(artists)]),
             Terms(ReasonKind.USED_TAG, tags, contributions[:, len(artists) :]),

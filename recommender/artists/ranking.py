@@ -12,7 +12,7 @@ from recommender.datasets import Profiles
 from recommender.explanation import REASONS_KEPT, Ranking, Reason, ReasonKind, Scored, Standing
 from recommender.threads import single_blas_thread
 
-BLOCK_CELLS = 2_000_000
+BLOCK_CELLS = 16_000_000
 """The most scores held at once."""
 
 SHARED_KEPT = 3
