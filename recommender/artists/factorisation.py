@@ -83,7 +83,9 @@ class Factorisation:
     def _solve(self, own: Floats, extra: Floats, vectors: Floats) -> Floats:
         """A⁻¹ times each of some vectors, given as rows."""
         if len(own) >= own.shape[1]:
-            return np.linalg.solve(self._shared + own.T * extra @ own, vectors.T).T
+            return np.asarray(
+                np.linalg.solve(self._shared + own.T * extra @ own, vectors.T).T, np.float64
+            )
         # With fewer entries than factors, the same solve is smaller in the entries' space.
         spread = own @ self._inverse
         inner = np.linalg.solve(np.eye(len(own)) + spread @ own.T * extra, spread @ vectors.T)
