@@ -11,7 +11,7 @@ class NotXmlError(UserError):
 
 
 def require_well_formed(content: bytes | IO[bytes]) -> None:
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate(namespace_separator=" ")
     try:
         parser.Parse(content, True) if isinstance(content, bytes) else parser.ParseFile(content)
     except expat.ExpatError:
