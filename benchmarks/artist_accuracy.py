@@ -29,11 +29,11 @@ from benchmarks.real_data import imported
 from kg.sample.simulation import sample_records
 from recommender.artists.factorisation import confidence
 from recommender.artists.liking import relative
-from recommender.artists.rows import owners
 from recommender.artists.settings import PRESETS, ArtistSettings
 from recommender.evaluation.artists import ArtistSplit, hold_out, measure_engine, measure_scores
 from recommender.evaluation.intervals import estimate, paired_difference
 from recommender.evaluation.trials import Study, Task
+from recommender.sparse import owners
 from recommender.threads import single_blas_thread
 
 TARGET_NDCG = 0.275

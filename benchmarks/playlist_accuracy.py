@@ -1,6 +1,6 @@
 """Accuracy of the default playlist recommender: ratings, top-15 lists and compositions, 5-fold.
 
-    LINERNOTES_DATA=FOLDER python benchmarks/playlist_accuracy.py [jamendo yahoo-movies playlists]
+    LINERNOTES_DATA=FOLDER python -m benchmarks.playlist_accuracy [jamendo yahoo-movies playlists]
 
 Exits with 1 if it misses a target. Needs the `bench` extra. papers.py measures the paper's preset.
 """

@@ -1,6 +1,6 @@
 """Time and memory of the playlist recommender on a simulated catalogue.
 
-    python benchmarks/playlist_scale.py [--playlists 100000] [--ratings 1000000]
+    python -m benchmarks.playlist_scale [--playlists 100000] [--ratings 1000000]
 
 Every rating has all five attributes, activity and popularity have long tails, and one genre
 describes half of the playlists. Exits with 1 if fitting takes over 5 minutes or 4 GB.
@@ -19,8 +19,8 @@ from recommender.datasets import Catalogue, Tastes
 from recommender.playlists.model import fit
 from recommender.playlists.serving import serve
 from recommender.playlists.settings import PRESETS
-from recommender.playlists.sparse import pattern
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+from recommender.sparse import pattern
 
 MOST_SECONDS, MOST_BYTES = 300, 4e9
 GENRES, FAMILIES, TRACKS_PER_PLAYLIST, RATINGS_PER_LISTENER = 400, 20, 15, 20

@@ -11,7 +11,7 @@ from kg.errors import AmbiguousError, NotFoundError
 from kg.identity import name_key, search_key
 from kg.store.interface import Facts
 from kg.store.lookups import grouped, links_of, remembered
-from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDFS, SKOS, TAGS
+from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDF, RDFS, SKOS, TAGS
 from ontology.syntax import is_iri
 from queries.binder import bind
 
@@ -91,6 +91,13 @@ class Labels(dict[str, str]):
 
 def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
     return dict(grouped(links_of(facts, FOAF.maker, works)))
+
+
+def main_role(facts: Facts, thing: str) -> Role | None:
+    """Nearly everything states its class, which is quicker to read than all its uses."""
+    stated = {_ROLES.get(IRI(str(quad.object)[1:-1])) for quad in facts.about(thing, RDF.type)}
+    roles = [role for role in Role if role in stated] or roles_of(facts, [thing])[thing]
+    return roles[0] if roles else None
 
 
 def roles_of(facts: Facts, things: Iterable[str]) -> defaultdict[str, list[Role]]:

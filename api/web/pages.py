@@ -17,7 +17,7 @@ from api.workflows.runs import last_run
 from api.workflows.status import contents, sources
 from api.workflows.summaries import summarise
 from kg.errors import AmbiguousError, NotFoundError, NotTrainedError, UserError
-from kg.names import Role, find, labels_of, makers_of, name_index, roles_of
+from kg.names import Role, find, labels_of, main_role, makers_of, name_index, roles_of
 from kg.results.model import ListKind, ResultList
 from kg.terms import ANONYMOUS
 from ontology.namespaces import FOAF, IRI, MO, PBO
@@ -64,20 +64,20 @@ def page_of(iri: IRI) -> str | None:
     if iri.startswith(f"{state.base}list/"):
         slots = list(state.select_results(bind("results/slot", slot=[iri])))
         return _why_page(slots[0][0], slots[0][1], explain(state, *slots[0])) if slots else None
-    roles = roles_of(state, [iri])[iri]
-    if not roles:
+    role = main_role(state, iri)
+    if role is None:
         return None
-    gather, template, schema_type = _PAGES[roles[0]]
+    gather, template, schema_type = _PAGES[role]
     values, title = gather(state, iri), labels_of(state, [iri])[iri]
     schema: dict[str, Any] = {"@context": "https://schema.org", **_schema(iri, schema_type)}
-    if roles[0] in (Role.ALBUM, Role.TRACK):
+    if role in (Role.ALBUM, Role.TRACK):
         schema["byArtist"] = [_schema(maker, "MusicGroup") for maker in values["makers"]]
     if template == "playlist":
         values["credits"] = makers_of(state, values["tracks"])
         labels_of(state, values["tracks"])
         schema["track"] = [_schema(track, "MusicRecording") for track in values["tracks"]]
     return _render(
-        template, iri=iri, title=title, role=roles[0], schema=schema, viewer=_viewer(), **values
+        template, iri=iri, title=title, role=role, schema=schema, viewer=_viewer(), **values
     )
 
 

@@ -15,10 +15,11 @@ from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.results.model import ListKind
 from kg.results.reading import read_list
+from kg.store.database import value_of
 from kg.store.interface import Snapshot
-from kg.store.lookups import grouped, links_of, subjects_of, values_of
+from kg.store.lookups import grouped, links_of, remembered, subjects_of, values_of
 from kg.terms import RATING_PROPERTIES
-from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, SKOS
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, SKOS
 from queries.binder import bind
 from recommender.artists.tags import related_tags, tags_of_taste
 from recommender.ratings import DEFAULT_WEIGHTS
@@ -26,8 +27,15 @@ from recommender.ratings import DEFAULT_WEIGHTS
 SHOWN = 12
 
 
+@remembered
+def _has_works(snapshot: Snapshot) -> bool:
+    kinds = LN.Rating, PBO.Playlist
+    return any(snapshot.select(bind("lookup/some", **{"class": kinds})))
+
+
 def _linked(snapshot: Snapshot, thing: IRI, property: IRI) -> list[IRI]:
-    return sorted(value for _, value in links_of(snapshot, property, [thing]))
+    values = (value_of(quad.object) for quad in snapshot.about(thing, property))
+    return sorted(value for value in values if isinstance(value, IRI))
 
 
 def _most(counts: Counter[str], limit: int = SHOWN) -> list[tuple[str, int]]:
@@ -50,7 +58,10 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     for _, artist, count in activity.plays:
         plays[artist] += int(count)
     model, with_playlists = artist_model(snapshot), ListKind.PLAYLISTS in lists
-    rated = sorted(activity.ratings, key=lambda each: (-each.values.get("overall", 0), each.item))
+    # Two queries fewer in a store that has no ratings or playlists.
+    has_works = _has_works(snapshot)
+    ratings, owned = (activity.ratings, activity.owned) if has_works else ([], [])
+    rated = sorted(ratings, key=lambda each: (-each.values.get("overall", 0), each.item))
     return {
         "lists": lists,
         "plays": _most(plays, 10),
@@ -59,9 +70,9 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
         "taste": tags_of_taste(model, plays, SHOWN) if model else [],
         "rated": [(each.item, each.values.get("overall")) for each in rated[:SHOWN]],
         "total_rated": len(rated),
-        "owned": sorted(playlist for _, playlist in activity.owned),
+        "owned": sorted(playlist for _, playlist in owned),
         "friends": _linked(snapshot, iri, FOAF.knows)[:SHOWN],
-        "dismissed": sorted(thing for _, thing in activity.dismissed),
+        "dismissed": _linked(snapshot, iri, LN.dismissed),
         "weights": with_playlists
         and {
             name: activity.weights[name].get(iri, usual) for name, usual in DEFAULT_WEIGHTS.items()

@@ -9,7 +9,6 @@ from typing import Any
 from api.workflows.publishing import publish_change
 from api.workflows.stores import Progress, quiet
 from kg.extraction.activity import Activity
-from kg.extraction.listening import Interests
 from kg.importers.reading import read_into
 from kg.importers.records import Record, Ref
 from kg.importers.report import ImportOptions, Report
@@ -51,6 +50,8 @@ def import_records(
 
 def _matches(draft: Draft, listener: str) -> dict[str, Any] | None:
     """How many of a listener's artists and plays are of artists that others listen to."""
+    from kg.extraction.listening import Interests  # Loads NumPy, which a data set can do without.
+
     activity = Activity(draft, [listener])
     # Artists who are only rated or in a playlist count as artists, but not as plays.
     plays = Counter(dict.fromkeys((row[1] for row in Interests(activity).plays), 0))

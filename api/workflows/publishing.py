@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-from api.workflows.listing import publish_everything, publish_for
-from api.workflows.models import OutdatedModelError
 from api.workflows.runs import last_run
 from api.workflows.stores import Progress, quiet
 from kg.extraction.activity import Activity
@@ -25,6 +23,10 @@ def publish_change(
     if last_run(draft) is None:
         draft.publish(())
         return
+    # Imported here: an import into an untrained store needs no NumPy.
+    from api.workflows.listing import publish_everything, publish_for
+    from api.workflows.models import OutdatedModelError
+
     progress("Refreshing recommendations")
     try:
         if listeners is not None and len(listeners) <= FEW_LISTENERS:

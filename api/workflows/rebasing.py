@@ -24,6 +24,8 @@ def base_for(address: str) -> str:
 def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
     """The models name things by IRI, so a trained store is trained again with the same settings."""
     base = base_for(address)
+    if store.exists():
+        store.require()
     with store.write("a move to a new address") as draft:
         if base != draft.base or not store.exists():
             progress("Renaming")

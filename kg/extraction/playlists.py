@@ -14,8 +14,9 @@ from kg.terms import description_key
 from ontology.namespaces import IRI, MO
 from recommender.arrays import Sparse, Vocabulary, matrix_of
 from recommender.datasets import Catalogue, Tastes
-from recommender.descriptions import DescriptionSources, listened_genres, present
+from recommender.descriptions import DescriptionSources, listened_genres
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+from recommender.sparse import pattern
 
 
 def _ones(pairs: Iterable[Row], rows: Vocabulary, columns: Vocabulary) -> Sparse:
@@ -148,7 +149,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         plays=matrix_of(activity.plays, listeners, catalogue.artists),
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
         dismissed_playlists=_ones(activity.dismissed, listeners, playlists),
-        dismissed_tracks=present(
+        dismissed_tracks=pattern(
             _ones(activity.dismissed, listeners, catalogue.tracks) + by_artist
         ),
     )

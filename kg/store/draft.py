@@ -71,7 +71,14 @@ class EmbeddedDraft:
             self._facts = ox.Store.read_only(str(self._folder.facts(self._before.facts)))
         if self._before.vocabulary != self._vocabulary:
             self._apply(self._load_vocabulary)
-            self._changes.replaced |= {self._graphs.ontology, self._graphs.facts}
+            self._changes.replaced.add(self._graphs.ontology)
+            genres = ox.parse(path=GENRES_FILE, base_iri=self.base)
+            self._changes.touched.append(
+                [
+                    ox.Quad(each.subject, each.predicate, each.object, self._facts_graph)
+                    for each in genres
+                ]
+            )
 
     def _load_vocabulary(self, store: ox.Store) -> None:
         ontology = ox.NamedNode(self._graphs.ontology)
@@ -120,16 +127,25 @@ class EmbeddedDraft:
         return sum(quad.graph_name == self._facts_graph for quad in new)
 
     def _add_in_bulk(self, lines: Iterable[str]) -> int:
-        before: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
+        before = self._sizes()
         spool = self._target / "spool" / str(len(self._journal))
         spool.parent.mkdir(parents=True, exist_ok=True)
         database.bulk_load(self._writable(), lines, self._graphs.facts, copy_to=spool)
         self._loaded_in_bulk = True
         self._changes.touched.append(database.reread(spool, self._graphs.facts))
         self._journal.append(lambda store: database.reload(store, spool, self._graphs.facts))
-        after: dict[str, int] = dict(self.select(bind("store/graph-sizes")))
+        after = self._sizes()
         self.changed |= after != before
-        return after.get(self._graphs.facts, 0) - before.get(self._graphs.facts, 0)
+        return after[0] - before[0]
+
+    def _sizes(self) -> tuple[int, int]:
+        """The number of facts, and of all quads. Counting keys is far quicker than a query."""
+        total, graphs = len(self._facts), self._graphs
+        if any(
+            name.value not in (graphs.facts, graphs.ontology) for name in self._facts.named_graphs()
+        ):
+            return dict(self.select(bind("store/graph-sizes"))).get(graphs.facts, 0), total
+        return total - len(database.matching(self._facts, graphs.ontology, None, None, None)), total
 
     def remove(self, quads: Iterable[ox.Quad]) -> int:
         ontology = ox.NamedNode(self._graphs.ontology)

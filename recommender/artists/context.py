@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse
 from recommender.artists.likeness import rarity
-from recommender.artists.rows import column_counts, owners, strongest, with_values
+from recommender.sparse import column_counts, owners, strongest, with_values
 
 KEPT_PER_ARTIST = 12
 OF_EACH_KIND = 2

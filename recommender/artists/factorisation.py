@@ -8,11 +8,11 @@ import numpy as np
 
 from recommender.arrays import Floats, Floats32, Indices, Sparse, row_of
 from recommender.artists.liking import relative
-from recommender.artists.rows import owners, with_values
 from recommender.artists.scorer import Terms
 from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening, Profiles
 from recommender.explanation import ReasonKind
+from recommender.sparse import owners, with_values
 from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)

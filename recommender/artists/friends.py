@@ -6,10 +6,10 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.artists.liking import likings
-from recommender.artists.rows import cells, column_counts, entries, with_values
 from recommender.artists.scorer import Terms
 from recommender.datasets import Profiles
 from recommender.explanation import ReasonKind
+from recommender.sparse import cells, column_counts, entries, with_values
 
 FAME_DISCOUNT = 0.3
 """A friend's liking is divided by the artist's audience to this power: a star is no news."""

@@ -1,13 +1,17 @@
 """Artists who are tagged and described like those that a listener plays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from recommender.arrays import Floats, Indices, Sparse
 from recommender.artists.liking import likings_of
-from recommender.artists.rows import (
+from recommender.artists.scorer import Terms
+from recommender.datasets import Listening, Profiles
+from recommender.explanation import ReasonKind
+from recommender.sparse import (
     cells,
     column_counts,
     entries,
@@ -15,9 +19,6 @@ from recommender.artists.rows import (
     unit_rows,
     with_values,
 )
-from recommender.artists.scorer import Terms
-from recommender.datasets import Listening, Profiles
-from recommender.explanation import ReasonKind
 
 KEPT = 30
 """How many tags, and how many descriptions, stand for an artist."""
@@ -29,6 +30,7 @@ TASTE_SLACK = 10.0
 """Added to the length of a taste, so that a few plays say less than many."""
 FAME_DISCOUNT = 0.3
 """In a taste, a liking is divided by 1 + the artist's audience, to this power."""
+_SLAB = 512
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,14 @@ class Likeness:
     emphasis: Floats
     """How much a liking of each artist says about a taste."""
 
+    @cached_property
+    def _slabs(self) -> list[tuple[int, Sparse]]:
+        """The traits, so few artists at a time that their scores stay in the cache."""
+        return [
+            (first, self.traits[first : first + _SLAB])
+            for first in range(0, self.traits.shape[0], _SLAB)
+        ]
+
     def _taste(self, profiles: Profiles, row: int) -> tuple[Indices, Floats, Floats]:
         """The listener's artists, their weights in the taste, and the taste."""
         artists, liking = likings_of(profiles.plays, row)
@@ -54,7 +64,9 @@ class Likeness:
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
         tastes = np.array([weight * self._taste(profiles, row)[2] for row in rows])
-        scores += np.asarray(self.traits @ tastes.T).T
+        by_trait = np.ascontiguousarray(tastes.T)
+        for first, traits in self._slabs:
+            scores[:, first : first + traits.shape[0]] += np.asarray(traits @ by_trait).T
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, weights, _ = self._taste(profiles, row)

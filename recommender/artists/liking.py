@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
-from recommender.artists.rows import owners, with_values
+from recommender.sparse import owners, with_values
 
 
 def relative(counts: Floats, listeners: Indices | None = None) -> Floats:

@@ -9,10 +9,10 @@ import numpy as np
 
 from recommender.arrays import Floats, Floats32, Indices, Sparse, top
 from recommender.artists.liking import likings, likings_of
-from recommender.artists.rows import column_counts
 from recommender.artists.scorer import Terms
 from recommender.datasets import Profiles
 from recommender.explanation import ReasonKind
+from recommender.sparse import column_counts
 from recommender.threads import single_blas_thread
 
 MOST_ARTISTS = 2000

@@ -18,6 +18,8 @@ BLOCK_CELLS = 16_000_000
 SHARED_KEPT = 3
 """The most tags and descriptions that a reason names."""
 
+_SAMPLED = 32
+
 NO_SIGNAL = 1e-6
 """If no new artist scores above this, the engine knows nothing of the listener."""
 
@@ -28,6 +30,19 @@ def _candidates(profiles: Profiles, row: int) -> Indices:
     allowed[row_of(profiles.plays, row)[0]] = False
     allowed[row_of(profiles.dismissed, row)[0]] = False
     return np.flatnonzero(allowed)
+
+
+def _contenders(scores: Floats, profiles: Profiles, row: int, count: int) -> Indices:
+    """Those candidates that could make the list, found in one pass over the scores.
+
+    The k-th best of a sample is no better than the k-th best of all, so it is a safe floor.
+    """
+    known = np.concatenate([row_of(profiles.plays, row)[0], row_of(profiles.dismissed, row)[0]])
+    sample, enough = scores[::_SAMPLED], count + int(np.count_nonzero(known % _SAMPLED == 0))
+    floor = np.partition(sample, -enough)[-enough] if enough <= len(sample) else -np.inf
+    above = scores >= floor
+    above[known] = False
+    return np.flatnonzero(above)
 
 
 def _or_fallback(
@@ -46,8 +61,10 @@ def rank(model: ArtistModel, profiles: Profiles, count: int) -> Iterator[Ranking
         rows, block = everyone[first : first + height], []
         with single_blas_thread():
             for row, own in zip(rows, model.scorer.scores(profiles, rows), strict=True):
-                candidates = _candidates(profiles, row)
+                candidates = _contenders(own, profiles, row, count)
                 method, scorer, scores = _or_fallback(model, own, candidates)
+                if scores is not own:
+                    candidates = _candidates(profiles, row)
                 best = candidates[top(scores[candidates], count)]
                 items = _explain(model, scorer, profiles, row, best, scores[best])
                 block.append(Ranking(profiles.listeners[row], method, items))

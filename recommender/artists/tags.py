@@ -7,6 +7,9 @@ import numpy as np
 from recommender.arrays import top
 from recommender.artists.model import ArtistModel
 
+_SLACK = 20
+"""Added to a tag's length, so that one given once to the right artist is no close match."""
+
 
 def tags_of_taste(
     model: ArtistModel, plays: Mapping[str, int], count: int
@@ -28,7 +31,7 @@ def related_tags(model: ArtistModel, tag: str, count: int) -> list[tuple[str, li
         return []
     by_tag, row = model.artist_tags.T.tocsr(), model.tags.row(tag)
     own = by_tag[[row]].toarray()[0]
-    nearness = by_tag @ own / np.maximum(np.sqrt(by_tag.power(2).sum(axis=1)), 1)
+    nearness = by_tag @ own / (np.sqrt(by_tag.power(2).sum(axis=1)) + _SLACK)
     nearness[row] = 0
 
     def shared(other: int) -> list[str]:

@@ -9,7 +9,7 @@ from recommender.arrays import Sparse
 from recommender.datasets import Catalogue, Tastes
 from recommender.descriptions import DescriptionSources, listened_genres
 from recommender.evaluation.folds import within, without
-from recommender.playlists.sparse import pattern
+from recommender.sparse import pattern
 
 
 @dataclass(frozen=True)

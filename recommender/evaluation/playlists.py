@@ -14,8 +14,8 @@ from recommender.playlists.model import fit
 from recommender.playlists.profile import listener_profile
 from recommender.playlists.ranking import PlaylistScores
 from recommender.playlists.settings import PlaylistSettings
-from recommender.playlists.sparse import pattern
 from recommender.ratings import COMMON_SCALE
+from recommender.sparse import pattern
 
 
 def _liked(ratings: Sparse) -> Sparse:

@@ -13,8 +13,8 @@ from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import compare, hybrid_parts
-from recommender.playlists.sparse import ratio
 from recommender.ratings import COMMON_SCALE
+from recommender.sparse import ratio
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse
 from recommender.playlists.settings import PlaylistSettings
-from recommender.playlists.sparse import ratio, sums
+from recommender.sparse import ratio, sums
 
 _SWEEPS = 40
 _REWEIGHTINGS = 12

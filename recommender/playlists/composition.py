@@ -12,7 +12,7 @@ from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
 from recommender.playlists.ranking import PlaylistScores
 from recommender.playlists.reasons import explained
-from recommender.playlists.sparse import entries, look_up, ratio, sums
+from recommender.sparse import entries, look_up, ratio, sums
 
 _GROWTH = 4
 """How many times more sources are taken when the rules leave the playlist short."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.datasets import Catalogue
-from recommender.playlists.sparse import entries, ratio, sums
+from recommender.sparse import entries, ratio, sums
 
 
 def genre_cosines(genres: Sparse, rows: Indices, taste: Floats) -> Floats:

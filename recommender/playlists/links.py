@@ -12,7 +12,7 @@ from recommender.arrays import Floats, Floats32, Indices
 from recommender.kernels.similarity import Members, link_block
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, hybrid_parts
-from recommender.playlists.sparse import sums
+from recommender.sparse import sums
 from recommender.threads import Local, Runner, workers
 
 _BLOCK = 256

@@ -14,8 +14,8 @@ from recommender.playlists.links import Links, link_playlists
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
 from recommender.playlists.songs import group_versions
-from recommender.playlists.sparse import pattern, ratio, sums
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+from recommender.sparse import pattern, ratio, sums
 from recommender.threads import Runner
 
 _CROWD = 100

@@ -13,8 +13,8 @@ from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
 from recommender.playlists.reasons import explained, similarity_reason
 from recommender.playlists.similarity import compare, hybrid_parts
-from recommender.playlists.sparse import ratio
 from recommender.ratings import COMMON_SCALE
+from recommender.sparse import ratio
 
 _BLOCK = 64
 """How many playlists are compared with the listener's at once, which bounds the memory."""

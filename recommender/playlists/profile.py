@@ -8,8 +8,8 @@ from recommender.arrays import Floats, Indices, row_of
 from recommender.datasets import Tastes
 from recommender.playlists.baselines import without_noise
 from recommender.playlists.model import PlaylistModel
-from recommender.playlists.sparse import ratio, sums
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE
+from recommender.sparse import ratio, sums
 
 _INDIFFERENT = 2.0
 """The rating, on the common scale, that counts neither for nor against similar playlists."""

@@ -9,7 +9,7 @@ from recommender.playlists.links import follow
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile
 from recommender.playlists.reasons import explained, similarity_reason
-from recommender.playlists.sparse import entries, look_up, sums
+from recommender.sparse import entries, look_up, sums
 
 
 class PlaylistScores:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from recommender.arrays import Indices, Sparse
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile
-from recommender.playlists.sparse import entries
+from recommender.sparse import entries
 
 
 class Quota:

@@ -21,7 +21,7 @@ from recommender.kernels.similarity import (
 )
 from recommender.playlists.baselines import Baseline, deviations
 from recommender.playlists.settings import PlaylistSettings
-from recommender.playlists.sparse import pattern, ratio
+from recommender.sparse import pattern, ratio
 
 
 @dataclass(frozen=True)

@@ -158,3 +158,13 @@ def test_a_listener_who_was_not_trained_on_is_served_like_their_twin_who_was(set
     twin = list(rank(model, known, 5))[3]
     assert [each.item for each in stranger.items] == [each.item for each in twin.items]
     assert [each.reasons for each in stranger.items] == [each.reasons for each in twin.items]
+
+
+@pytest.mark.parametrize("count", [1, 3, 15])
+def test_a_short_list_of_many_artists_is_the_start_of_the_full_one(settings, count):
+    data = random_listening(8, listeners=6, artists=1300)
+    model = fit(data, settings, 0)
+    for short, full in zip(
+        rank(model, data.profiles, count), rank(model, data.profiles, 2000), strict=True
+    ):
+        assert [each.item for each in short.items] == [each.item for each in full.items[:count]]
