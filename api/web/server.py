@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -70,6 +71,8 @@ def serve(
         )
     if public:
         tell("--public: anyone who can reach this address can read all listening history.")
+    # A thread back from the store would otherwise wait up to 5 ms for its turn, many times a page.
+    sys.setswitchinterval(0.0005)
     pool.warm_up()
     threading.Thread(target=_warm_up, args=[store], daemon=True).start()
     try:
