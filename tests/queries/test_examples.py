@@ -1,0 +1,91 @@
+"""The example queries give the right numbers, and each thing once under its best name."""
+
+import pytest
+
+from ontology.namespaces import IRI
+from queries.binder import bind
+from tests.support import TURTLE, Cli
+
+FACTS = """
+:ann foaf:name "Ann"@en . :bob rdfs:label "Bob", "Rob" . :cy rdfs:label "Cy" .
+:low  a mo:MusicArtist ; foaf:name "Low" ; mo:genre :slow .
+:kino a mo:MusicArtist ; rdfs:label "Кино"@ru, "Kino"@en, "Cinéma"@fr ; foaf:name "A band" ; mo:genre :slow .
+:anon a mo:MusicArtist ; mo:genre :slow .
+:slow a mo:Genre ; skos:prefLabel "slow", "lent"@fr ; skos:broader :jazz .
+:jazz skos:prefLabel "jazz" .
+[] ln:listener :ann ; co:object :low ; co:count 5 .
+[] ln:listener :ann ; co:object :low ; co:count 6 .
+[] ln:listener :ann ; co:object :low ; co:count 7 .
+[] ln:listener :bob ; co:object :low ; co:count 5 .
+[] ln:listener :bob ; co:object :kino ; co:count 5 .
+[] ln:listener :bob ; co:object :anon ; co:count 5 .
+[] ln:listener :cy ; co:object :kino ; co:count 5 .
+[] ln:listener :cy ; co:object :low ; co:count 5 .
+[] ln:listener :cy ; co:object :anon ; co:count 0 .
+:one ln:namesGenre :slow ; rdfs:label "slow" . :two ln:namesGenre :slow ; rdfs:label "slow" .
+[] tags:taggedBy :bob ; tags:taggedResource :low ; tags:associatedTag :one .
+[] tags:taggedBy :bob ; tags:taggedResource :kino ; tags:associatedTag :one, :two .
+[] tags:taggedBy :cy ; tags:taggedResource :low ; tags:associatedTag :two .
+"""
+ANON = "http://example.org/anon"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    (folder / "facts.ttl").write_text(TURTLE + FACTS, encoding="utf-8")
+    cli = Cli(folder / "store")
+    cli("import", folder / "facts.ttl")
+    cli("train")
+    return cli
+
+
+def test_a_listener_with_several_counters_counts_once(store):
+    rows = store.select(bind("examples/top-artists"))
+    assert [row[1:] for row in rows] == [("Low", 3), ("Kino", 2), (ANON, 1)]
+
+
+def test_tags_that_name_one_genre_count_together(store):
+    assert [row[1:] for row in store.select(bind("examples/top-genres"))] == [("slow", 3)]
+
+
+def test_a_genre_is_listed_once_by_its_preferred_label(store):
+    rows = store.select(bind("examples/kinds-of-jazz"))
+    assert [name for genre, name in rows if genre.endswith("/slow")] == ["slow"]
+
+
+@pytest.mark.parametrize("user", ["Ann", "http://example.org/ann"])
+def test_a_list_and_its_reasons_are_those_that_recommend_gives(store, user):
+    items = store.json("recommend", "Ann")["items"]
+    listed = store.select(bind("examples/recommendations", user=[user]))
+    assert [row[2] for row in listed] == [item["iri"] for item in items]
+    assert {row[3] for row in listed} == {"Kino", ANON}
+    reasons = store.select(bind("examples/reasons", user=[user]))
+    assert sorted((row[0], row[3]) for row in reasons) == sorted(
+        (item["rank"], reason["label"]) for item in items for reason in item["reasons"]
+    )
+
+
+def test_what_is_shared_is_named_once(store):
+    (slot,) = store.column(
+        "SELECT ?slot { ?list rec:for <http://example.org/ann> ; olo:slot ?slot . "
+        "?slot olo:item <http://example.org/kino> }"
+    )
+    assert [row[-1] for row in store.select(bind("results/explanation", slot=[IRI(slot)]))] in (
+        ["slow, jazz"],
+        ["jazz, slow"],
+    )
+
+
+def test_influences_are_terms_in_favour_of_recommendations(trained_sample):
+    times = {}
+    for kind in "artists", "playlists", "composed":
+        for number in range(1, 41):
+            ask = ["compose"] if kind == "composed" else ["recommend", "--kind", kind]
+            for item in trained_sample.json(*ask, f"listener {number}", "-n", 5)["items"]:
+                backing = [each for each in item["reasons"] if each["contribution"] > 0]
+                for iri in {each["iri"] for each in backing if each["kind"] != "popularity"}:
+                    times[iri] = times.get(iri, 0) + 1
+    rows = trained_sample.select(bind("examples/influences"))
+    assert [row[2] for row in rows] == sorted(times.values(), reverse=True)[:20]
+    assert all(times[evidence] == count for evidence, _, count in rows)
