@@ -85,6 +85,9 @@ class Tastes:
     genres: Sparse
     """Listeners × genres: how many playlists of the genre they rated or own (n_g of Eq. 6)."""
     dismissed_playlists: Sparse
-    """Listeners × playlists: 1 where the listener said "not this"."""
+    """Listeners × playlists: 1 where the listener said "not this" of it, of its artist or of most
+    of its tracks."""
     dismissed_tracks: Sparse
-    """Listeners × tracks: 1 where the listener said so of the track or of its artist."""
+    """Listeners × tracks: 1 where the listener said so of the track, its artist or its album."""
+    played_albums: "Sparse | None" = None
+    """Listeners × playlists: the share of an album's tracks that they played, where it is much."""

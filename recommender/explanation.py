@@ -16,11 +16,11 @@ class ReasonKind(StrEnum):
     """What a reason's evidence is to the listener."""
 
     PLAYED_ARTIST = "played-artist"
-    """An artist that the listener plays."""
+    """An artist that the listener plays, has in a playlist or rated the music of."""
     USED_TAG = "used-tag"
     """A tag that the listener uses."""
     FRIEND = "friend"
-    """A friend of the listener who plays the item."""
+    """A friend of the listener who plays the item, has it in a playlist or rated its music."""
     OLD_FAVOURITE = "old-favourite"
     """The item itself: an artist whom the listener played much, and has not played lately."""
     POPULARITY = "popularity"

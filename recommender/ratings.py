@@ -7,3 +7,12 @@ DEFAULT_WEIGHTS = {"overall": 0.9, "lyrics": 0.2, "rhythm": 0.1, "tunes": 0.4, "
 
 COMMON_SCALE = (1.0, 5.0)
 """Engines compare ratings on this scale. It has no zero, so an empty cell is a missing rating."""
+
+INDIFFERENT = 2.0
+"""The rating, on the common scale, that counts neither for nor against similar playlists."""
+
+
+def on_scale(rating: float, scale: tuple[float, float]) -> float:
+    """A rating on the common scale, moved to another."""
+    (bottom, top), (low, high) = COMMON_SCALE, scale
+    return low + (high - low) * (rating - bottom) / (top - bottom)

@@ -29,7 +29,7 @@ def evaluate(
     preset: Annotated[
         Literal["default", "paper"], typer.Option(help="`paper` is each method as published.")
     ] = "default",
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    configs: options.Configs = None,
     folds: Annotated[
         int | None,
         typer.Option(
@@ -68,7 +68,7 @@ def evaluate(
     opened = open_store(store, tell)
     tuned = read_tuned(opened, preset)
     names: list[str | None] = [*engines] if engines else [None, *(FACTORISATIONS if sweeps else ())]
-    compared = [choose_settings(preset, name, config, tuned) for name in names]
+    compared = [choose_settings(preset, name, configs or (), tuned) for name in names]
     opened.require()
     if report:
         report.mkdir(parents=True, exist_ok=True)

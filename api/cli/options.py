@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from kg.errors import UserError
 
@@ -15,18 +17,37 @@ Store = Annotated[
         help="The store. By default LINERNOTES_STORE, or else one in your data folder.",
     ),
 ]
+Configs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--config", metavar="FILE", help="Settings, in TOML. Of several files, the later wins."
+    ),
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")]
 
 
+class StrictCommand(TyperCommand):
+    """Refuses an option that takes one value and is given twice. The parser would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            single = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if single and given.count(option) > 1:
+                raise UserError(f"{max(option.opts, key=len)} takes one value. Give it once.")
+        return super().parse_args(ctx, args)
+
+
 def pairs(option: str, shape: str, given: Iterable[str] | None) -> dict[str, str]:
     """The values of a repeated `--option NAME=VALUE`."""
-    found = {}
+    found: dict[str, str] = {}
     for text in given or ():
         name, _, value = text.partition("=")
         if not name or not value:
             raise UserError(f'{option} takes {shape}, not "{text}".')
-        found[name] = value
+        if found.setdefault(name, value) != value:
+            raise UserError(f'{option} gives "{name}" two values. Give it one.')
     return found

@@ -24,7 +24,7 @@ def train(
     preset: Annotated[
         Literal["default", "paper"], typer.Option(help="`paper` is each method as published.")
     ] = "default",
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    configs: options.Configs = None,
     scheduler: options.Scheduler = None,
     store: options.Store = None,
     as_json: options.Json = False,
@@ -36,7 +36,7 @@ def train(
     from api.workflows.stores import open_store
 
     tuned = read_tuned(open_store(store), preset)
-    settings = choose_settings(preset, engine, config, tuned)
+    settings = choose_settings(preset, engine, configs or (), tuned)
     if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
         tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
     with showing_progress() as progress, connected(scheduler) as cluster:
@@ -61,6 +61,7 @@ def _name(item: dict[str, Any]) -> str:
 def print_list(snapshot: Snapshot, results: ResultList, as_json: bool, title: str = "") -> None:
     """A title marks a list that starts from artists or a playlist instead of a listener."""
     from api.workflows.presenting import list_json, simulation_notice
+    from api.workflows.scales import predicted_text
     from kg.results.model import METHODS
     from kg.results.writing import list_title
 
@@ -71,11 +72,9 @@ def print_list(snapshot: Snapshot, results: ResultList, as_json: bool, title: st
     title = title or list_title(results.kind, shown["user"]["label"])
     say(f"{title}, by {METHODS[shown['method']]}", *filter(None, [simulation_notice(snapshot)]), "")
     for item in shown["items"]:
-        rating = (
-            f", predicted rating {item['predicted_rating']:.2f}"
-            if "predicted_rating" in item
-            else ""
-        )
+        rating = ""
+        if "predicted_rating" in item:
+            rating = f", predicted rating {predicted_text(item['predicted_rating'], item['scale'])}"
         _print_item(item, f"{item['rank']:>3}. {_name(item)}  (score {item['score']:.3f}{rating})")
     say(*filter(None, [shown["advice"]]))
     measures = {
@@ -168,7 +167,7 @@ def predict(
         rating = f"{attribute} {scored.score:.2f}, on a scale from {low:g} to {high:g}"
         _print_item(shown, f"{shown['user']['label']} would rate {_name(shown)}: {rating}")
         if shown["rated"] is not None:
-            say(f"They have rated it {shown['rated']:g}. The prediction is not read from that.")
+            say(f"They gave it {shown['rated_text']}. The prediction is not copied from that.")
         say(*filter(None, [simulation_notice(snapshot)]))
 
 

@@ -28,6 +28,14 @@ MAX_LIKED = 50
 MAX_BODY_BYTES = 10_000
 
 
+@blueprint.before_request
+def _refuse_repeats() -> None:
+    """Of two values for a parameter that takes one, neither is dropped in silence."""
+    for name, values in request.args.lists():
+        if len(set(values)) > 1 and (request.endpoint, name) != ("api.recommend", "like"):
+            abort(400, f"Give `{name}` once.")
+
+
 def _count() -> int:
     run = last_run(snapshot())
     text = request.args.get("n", str(published_length(run) if run else 15))

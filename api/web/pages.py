@@ -10,6 +10,7 @@ from api.web.dataset import some
 from api.web.site import snapshot
 from api.workflows import browsing
 from api.workflows.asking import for_fan_of
+from api.workflows.clauses import Occasion
 from api.workflows.explaining import EXPLAINABLE, Verdict, explain
 from api.workflows.models import artist_model
 from api.workflows.presenting import Presenter, present
@@ -165,7 +166,8 @@ def why() -> str:
 
 def _why_page(listener: IRI, item: IRI, verdict: Verdict, liked: Iterable[IRI] = ()) -> str:
     predicted = verdict.prediction[:1] if verdict.prediction else ()
-    shown = Presenter(snapshot(), [verdict.scored, *predicted], anonymous=listener == ANONYMOUS)
+    shown = Presenter(snapshot(), [verdict.scored], Occasion(listener))
+    rating = Presenter(snapshot(), predicted, Occasion(listener, predicted="overall"))
     return _render(
         "why",
         listener=None if listener == ANONYMOUS else listener,
@@ -173,6 +175,7 @@ def _why_page(listener: IRI, item: IRI, verdict: Verdict, liked: Iterable[IRI] =
         item=item,
         verdict=verdict,
         shown=shown,
+        rating_words=rating.words,
         paths=figures.paths(verdict.scored, shown.words, listener),
         query=verdict.slot and bind("results/explanation", slot=[verdict.slot]),
     )

@@ -53,18 +53,18 @@ def for_fan_of(
     return next(computed(Lists(fan), kind, count))
 
 
-def artist_standing(snapshot: Snapshot, listener: str, artist: str) -> Standing:
-    lists = live_lists(snapshot, [listener])
+def artist_standing(snapshot: Snapshot, lists: Lists, artist: str) -> Standing:
+    """For the one listener of `lists`."""
     if lists.artist_model is None:
         raise nothing_to_offer(ListKind.ARTISTS)
     _require_known(snapshot, artist, lists.artist_model.artists)
     return ranking.standing(lists.artist_model, lists.profiles, 0, artist)
 
 
-def playlist_standing(snapshot: Snapshot, listener: str, playlist: str) -> Standing:
+def playlist_standing(snapshot: Snapshot, lists: Lists, playlist: str) -> Standing:
+    """For the one listener of `lists`."""
     from recommender.playlists.ranking import standing
 
-    lists = live_lists(snapshot, [listener])
     return standing(_playlist_model(snapshot, lists, playlist), lists.tastes, 0, playlist)
 
 
@@ -72,13 +72,19 @@ def predict_rating(
     snapshot: Snapshot, listener: str, playlist: str, attribute: str = "overall"
 ) -> tuple[Scored, tuple[float, float]]:
     """The rating that the listener would give, and the scale that it is on."""
-    from recommender.playlists.prediction import UnratedAttributeError, predict
-
     if attribute not in ATTRIBUTES:
         raise UserError(
             f'There is no attribute "{attribute}". Choose from {", ".join(ATTRIBUTES)}.'
         )
-    lists = live_lists(snapshot, [listener])
+    return prediction_from(snapshot, live_lists(snapshot, [listener]), playlist, attribute)
+
+
+def prediction_from(
+    snapshot: Snapshot, lists: Lists, playlist: str, attribute: str = "overall"
+) -> tuple[Scored, tuple[float, float]]:
+    """The same for the one listener of `lists`."""
+    from recommender.playlists.prediction import UnratedAttributeError, predict
+
     model = _playlist_model(snapshot, lists, playlist)
     try:
         (scored,) = predict(model, lists.tastes, 0, [playlist], attribute)
@@ -99,6 +105,7 @@ def continuation(snapshot: Snapshot, playlist: str, listener: str | None, count:
     if not model.catalogue.tracks:
         raise nothing_to_offer(ListKind.COMPOSED)
     if listener is None:
-        return composed_list(continue_playlist(model, playlist, count))
+        return composed_list(continue_playlist(model, playlist, count), playlist)
     affinity = lists.affinity.of(listener)
-    return composed_list(continue_playlist(model, playlist, count, lists.tastes, 0, affinity))
+    made = continue_playlist(model, playlist, count, lists.tastes, 0, affinity)
+    return composed_list(made, playlist)

@@ -10,6 +10,7 @@ from typing import Any
 from api.workflows.asking import for_fan_of
 from api.workflows.models import artist_model, has_model_for
 from api.workflows.runs import last_run, published_length
+from api.workflows.scales import rating_text
 from api.workflows.summaries import Summary, summary_for
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
@@ -61,14 +62,15 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     # Two queries fewer in a store that has no ratings or playlists.
     has_works = _has_works(snapshot)
     ratings, owned = (activity.ratings, activity.owned) if has_works else ([], [])
-    rated = sorted(ratings, key=lambda each: (-each.values.get("overall", 0), each.item))
+    rated = sorted(ratings, key=lambda each: (-each.verdict, each.item))
     return {
         "lists": lists,
         "plays": _most(plays, 10),
         "total_plays": plays.total(),
         "total_artists": len(plays),
         "taste": tags_of_taste(model, plays, SHOWN) if model else [],
-        "rated": [(each.item, each.values.get("overall")) for each in rated[:SHOWN]],
+        "rated": [(each.item, each.verdict) for each in rated[:SHOWN]],
+        "rated_as": {each.item: rating_text(each) for each in rated[:SHOWN]},
         "total_rated": len(rated),
         "owned": sorted(playlist for _, playlist in owned),
         "friends": _linked(snapshot, iri, FOAF.knows)[:SHOWN],

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from api.workflows.clauses import Clauses, Occasion
 from api.workflows.models import artist_model, playlist_model
-from api.workflows.presenting import record_labels
+from api.workflows.presenting import grades_preference, record_labels
 from api.workflows.runs import published_length, require_run
 from api.workflows.stores import Progress, quiet
 from api.workflows.wording import Wording
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
+from kg.extraction.ties import Ties
 from kg.names import Labels
 from kg.results.model import FALLBACKS, ListKind, ResultList, list_iri
 from kg.results.writing import list_lines, run_lines
@@ -38,7 +40,7 @@ BLOCK = 100
 PERSONAL = ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED
 
 
-def composed_list(composition: Composition) -> ResultList:
+def composed_list(composition: Composition, continued: str | None = None) -> ResultList:
     measures = {
         "af": composition.appropriateness,
         "af_gain": composition.appropriateness_increase,
@@ -48,7 +50,7 @@ def composed_list(composition: Composition) -> ResultList:
     ranking = composition.ranking
     if composition.sources_method in FALLBACKS:
         ranking = replace(ranking, method="popular-composition")
-    return ResultList(ListKind.COMPOSED, ranking, measures=defined)
+    return ResultList(ListKind.COMPOSED, ranking, measures=defined, continued=continued)
 
 
 @dataclass(frozen=True)
@@ -68,21 +70,8 @@ class Affinity:
 
 def _artist_lists(shared: tuple[ArtistModel, Profiles, int], rows: slice) -> list[ResultList]:
     model, profiles, count = shared
-    return [
-        # An artist whom nobody plays cannot be offered for being popular.
-        ResultList(
-            ListKind.ARTISTS,
-            replace(
-                ranking,
-                items=tuple(
-                    each
-                    for each in ranking.items
-                    if each.reasons or ranking.method not in FALLBACKS
-                ),
-            ),
-        )
-        for ranking in rank(model, profiles.part(rows), count)
-    ]
+    rankings = rank(model, profiles.part(rows), count)
+    return [ResultList(ListKind.ARTISTS, ranking) for ranking in rankings]
 
 
 def _playlist_lists(
@@ -93,7 +82,11 @@ def _playlist_lists(
     (model, tastes, affinity, count), lists = shared, []
     for row in range(rows.start, rows.stop):
         served = serve(model, tastes, row, count, affinity.of(tastes.listeners[row]))
-        lists.append(ResultList(ListKind.PLAYLISTS, served.playlists, served.predictions))
+        low, high = tastes.scales[row].tolist()
+        scale = (low, high) if served.predictions else None
+        lists.append(
+            ResultList(ListKind.PLAYLISTS, served.playlists, served.predictions, scale=scale)
+        )
         if model.catalogue.tracks:
             lists.append(composed_list(served.composition))
     return lists
@@ -115,23 +108,23 @@ class Lists:
     def __init__(
         self, activity: Activity, progress: Progress = quiet, cluster: Runner | None = None
     ) -> None:
-        self._activity, self._progress, self._run = activity, progress, cluster or IN_TURN
+        self.activity, self._progress, self._run = activity, progress, cluster or IN_TURN
         self.artist_model = artist_model(activity.facts)
 
     @cached_property
     def playlist_model(self) -> PlaylistModel | None:
-        return playlist_model(self._activity.facts)
+        return playlist_model(self.activity.facts)
 
     @cached_property
     def profiles(self) -> Profiles:
         model = self.artist_model
         assert model
-        return Interests(self._activity).profiles(model.artists, model.tags, model.listeners)
+        return Interests(self.activity).profiles(model.artists, model.tags, model.listeners)
 
     @cached_property
     def tastes(self) -> Tastes:
         assert self.playlist_model
-        return extract_tastes(self._activity, self.playlist_model.catalogue)
+        return extract_tastes(self.activity, self.playlist_model.catalogue)
 
     @cached_property
     def affinity(self) -> Affinity:
@@ -178,11 +171,11 @@ def _lines(activity: Activity, lists: Iterable[Iterable[ResultList]]) -> Iterato
         require_run(facts).iri(facts.base),
         Labels(facts, everything=activity.only is None),
     )
-    words = Wording(labels, False, record_labels(facts), ())
+    ties, signed, graded = Ties(activity), record_labels(facts), grades_preference(facts)
     for results in (results for each in lists for results in each):
-        yield from list_lines(
-            facts.base, run, results, labels[results.ranking.listener], words.sentence
-        )
+        owner = results.ranking.listener
+        words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed)
+        yield from list_lines(facts.base, run, results, labels[owner], words.sentence)
 
 
 def publish_everything(

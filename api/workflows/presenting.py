@@ -1,19 +1,24 @@
 """Results with their labels, as JSON and in words."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Sequence
 from typing import Any
 
+from api.workflows.clauses import Clauses, Occasion
+from api.workflows.runs import last_run
+from api.workflows.scales import rating_text
 from api.workflows.wording import Wording
-from kg.extraction.activity import rating_of
-from kg.names import labels_of, makers_of
+from kg.extraction.activity import Activity
+from kg.extraction.ties import Ties
+from kg.names import Labels, labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.interface import Facts
 from kg.store.lookups import instances_of, remembered
-from kg.terms import ANONYMOUS, shared_term
+from kg.terms import shared_term
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
-from recommender.ratings import COMMON_SCALE
+from recommender.ratings import on_scale
 
 
 @remembered
@@ -28,33 +33,34 @@ def simulation_notice(facts: Facts) -> str | None:
 record_labels = remembered(lambda facts: instances_of(facts, MO.Label))
 
 
+def grades_preference(facts: Facts) -> bool:
+    """Whether, in the last run, a low rating counts against similar playlists."""
+    run = last_run(facts)
+    return run is None or bool(json.loads(run.settings)["playlists"]["graded_preference"])
+
+
 class Presenter:
     """Looks up, in a few queries, all the labels that some scored items need."""
 
     def __init__(
-        self,
-        facts: Facts,
-        items: Sequence[Scored],
-        others: Iterable[str] = (),
-        *,
-        credited: bool = True,
-        anonymous: bool = False,
+        self, facts: Facts, items: Sequence[Scored], occasion: Occasion, *, credited: bool = True
     ) -> None:
         reasons = [reason for scored in items for reason in scored.reasons]
         shared = {shared_term(key) for reason in reasons for key in reason.shared}
         self.makers = makers_of(facts, [scored.item for scored in items] if credited else [])
-        self.labels = labels_of(
-            facts,
-            [
-                *others,
-                *(scored.item for scored in items),
-                *(reason.evidence for reason in reasons),
-                *(value for value in shared if isinstance(value, IRI)),
-                *(maker for makers in self.makers.values() for maker in makers),
-            ],
-        )
+        needed = [
+            occasion.listener,
+            *(scored.item for scored in items),
+            *(reason.evidence for reason in reasons),
+            *(value for value in shared if isinstance(value, IRI)),
+            *(maker for makers in self.makers.values() for maker in makers),
+        ]
+        self.labels = Labels(facts, everything=False)
+        self.labels.update(labels_of(facts, needed))
+        self.ties = Ties(Activity(facts, [occasion.listener]))
+        clauses = Clauses(self.ties, self.labels, occasion, grades_preference(facts))
         self.words = Wording(
-            self.labels, anonymous, record_labels(facts), {each.item for each in items}
+            clauses, self.labels, record_labels(facts), {each.item for each in items}
         )
 
     def credit(self, item: str) -> str:
@@ -64,7 +70,7 @@ class Presenter:
     def named(self, thing: str) -> dict[str, Any]:
         return {"iri": thing, "label": self.labels[thing]}
 
-    def _reason(self, reason: Reason) -> dict[str, Any]:
+    def _reason(self, reason: Reason, item: str) -> dict[str, Any]:
         shared = [
             self.named(value) if isinstance(value, IRI) else {"iri": None, "label": value}
             for value in self.words.shared(reason)
@@ -74,7 +80,7 @@ class Presenter:
             "contribution": reason.contribution,
             "through": dict(reason.through),
             "shared": shared,
-            "text": self.words.reason(reason),
+            "text": self.words.reason(reason, item),
         }
 
     def item(self, scored: Scored, rank: int | None) -> dict[str, Any]:
@@ -83,29 +89,28 @@ class Presenter:
             "rank": rank,
             "score": scored.score,
             "remainder": scored.remainder,
-            "reasons": [self._reason(reason) for reason in scored.reasons],
+            "reasons": [self._reason(reason, scored.item) for reason in scored.reasons],
         }
 
 
 def present(facts: Facts, results: ResultList) -> Presenter:
-    owner = results.ranking.listener
-    return Presenter(
-        facts,
-        results.ranking.items,
-        [owner],
-        credited=results.kind is not ListKind.ARTISTS,
-        anonymous=owner == ANONYMOUS,
-    )
+    occasion = Occasion(results.ranking.listener, results.continued)
+    credited = results.kind is not ListKind.ARTISTS
+    return Presenter(facts, results.ranking.items, occasion, credited=credited)
 
 
 def advice(kind: ListKind, method: str, has_items: bool) -> str | None:
     """What to add to the store, where a list is empty or not personal."""
     if method == "rediscovery":
-        return (
-            None if has_items else "Every favourite was played within 90 days of the latest listen."
-        )
+        none = "Every favourite is dismissed, or was played within 90 days of the latest listen."
+        return None if has_items else none
     if has_items and method not in FALLBACKS:
         return None
+    if kind is ListKind.PLAYLISTS and not has_items:
+        return (
+            "Nothing is left that is new to you and scores above zero. "
+            "Import more playlists or albums, then run `linernotes train`."
+        )
     if kind is not ListKind.ARTISTS:
         return "For a personal list, import more playlists or albums with genres, or rate some."
     return (
@@ -120,6 +125,7 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
     items = [shown.item(scored, rank) for rank, scored in enumerate(ranking.items, start=1)]
     for item, prediction in zip(items, results.predictions, strict=False):
         item["predicted_rating"] = prediction.score
+        item["scale"] = list(results.scale or shown.ties.scale(ranking.listener))
     return {
         "user": shown.named(ranking.listener) if personal else None,
         "method": ranking.method,
@@ -134,13 +140,14 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
 def prediction_json(
     facts: Facts, listener: str, scored: Scored, attribute: str, scale: tuple[float, float]
 ) -> dict[str, Any]:
-    shown, (bottom, top) = Presenter(facts, [scored], [listener]), COMMON_SCALE
-    given = rating_of(facts, listener, scored.item).get(attribute)
+    shown = Presenter(facts, [scored], Occasion(listener, predicted=attribute))
+    rated = shown.ties.rating(listener, scored.item)
+    rated = rated if rated and attribute in rated.values else None
     return shown.item(scored, 1) | {
         "user": shown.named(listener),
         "attribute": attribute,
         "scale": list(scale),
-        "rated": given
-        and round(scale[0] + (scale[1] - scale[0]) * (given - bottom) / (top - bottom), 6),
+        "rated": rated and round(on_scale(rated.values[attribute], scale), 6),
+        "rated_text": rated and rating_text(rated, attribute),
         "simulated": simulation_notice(facts) is not None,
     }

@@ -1,8 +1,8 @@
-"""A run's settings: a preset, then the tuned ones, a config file and the command line."""
+"""A run's settings: a preset, then the tuned ones, config files in order and the command line."""
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -93,26 +93,26 @@ def save_tuned(store: Store, tuned: Mapping[str, Tuned]) -> None:
 def choose_settings(
     preset: str = "default",
     engine: str | None = None,
-    config: Path | None = None,
+    configs: Sequence[Path] = (),
     tuned: Mapping[str, Tuned] | None = None,
 ) -> Settings:
     if preset not in ARTIST_PRESETS:
         raise UserError(f'There is no preset "{preset}". Choose {" or ".join(ARTIST_PRESETS)}.')
     shipped = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
     # The last word on the engine decides whose tuned settings lie beneath the user's.
-    sections = {"artists": _as_asked(shipped, engine, config).artists.engine, PLAYLISTS: PLAYLISTS}
+    sections = {"artists": _as_asked(shipped, engine, configs).artists.engine, PLAYLISTS: PLAYLISTS}
     saved = {
         part: tuned[name].settings for part, name in sections.items() if tuned and name in tuned
     }
-    return _as_asked(override(shipped, saved), engine, config)
+    return _as_asked(override(shipped, saved), engine, configs)
 
 
-def _as_asked(settings: Settings, engine: str | None, config: Path | None) -> Settings:
-    try:
-        if config:
+def _as_asked(settings: Settings, engine: str | None, configs: Sequence[Path]) -> Settings:
+    for config in configs:
+        try:
             settings = override(settings, tomllib.loads(config.read_text("utf-8-sig")))
-    except ValueError as error:
-        raise UserError(f"{config}: {error}.") from None
+        except ValueError as error:
+            raise UserError(f"{config}: {error}.") from None
     try:
         return override(settings, {"artists": {"engine": engine.lower()}} if engine else {})
     except ValueError as error:

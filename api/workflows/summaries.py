@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from api.workflows.presenting import advice, present
 from api.workflows.recommending import list_for
+from api.workflows.scales import predicted_text
 from kg.names import makers_of
 from kg.results.model import ListKind, ResultList, list_iri
 from kg.store.interface import Snapshot
@@ -15,7 +16,8 @@ class Line(NamedTuple):
     item: IRI
     makers: list[IRI]
     sentence: str
-    predicted: float | None
+    predicted: str | None
+    """The predicted rating, with its scale."""
 
 
 class Summary(NamedTuple):
@@ -26,7 +28,10 @@ class Summary(NamedTuple):
 
 def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
     shown, ranking = present(snapshot, results), results.ranking
-    predicted = {each.item: each.score for each in results.predictions}
+    predicted = {
+        each.item: predicted_text(each.score, results.scale or shown.ties.scale(ranking.listener))
+        for each in results.predictions
+    }
     lines = [
         Line(
             IRI(each.item),
@@ -43,11 +48,18 @@ def summary_for(snapshot: Snapshot, kind: ListKind, listener: IRI, count: int) -
     """From the published sentences, which takes a tenth of the time of reading every reason."""
     query = bind("results/summary", list=[list_iri(snapshot.base, kind, listener)])
     rows = sorted(snapshot.select_results(query))
-    if not rows:
+    # A run by an earlier version published its predictions without their scale.
+    if not rows or any(rating is not None and low is None for *_, rating, low, _, _ in rows):
         return summarise(snapshot, list_for(snapshot, kind, listener, count))
     makers = {} if kind is ListKind.ARTISTS else makers_of(snapshot, [row[1] for row in rows])
     lines = [
-        Line(item, makers.get(item, []), sentence, rating) for _, item, sentence, rating, _ in rows
+        Line(
+            item,
+            makers.get(item, []),
+            sentence,
+            None if rating is None else predicted_text(rating, (low, high)),
+        )
+        for _, item, sentence, rating, low, high, _ in rows
     ]
     method = rows[0][-1].rpartition("/")[2]
     return Summary(method, lines, advice(kind, method, True))

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from kg.store.interface import Facts, Row
 from kg.store.lookups import grouped, instances_of, is_number, links_of, values_of
 from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES
-from ontology.namespaces import FOAF, IRI, LN, MO, PBO, REV
+from ontology.namespaces import FOAF, IRI, LN, MO, PBO, RDF, REV
 from queries.binder import bind
 from recommender.ratings import COMMON_SCALE
 
@@ -21,6 +21,45 @@ class Rated(NamedTuple):
     """On the common scale."""
     scale: tuple[float, float]
     """The scale that it was given on."""
+
+    @property
+    def verdict(self) -> float:
+        """The overall rating or, if that is blank, the mean of the others."""
+        return self.values.get("overall", self._mean)
+
+    @property
+    def liked(self) -> bool:
+        """Whether its attributes are, on average, in the upper half of the scale."""
+        return self._mean >= sum(COMMON_SCALE) / 2
+
+    @property
+    def _mean(self) -> float:
+        return sum(self.values.values()) / len(self.values)
+
+
+def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[Rated]:
+    """From rows of (rating, listener, item). With `everything`, scans take the place of probes."""
+    found = sorted(row for row in rows if type(row[1]) is IRI)
+    if not found:
+        return []
+
+    def numbers(property: IRI) -> dict[IRI, float]:
+        pairs = values_of(facts, property, None if everything else (row[0] for row in found))
+        return dict(sorted(pair for pair in pairs if is_number(pair[1])))
+
+    lows, highs = numbers(REV.minRating), numbers(REV.maxRating)
+    given = {name: numbers(property) for name, property in RATING_PROPERTIES.items()}
+    (bottom, top), ratings = COMMON_SCALE, {}
+    for rating, listener, item in found:
+        low, high = lows.get(rating, bottom), highs.get(rating, top)
+        values = {
+            name: bottom + (top - bottom) * (column[rating] - low) / (high - low)
+            for name, column in given.items()
+            if rating in column and low <= column[rating] <= high != low
+        }
+        if values:
+            ratings[listener, item] = Rated(listener, item, values, (low, high))
+    return list(ratings.values())
 
 
 class Activity:
@@ -69,27 +108,21 @@ class Activity:
 
     @cached_property
     def ratings(self) -> list[Rated]:
-        found = sorted(row for row in self._rows("ratings") if type(row[1]) is IRI)
-        if not found:
-            return []
+        return _read_ratings(self.facts, self._rows("ratings"), everything=self.only is None)
 
-        def numbers(property: IRI) -> dict[IRI, float]:
-            pairs = values_of(self.facts, property, self._limit(row[0] for row in found))
-            return dict(sorted(pair for pair in pairs if is_number(pair[1])))
+    @cached_property
+    def _scales(self) -> defaultdict[str, list[tuple[float, float]]]:
+        return grouped((rated.listener, rated.scale) for rated in self.ratings)
 
-        lows, highs = numbers(REV.minRating), numbers(REV.maxRating)
-        given = {name: numbers(property) for name, property in RATING_PROPERTIES.items()}
-        (bottom, top), ratings = COMMON_SCALE, {}
-        for rating, listener, item in found:
-            low, high = lows.get(rating, bottom), highs.get(rating, top)
-            values = {
-                name: bottom + (top - bottom) * (column[rating] - low) / (high - low)
-                for name, column in given.items()
-                if rating in column and low <= column[rating] <= high != low
-            }
-            if values:
-                ratings[listener, item] = Rated(listener, item, values, (low, high))
-        return list(ratings.values())
+    def scale_of(self, listener: str) -> tuple[float, float]:
+        """The scale that the listener rates on most often, which their predictions are on."""
+        used = self._scales[listener]
+        return max(sorted(set(used)), key=used.count, default=COMMON_SCALE)
+
+    @cached_property
+    def heard(self) -> list[Row]:
+        """(listener, track) for each track that the listener is known to have played."""
+        return list(self.facts.select(bind("extract/heard", listener=self.only)))
 
     @cached_property
     def weights(self) -> dict[str, dict[IRI, float]]:
@@ -131,7 +164,15 @@ class Activity:
         """The artists of tracks and albums: of all, or of those that the listeners own or rated."""
         works = [track for _, track, _ in self.entries] + [each.item for each in self.ratings]
         pairs = links_of(self.facts, FOAF.maker, self._limit(works))
-        return grouped(pair for pair in pairs if pair[0] not in self.playlists)
+        playlists = self.playlists_among(each.item for each in self.ratings)
+        return grouped(pair for pair in pairs if pair[0] not in playlists)
+
+    def playlists_among(self, things: Iterable[str]) -> set[IRI]:
+        """At least those of these things that are playlists. A few listeners need no scan."""
+        if self.only is None:
+            return self.playlists
+        types = values_of(self.facts, RDF.type, things)
+        return {thing for thing, kind in types if kind == PBO.Playlist}
 
     @cached_property
     def playlists(self) -> set[IRI]:
@@ -149,6 +190,20 @@ class Activity:
     @cached_property
     def dismissed(self) -> list[Row]:
         return links_of(self.facts, LN.dismissed, self.only)
+
+    @cached_property
+    def dismissed_with(self) -> list[Row]:
+        """(listener, work, what they dismissed): an artist's works, and an album's tracks."""
+        if not self.dismissed:
+            return []
+        listeners = {listener for listener, _ in self.dismissed}
+        return list(self.facts.select(bind("extract/dismissed-with", listener=listeners)))
+
+
+def ratings_on(facts: Facts, item: str) -> list[Rated]:
+    """Everyone's ratings of one item."""
+    rows = facts.select(bind("extract/ratings-on", item=[IRI(item)]))
+    return _read_ratings(facts, rows, everything=False)
 
 
 def rating_of(facts: Facts, listener: str, item: str) -> dict[str, float]:

@@ -12,9 +12,6 @@ from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import IRI
 from recommender.arrays import Vocabulary, matrix_of
 from recommender.datasets import Listening, Profiles
-from recommender.ratings import COMMON_SCALE
-
-_LIKED = sum(COMMON_SCALE) / 2
 
 
 class Interests:
@@ -32,11 +29,7 @@ class Interests:
         activity = self._activity
         tracks = grouped((playlist, track) for playlist, track, _ in activity.entries)
         kept = {(owner, track) for owner, playlist in activity.owned for track in tracks[playlist]}
-        kept |= {
-            (rated.listener, rated.item)
-            for rated in activity.ratings
-            if sum(rated.values.values()) / len(rated.values) >= _LIKED
-        }
+        kept |= {(rated.listener, rated.item) for rated in activity.ratings if rated.liked}
         if not kept:
             return activity.plays
         counted = {(listener, artist) for listener, artist, _ in activity.plays}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
@@ -15,8 +16,11 @@ from ontology.namespaces import IRI, MO
 from recommender.arrays import Sparse, Vocabulary, matrix_of
 from recommender.datasets import Catalogue, Tastes
 from recommender.descriptions import DescriptionSources, listened_genres
-from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
-from recommender.sparse import pattern
+from recommender.ratings import ATTRIBUTES, DEFAULT_WEIGHTS
+from recommender.sparse import pattern, with_values
+
+MUCH = 0.5
+"""An album is left out once this share of its known tracks is played, or more is dismissed."""
 
 
 def _ones(pairs: Iterable[Row], rows: Vocabulary, columns: Vocabulary) -> Sparse:
@@ -117,6 +121,43 @@ def forget_own_taggings(activity: Activity) -> None:
     activity.taggings = {tagging for tagging in activity.taggings if tagging[:2] not in own}
 
 
+def _shares(tracks: Sparse, catalogue: Catalogue) -> Sparse:
+    """From listeners × tracks, listeners × playlists: the share of its tracks that are marked."""
+    if not tracks.nnz:
+        return csr_array((tracks.shape[0], len(catalogue.playlists)))
+    held = pattern(catalogue.playlist_tracks)
+    counts = csr_array(tracks @ held.T)
+    return with_values(counts, counts.data / np.diff(held.indptr)[counts.indices])
+
+
+def _dismissed(
+    activity: Activity, listeners: Vocabulary, catalogue: Catalogue
+) -> tuple[Sparse, Sparse]:
+    """The playlists and the tracks that are dismissed, or go with something that is.
+
+    A playlist, unlike an album, does not take its tracks along: they are other people's music.
+    """
+    unwanted = [*activity.dismissed, *(row[:2] for row in activity.dismissed_with)]
+    by_artist = _ones(activity.dismissed, listeners, catalogue.artists) @ catalogue.track_artists.T
+    tracks = pattern(_ones(unwanted, listeners, catalogue.tracks) + by_artist)
+    shares = _shares(tracks, catalogue)
+    mostly = with_values(shares, np.where(shares.data > MUCH, 1.0, 0.0))
+    return pattern(_ones(unwanted, listeners, catalogue.playlists) + mostly), tracks
+
+
+def _played_albums(activity: Activity, listeners: Vocabulary, catalogue: Catalogue) -> Sparse:
+    heard = _ones(activity.heard if catalogue.tracks else (), listeners, catalogue.tracks)
+    shares = _shares(heard, catalogue).tocoo()
+    much = [
+        (listeners[int(row)], catalogue.playlists[int(column)], share)
+        for row, column, share in zip(shares.row, shares.col, shares.data, strict=True)
+        if share >= MUCH
+    ]
+    playlists = activity.playlists_among(item for _, item, _ in much)
+    albums = (cell for cell in much if cell[1] not in playlists)
+    return matrix_of(albums, listeners, catalogue.playlists)
+
+
 def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
     """The listeners' rows, in the columns of a catalogue. What it doesn't hold is left out."""
     active = [row[0] for rows in (activity.ratings, activity.owned, activity.plays) for row in rows]
@@ -130,16 +171,13 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         )
         for name in ATTRIBUTES
     }
-    used = grouped((rated.listener, rated.scale) for rated in activity.ratings)
-    scales = [
-        max(sorted(set(used[key])), key=used[key].count, default=COMMON_SCALE) for key in listeners
-    ]
+    scales = [activity.scale_of(key) for key in listeners]
     weights = [
         [activity.weights[name].get(IRI(key), DEFAULT_WEIGHTS[name]) for name in ATTRIBUTES]
         for key in listeners
     ]
     owned = _ones(activity.owned, listeners, playlists)
-    by_artist = _ones(activity.dismissed, listeners, catalogue.artists) @ catalogue.track_artists.T
+    dismissed_playlists, dismissed_tracks = _dismissed(activity, listeners, catalogue)
     return Tastes(
         listeners=listeners,
         ratings=ratings,
@@ -148,8 +186,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         owned=owned,
         plays=matrix_of(activity.plays, listeners, catalogue.artists),
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
-        dismissed_playlists=_ones(activity.dismissed, listeners, playlists),
-        dismissed_tracks=pattern(
-            _ones(activity.dismissed, listeners, catalogue.tracks) + by_artist
-        ),
+        dismissed_playlists=dismissed_playlists,
+        dismissed_tracks=dismissed_tracks,
+        played_albums=_played_albums(activity, listeners, catalogue),
     )

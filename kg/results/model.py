@@ -51,6 +51,10 @@ class ResultList:
     """For recommended playlists, the predicted rating of each."""
     measures: Mapping[str, float] = field(default_factory=dict)
     """For a composed playlist, those of MEASURES that are defined."""
+    scale: tuple[float, float] | None = None
+    """The ends of the scale that the predictions are on."""
+    continued: str | None = None
+    """For a composed playlist, the one that it follows on from."""
 
 
 @dataclass(frozen=True)

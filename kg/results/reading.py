@@ -6,7 +6,7 @@ from typing import Any
 from kg.results.model import LIST_CLASSES, MEASURES, ListKind, ResultList, list_iri
 from kg.store.interface import Snapshot
 from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, description_key
-from ontology.namespaces import IRI, LN, OLO, SIM
+from ontology.namespaces import IRI, LN, OLO, REV, SIM
 from queries.binder import bind
 from recommender.explanation import Ranking, Reason, Scored
 
@@ -44,13 +44,14 @@ def read_list(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | No
     head = nodes[iri]
     slots = sorted(head[OLO.slot], key=lambda slot: nodes[slot][OLO.index])
     method = head[SIM.method][0].rpartition("/")[2]
+    predictions = [node for slot in slots for node in nodes[slot][LN.prediction]]
+    ends = [(*nodes[node][REV.minRating], *nodes[node][REV.maxRating]) for node in predictions]
     return ResultList(
         kind,
         Ranking(owner, method, tuple(scored(slot, OLO.item) for slot in slots)),
-        tuple(
-            scored(node, LN.predictedOf) for slot in slots for node in nodes[slot][LN.prediction]
-        ),
+        tuple(scored(node, LN.predictedOf) for node in predictions),
         {name: head[term][0] for name, term in MEASURES.items() if head[term]},
+        next(filter(None, ends), None),
     )
 
 

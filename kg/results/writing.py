@@ -15,7 +15,7 @@ from kg.results.model import (
     method_iri,
 )
 from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, shared_term
-from ontology.namespaces import IRI, LN, OLO, PROV, RDF, RDFS, REC, SIM, XSD
+from ontology.namespaces import IRI, LN, OLO, PROV, RDF, RDFS, REC, REV, SIM, XSD
 from ontology.syntax import spell, triple
 from recommender.explanation import Scored
 
@@ -79,6 +79,9 @@ def list_lines(
         yield triple(prediction, RDF.type, LN.PredictedRating)
         yield triple(prediction, LN.predictedFor, owner)
         yield triple(prediction, LN.predictedOf, IRI(scored.item))
+        if results.scale:
+            yield triple(prediction, REV.minRating, results.scale[0])
+            yield triple(prediction, REV.maxRating, results.scale[1])
         yield from _explanation(prediction, scored)
 
 

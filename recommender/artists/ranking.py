@@ -21,7 +21,14 @@ SHARED_KEPT = 3
 _SAMPLED = 32
 
 NO_SIGNAL = 1e-6
-"""If no new artist scores above this, the engine knows nothing of the listener."""
+"""A score up to this is zero but for rounding. If no new artist scores above it, the engine
+knows nothing of the listener."""
+
+
+def best_of(scores: Floats, candidates: Indices, count: int) -> Indices:
+    """The candidates to recommend, best first. One that scores zero or less is never among them."""
+    best = candidates[top(scores[candidates], count)]
+    return best[scores[best] > NO_SIGNAL]
 
 
 def _candidates(profiles: Profiles, row: int) -> Indices:
@@ -65,7 +72,7 @@ def rank(model: ArtistModel, profiles: Profiles, count: int) -> Iterator[Ranking
                 method, scorer, scores = _or_fallback(model, own, candidates)
                 if scores is not own:
                     candidates = _candidates(profiles, row)
-                best = candidates[top(scores[candidates], count)]
+                best = best_of(scores, candidates, count)
                 items = _explain(model, scorer, profiles, row, best, scores[best])
                 block.append(Ranking(profiles.listeners[row], method, items))
         yield from block
@@ -76,9 +83,10 @@ def standing(model: ArtistModel, profiles: Profiles, row: int, artist: str) -> S
     item, candidates = model.artists.rows([artist]), _candidates(profiles, row)
     own = model.scorer.scores(profiles, range(row, row + 1))[0]
     method, scorer, scores = _or_fallback(model, own, candidates)
-    place = np.flatnonzero(candidates[top(scores[candidates], len(candidates))] == item[0])
+    ranked = best_of(scores, candidates, len(candidates))
+    place = np.flatnonzero(ranked == item[0])
     (scored,) = _explain(model, scorer, profiles, row, item, scores[item])
-    return Standing(method, scored, int(place[0]) + 1 if len(place) else None, len(candidates))
+    return Standing(method, scored, int(place[0]) + 1 if len(place) else None, len(ranked))
 
 
 def _explain(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Floats, Indices, Sparse, row_of, top
+from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.artists.model import fit
-from recommender.artists.ranking import BLOCK_CELLS, NO_SIGNAL
+from recommender.artists.ranking import BLOCK_CELLS, NO_SIGNAL, best_of
 from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening
 from recommender.evaluation.folds import within, without
@@ -76,7 +76,8 @@ def measure_scores(
     """Measure anything that scores all artists for a range of listeners.
 
     The groups are "all", "few_plays" and "unseen", whose lists are of the artists that nobody
-    plays in training. As in serving, a listener whom the scores say nothing of gets popularity.
+    plays in training. As in serving, a listener whom the scores say nothing of gets popularity,
+    and no list holds an artist who scores zero.
     """
     profiles, test = split.training.profiles, split.test
     height, width = test.shape
@@ -99,9 +100,9 @@ def measure_scores(
             allowed[row_of(profiles.dismissed, row)[0]] = False
             if scores[allowed].max() <= NO_SIGNAL:
                 scores = audience
-            lists[row] = _best(scores, np.flatnonzero(allowed), length)
+            lists[row] = best_of(scores, np.flatnonzero(allowed), length)
             if unseen[wanted].any():
-                unseen_lists[row] = _best(scores, np.flatnonzero(allowed & unseen), length)
+                unseen_lists[row] = best_of(scores, np.flatnonzero(allowed & unseen), length)
             rivals = scores[_rivals(wanted, width, [seed, row])]
             ranks[test.indptr[row] : test.indptr[row + 1]] = percentile_ranks(
                 scores[wanted], rivals
@@ -124,10 +125,6 @@ def measure_scores(
         for name, (made, relevant, offered, at) in groups.items()
         if made
     }
-
-
-def _best(scores: Floats, candidates: Indices, length: int) -> Indices:
-    return candidates[top(scores[candidates], length)]
 
 
 def _rivals(wanted: Indices, artists: int, seed: list[int]) -> Indices:

@@ -1,5 +1,6 @@
 """What `evaluate` compares: the chosen settings beside baselines, and both papers' sweeps."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from recommender.evaluation.predictions import Variant
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
 from recommender.playlists.settings import PlaylistSettings
+from recommender.ratings import COMMON_SCALE
 
 FACTORISATIONS = ("wtmf", "tmf", "mf")
 SIZES = (5, 10, 20, 50, 100)
@@ -72,6 +74,15 @@ def _predicting(
     return [Line(method, trial, variant, at) for (method, at), variant in variants.items()]
 
 
+def _scale(study: Study) -> str:
+    """The scale that most overall ratings are on, as their errors are."""
+    assert study.library
+    tastes = study.library.tastes
+    scales = Counter(map(tuple, tastes.scales[tastes.ratings["overall"].tocoo().row].tolist()))
+    low, high = max(scales, key=scales.__getitem__, default=COMMON_SCALE)
+    return f"on a scale from {low:g} to {high:g}"
+
+
 def playlist_plans(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
     tasks, chosen = study.tasks, Variant.of(settings)
     if Task.PREDICTIONS in tasks:
@@ -79,7 +90,7 @@ def playlist_plans(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
         lines = _predicting(settings, {("hybrid", None): chosen})
         for name, biases in ("biases alone", True), ("listener's mean", False):
             lines += _predicting(replace(settings, biases=biases), {(name, None): alone})
-        yield Plan("ratings", "Predicted ratings", ("mae",), lines)
+        yield Plan("ratings", f"Predicted ratings, {_scale(study)}", ("mae",), lines)
     for task, group, key, title in (
         (Task.RECOMMENDATIONS, "all", "playlists", "Playlists and albums"),
         (Task.PLAYLISTS, "compose", "compose-playlists", "Compositions, with playlists held out"),
@@ -126,7 +137,7 @@ def playlist_sweeps(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
     ):
         lines = [Line(name, trial, each, at) for (name, at), each in swept.get(part, {}).items()]
         if lines:
-            yield Plan(key, title, ("mae",), lines, setting)
+            yield Plan(key, f"{title}, {_scale(study)}", ("mae",), lines, setting)
     if swept["scenarios"]:
         mixes = {
             "hybrid 0.7": replace(settings, rating_weight=0.3, semantic_weight=0.7),

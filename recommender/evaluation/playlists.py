@@ -58,12 +58,15 @@ def measure_recommendations(
     rows = filled_rows(wanted, known)
     if settings is None:
         fans: Floats = (_liked(tastes.ratings["overall"]) + tastes.owned).sum(axis=0)
-        lists = _popular(fans, pattern(known + tastes.dismissed_playlists), rows, length)
+        barred = known + tastes.dismissed_playlists
+        if tastes.played_albums is not None:
+            barred = barred + tastes.played_albums
+        lists = _popular(fans, pattern(barred), rows, length)
         return _measured(lists, wanted, known, length)
     model, lists, made = fit(catalogue, tastes, settings), {}, {}
     for row in rows:
         scores = PlaylistScores(model, listener_profile(model, tastes, row))
-        lists[row] = scores.best(length)
+        lists[row] = scores.unplayed().best(length)
         if catalogue.track_genres.nnz:
             made[row] = compose_from(scores, length, None)
     return _measured(lists, wanted, known, length) | _genre_fit(made)

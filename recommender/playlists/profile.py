@@ -8,11 +8,8 @@ from recommender.arrays import Floats, Indices, row_of
 from recommender.datasets import Tastes
 from recommender.playlists.baselines import without_noise
 from recommender.playlists.model import PlaylistModel
-from recommender.ratings import ATTRIBUTES, COMMON_SCALE
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE, INDIFFERENT
 from recommender.sparse import ratio, sums
-
-_INDIFFERENT = 2.0
-"""The rating, on the common scale, that counts neither for nor against similar playlists."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,8 @@ class Profile:
     """The listener's vector of Eq. 6, over all genres."""
     barred_playlists: Indices
     barred_tracks: Indices
+    played_albums: Indices
+    """They are nothing to try, but a composition may draw from them."""
 
 
 def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
@@ -47,6 +46,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
     preferences[np.searchsorted(known, rated)] = _preferences(model, verdicts)
     artists, counts = row_of(tastes.plays, row)
     artists, plays = artists[counts > 0], np.log1p(counts[counts > 0])
+    played = tastes.played_albums
     return Profile(
         key=tastes.listeners[row],
         weights=attribute_weights(model, tastes, row),
@@ -59,6 +59,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
         genres=sums(*row_of(tastes.genres, row), len(model.catalogue.genres)),
         barred_playlists=np.union1d(known, row_of(tastes.dismissed_playlists, row)[0]),
         barred_tracks=row_of(tastes.dismissed_tracks, row)[0],
+        played_albums=owned[:0] if played is None else row_of(played, row)[0],
     )
 
 
@@ -77,6 +78,7 @@ def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
         genres=sums(*row_of(model.playlist_genres, playlist), len(model.catalogue.genres)),
         barred_playlists=only,
         barred_tracks=nothing,
+        played_albums=nothing,
     )
 
 
@@ -116,5 +118,5 @@ def _verdicts(tastes: Tastes, row: int) -> tuple[Indices, Floats]:
 def _preferences(model: PlaylistModel, verdicts: Floats) -> Floats:
     """Graded by the rating, or else 1 for a rating of at least the listener's mean."""
     if model.settings.graded_preference or not len(verdicts):
-        return without_noise(verdicts - _INDIFFERENT) / (COMMON_SCALE[1] - _INDIFFERENT)
+        return without_noise(verdicts - INDIFFERENT) / (COMMON_SCALE[1] - INDIFFERENT)
     return (without_noise(verdicts - verdicts.mean()) >= 0).astype(np.float64)

@@ -1,5 +1,7 @@
 """Ranking playlists by Sim(P, U): their summed similarity to those that a listener prefers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from recommender.arrays import Floats, Indices, top
@@ -41,13 +43,21 @@ class PlaylistScores:
         self.method = "hybrid" if len(self._open) else "popularity"
         self._prior = settings.popularity_weight if len(self._open) else 1.0
 
+    def unplayed(self) -> "PlaylistScores":
+        """The same for a list of things to try, which has no album that is much played."""
+        profile = self.profile
+        if not len(profile.played_albums):
+            return self
+        barred = np.union1d(profile.barred_playlists, profile.played_albums)
+        return PlaylistScores(self.model, replace(profile, barred_playlists=barred))
+
     def of(self, playlists: Indices) -> Floats:
         """The scores of these playlists."""
         personal = look_up(self._reached, self._sums, playlists)
         return personal + self._prior * self.model.popularity[playlists]
 
     def best(self, count: int) -> Indices:
-        """The playlists to recommend, best first."""
+        """The playlists to recommend, best first. None scores zero or less."""
         candidates = self._open
         if self._prior:
             # Enough of the most popular to fill the list, even if barred or disliked ones lead.
@@ -55,7 +65,9 @@ class PlaylistScores:
             depth = count + len(barred) + np.count_nonzero(self._sums < 0)
             popular = np.setdiff1d(self.model.most_popular[:depth], barred, assume_unique=True)
             candidates = np.union1d(candidates, popular)
-        return candidates[top(self.of(candidates), max(count, 0))]
+        scores = self.of(candidates)
+        best = top(scores, max(count, 0))
+        return candidates[best[scores[best] > 0]]
 
     def ranking(self, count: int) -> Ranking:
         """The best playlists with their reasons."""
@@ -89,13 +101,13 @@ class PlaylistScores:
 
 
 def recommend(model: PlaylistModel, tastes: Tastes, row: int, count: int) -> Ranking:
-    """The best playlists that the listener has not rated, made or dismissed."""
-    return PlaylistScores(model, listener_profile(model, tastes, row)).ranking(count)
+    """The best playlists that the listener has not rated, made, dismissed or played much of."""
+    return PlaylistScores(model, listener_profile(model, tastes, row)).unplayed().ranking(count)
 
 
 def standing(model: PlaylistModel, tastes: Tastes, row: int, playlist: str) -> Standing:
     """Where one playlist comes in the listener's full list, and why."""
-    scores = PlaylistScores(model, listener_profile(model, tastes, row))
+    scores = PlaylistScores(model, listener_profile(model, tastes, row)).unplayed()
     target = model.catalogue.playlists.row(playlist)
     ranked = scores.best(len(model.catalogue.playlists))
     places = np.flatnonzero(ranked == target)

@@ -27,7 +27,7 @@ def serve(
 ) -> Served:
     """Recommend `count` playlists, predict their ratings and compose `count` tracks."""
     scores = PlaylistScores(model, listener_profile(model, tastes, row))
-    ranking = scores.ranking(count)
+    ranking = scores.unplayed().ranking(count)
     keys = [scored.item for scored in ranking.items]
     predictions = predict(model, tastes, row, keys) if "overall" in model.attributes else ()
     return Served(ranking, predictions, compose_from(scores, count, affinity))

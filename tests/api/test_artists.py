@@ -28,7 +28,8 @@ def test_a_listener_gets_the_rest_of_their_scene_with_reasons_in_words(trained):
 def test_the_json_has_the_documented_keys(trained):
     shown = trained.json("recommend", "2")
     assert shown["user"]["label"] == "2"
-    assert [item["rank"] for item in shown["items"]] == list(range(1, 10))
+    # The three jazz artists that are left. The metal ones score no more than zero.
+    assert [item["rank"] for item in shown["items"]] == [1, 2, 3]
     for item in shown["items"]:
         assert {"iri", "label", "score", "remainder"} <= item.keys()
         assert all(

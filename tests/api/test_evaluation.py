@@ -268,9 +268,9 @@ def test_tuned_settings_lie_between_the_preset_and_the_config_file(played, write
         {"mf": Tuned({"factors": 7, "iterations": 3}, ""), "playlists": Tuned({"reach": 9}, "")},
     )
     config = write("mine.toml", '[artists]\nengine = "mf"\niterations = 4\n')
-    chosen = choose_settings("default", None, config, read_tuned(store))
+    chosen = choose_settings("default", None, [config], read_tuned(store))
     assert (chosen.artists.factors, chosen.artists.iterations, chosen.playlists.reach) == (7, 4, 9)
-    assert choose_settings("default", "tmf", config, read_tuned(store)).artists.factors != 7
+    assert choose_settings("default", "tmf", [config], read_tuned(store)).artists.factors != 7
     assert read_tuned(store, "paper") == {}
 
 

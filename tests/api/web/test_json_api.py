@@ -144,3 +144,9 @@ def test_import_and_train_work_under_a_running_server_and_nobody_sees_half_a_run
             done.set()
         assert {"21,1"} <= set().union(*(reader.result() for reader in readers)) <= {"20,1", "21,1"}
         assert served.get("api/recommend", user="Ann").json()["method"] == "tmf"
+
+
+def test_a_parameter_that_takes_one_value_is_refused_a_second(server):
+    users = ["listener 1", "listener 2"]
+    answer = server.get("api/recommend", headers=server.operator, user=users)
+    assert (answer.status_code, answer.json()["error"]["message"]) == (400, "Give `user` once.")

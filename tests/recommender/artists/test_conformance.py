@@ -63,12 +63,16 @@ def test_the_remainder_is_the_sum_of_the_unnamed_terms(settings, monkeypatch):
 
 
 @given(seed=st.integers(0, 1000))
-def test_any_length_of_list_holds_exactly_the_artists_neither_heard_nor_dismissed(settings, seed):
+def test_any_length_of_list_holds_exactly_the_new_artists_who_score_above_zero(settings, seed):
     plays = random_listening(seed).profiles.plays.toarray()
     dismissed = np.eye(*plays.shape)
     data = listening(plays, dismissed=dismissed)
-    for row, ranked in enumerate(lists(data, settings, 10**9)):
-        new = [data.artists[each] for each in np.flatnonzero(plays[row] + dismissed[row] == 0)]
+    model = fit(data, settings, 0)
+    for row, ranked in enumerate(rank(model, data.profiles, 10**9)):
+        scorer = model.popularity if ranked.method == "popularity" else model.scorer
+        scores = scorer.scores(data.profiles, range(row, row + 1))[0]
+        offered = (plays[row] + dismissed[row] == 0) & (scores > 1e-6)
+        new = [data.artists[each] for each in np.flatnonzero(offered)]
         assert sorted(scored.item for scored in ranked.items) == new
 
 

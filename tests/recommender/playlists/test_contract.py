@@ -87,10 +87,12 @@ def test_a_short_list_is_the_start_of_a_long_one(world, settings, count):
 
 
 @given(worlds)
-def test_the_default_offers_all_but_the_rated_owned_and_dismissed(world):
+def test_the_default_offers_all_that_is_new_and_scores_above_zero(world):
     catalogue, tastes = world
-    offered = catalogue.playlists.rows(keys(recommend(fit(*world, DEFAULT), tastes, 0, 99)))
-    assert sorted([*offered, *unavailable(tastes, 0)]) == list(range(len(catalogue.playlists)))
+    model = fit(*world, DEFAULT)
+    new = set(catalogue.playlists) - {catalogue.playlists[row] for row in unavailable(tastes, 0)}
+    wanted = [key for key in sorted(new) if standing(model, tastes, 0, key).scored.score > 0]
+    assert sorted(keys(recommend(model, tastes, 0, 99))) == wanted
 
 
 @given(worlds, any_settings)

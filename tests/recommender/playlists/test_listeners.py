@@ -64,9 +64,10 @@ def test_a_playlist_gains_little_from_an_audience_that_disliked_it(model):
     assert flop["shared-audience", "punk"] < hit["shared-audience", "punk"] / 5
 
 
-def test_a_disliked_playlist_explains_why_its_like_comes_last(model):
+def test_a_disliked_playlist_explains_why_its_like_is_not_offered(model):
     found = standing(model, tastes_of(CATALOGUE, overall={"new": {"bebop": 1}}), 0, "new")
-    assert found.rank == found.candidates == 5
+    assert found.rank is None
+    assert found.scored.score < 0
     assert terms(found.scored)["rated-playlist", "bebop"] < 0
 
 

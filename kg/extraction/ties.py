@@ -1,0 +1,121 @@
+"""What ties a listener to an artist or a playlist: the facts that a reason's words state."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from kg.extraction.activity import Activity, Rated, ratings_on
+from kg.store.interface import Facts
+from kg.store.lookups import grouped, links_of
+from ontology.namespaces import FOAF, IRI, MO
+from queries.binder import bind
+
+
+class Played(NamedTuple):
+    """The listener has plays of the artist."""
+
+
+class Kept(NamedTuple):
+    """The artist is in a playlist that the listener made."""
+
+    playlist: str
+
+
+class RatedWork(NamedTuple):
+    """The listener rated something that the artist made, or else is on."""
+
+    rated: Rated
+    made: bool
+
+
+Tie = Played | Kept | RatedWork
+
+
+def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[str, set[str]]:
+    """The artists of these playlists' and albums' tracks. A track with none has its album's."""
+    few = None if playlists is None else [IRI(each) for each in playlists]
+    query = bind("extract/entries") if few is None else bind("extract/entries-of", playlist=few)
+    held = [row[:2] for row in facts.select(query) if type(row[1]) is IRI]
+    held += links_of(facts, MO.track, few)
+    tracks = {track for _, track in held}
+    makers = grouped(links_of(facts, FOAF.maker, None if few is None else tracks))
+    if uncredited := tracks - makers.keys():
+        albums = list(facts.select(bind("lookup/albums-of", track=uncredited)))
+        credited = grouped(links_of(facts, FOAF.maker, (album for _, album in albums)))
+        for track, album in albums:
+            makers[track] += credited[album]
+    artists = defaultdict(set)
+    for playlist, track in held:
+        artists[playlist].update(makers[track])
+    return artists
+
+
+class Ties:
+    """From the rows of an activity, each read when first needed. Others are looked up singly."""
+
+    def __init__(self, activity: Activity) -> None:
+        self._activity, self.facts = activity, activity.facts
+        self._others: dict[str, Ties] = {}
+        self._ratings_on: dict[str, list[Rated]] = {}
+
+    def _of(self, listener: str) -> "Ties":
+        if self._activity.only is None or listener in self._activity.only:
+            return self
+        if listener not in self._others:
+            self._others[listener] = Ties(Activity(self.facts, [listener]))
+        return self._others[listener]
+
+    @cached_property
+    def _played(self) -> set[tuple[str, str]]:
+        return {(listener, artist) for listener, artist, _ in self._activity.plays}
+
+    @cached_property
+    def _owned(self) -> defaultdict[str, list[str]]:
+        return grouped(sorted(self._activity.owned))
+
+    @cached_property
+    def _rated(self) -> defaultdict[str, dict[str, Rated]]:
+        """Each listener's ratings by item, the highest first."""
+        ratings: defaultdict[str, dict[str, Rated]] = defaultdict(dict)
+        for each in sorted(self._activity.ratings, key=lambda each: (-each.verdict, each.item)):
+            ratings[each.listener][each.item] = each
+        return ratings
+
+    @cached_property
+    def _artists_on(self) -> defaultdict[str, set[str]]:
+        activity = self._activity
+        known = {row[1] for rows in (activity.owned, activity.ratings) for row in rows}
+        return artists_on(self.facts, None if activity.only is None else known)
+
+    def to_artist(self, listener: str, artist: str) -> Tie | None:
+        """The most direct one: plays, then a playlist of their own, then their best rating."""
+        own = self._of(listener)
+        if (listener, artist) in own._played:
+            return Played()
+        for playlist in own._owned[listener]:
+            if artist in own._artists_on[playlist]:
+                return Kept(playlist)
+        works = [
+            RatedWork(rated, made)
+            for rated in own._rated[listener].values()
+            if (made := artist in own._activity.makers[rated.item])
+            or artist in own._artists_on[rated.item]
+        ]
+        # The artist's own work, if it is liked, is what stands for a play of them.
+        return max(works, key=lambda work: work.made and work.rated.liked, default=None)
+
+    def owns(self, listener: str, playlist: str) -> bool:
+        return playlist in self._of(listener)._owned[listener]
+
+    def rating(self, listener: str, item: str) -> Rated | None:
+        return self._of(listener)._rated[listener].get(item)
+
+    def scale(self, listener: str) -> tuple[float, float]:
+        return self._of(listener)._activity.scale_of(listener)
+
+    def ratings_on(self, item: str) -> list[Rated]:
+        """Everyone's."""
+        if item not in self._ratings_on:
+            self._ratings_on[item] = ratings_on(self.facts, item)
+        return self._ratings_on[item]

@@ -1,0 +1,326 @@
+"""What a reason says is what the store holds. The oracle is the tables that the store was made of."""
+
+import json
+import random
+import re
+from collections import Counter
+from statistics import fmean
+
+import pytest
+
+from api.workflows.asking import continuation, for_fan_of, predict_rating
+from api.workflows.presenting import list_json, prediction_json
+from api.workflows.recommending import list_for
+from api.workflows.rediscovering import old_favourites
+from api.workflows.summaries import summarise
+from kg.results.model import ListKind
+from kg.results.reading import read_list
+from ontology.namespaces import IRI
+from recommender.explanation import ReasonKind
+from tests.support import TURTLE, Served
+
+EX = "http://example.org/"
+SCALES = (1, 5), (0, 10), (0, 100), (-2, 2)
+
+
+class World:
+    """Artists A, albums R, tracks T, playlists P, tags G and listeners U, with every sort of tie."""
+
+    def __init__(self, seed):
+        chance = random.Random(seed)
+        self.artists = [f"A{n}" for n in range(14)]
+        self.users = [f"U{n}" for n in range(16)]
+        self.maker = {f"R{n}": self.artists[n % 14] for n in range(20)}
+        self.tracks = {
+            album: [f"T{2 * n}", f"T{2 * n + 1}"] for n, album in enumerate(list(self.maker))
+        }
+        songs = {track: self.maker[album] for album in self.tracks for track in self.tracks[album]}
+        self.maker |= songs
+        self.owner = {f"P{n}": user for n, user in enumerate(self.users[2:10])}
+        self.tracks |= {playlist: chance.sample(sorted(songs), 3) for playlist in self.owner}
+        self.plays = {
+            (user, artist): (chance.randint(2, 90), chance.choice([2020, 2024]))
+            for user in self.users[:15:3]
+            for artist in chance.sample(self.artists, 3)
+        }
+        self.tags = {
+            (user, chance.choice(self.artists), f"G{chance.randrange(3)}")
+            for user in self.users[:8] * 2
+        }
+        self.friends = {tuple(chance.sample(self.users[:15], 2)) for _ in range(60)}
+        self.ratings = {}
+        for number, user in enumerate(self.users[4:15]):
+            for item in chance.sample(sorted(self.tracks), 7):
+                low, high = SCALES[number % 4 if chance.random() < 0.9 else 0]
+                names = chance.choice([["overall"], ["overall", "lyrics"], ["lyrics"]])
+                steps = [4] if number == 0 else range(5)
+                given = {name: low + (high - low) * chance.choice(steps) / 4 for name in names}
+                self.ratings[user, item] = given, (low, high)
+
+    def turtle(self):
+        kinds = {"A": "mo:MusicArtist", "R": "mo:Record", "T": "mo:Track", "P": "pbo:Playlist"}
+        kinds |= {"U": "foaf:Person", "G": "tags:Tag"}
+        things = [*self.artists, *self.users, *self.maker, *self.owner, "G0", "G1", "G2"]
+        lines = [f':{each} a {kinds[each[0]]} ; rdfs:label "{each}"' for each in things]
+        # Every fifth track has its artist only from its album.
+        credited = {work: who for work, who in self.maker.items() if not re.match(r"T\d?5", work)}
+        lines += [f":{work} foaf:maker :{who}" for work, who in (credited | self.owner).items()]
+        lines += [f":{who} mo:genre :style{n % 3}" for n, who in enumerate(self.artists)]
+        for item, tracks in self.tracks.items():
+            for at, track in enumerate(tracks, start=1):
+                slot = f"olo:slot [ olo:index {at} ; olo:item :{track} ]"
+                lines.append(f":{item} {slot if item in self.owner else f'mo:track :{track}'}")
+        lines += [
+            f"[] ln:listener :{user} ; co:object :{artist} ; co:count {count} ; "
+            f'ln:lastPlayed "{year}-01-01T00:00:00Z"^^xsd:dateTime'
+            for (user, artist), (count, year) in self.plays.items()
+        ]
+        lines += [
+            f"[] tags:taggedBy :{user} ; tags:taggedResource :{artist} ; tags:associatedTag :{tag}"
+            for user, artist, tag in sorted(self.tags)
+        ]
+        lines += [f":{user} foaf:knows :{friend}" for user, friend in sorted(self.friends)]
+        for (user, item), (given, (low, high)) in self.ratings.items():
+            values = " ; ".join(f"ln:{name} {value:g}" for name, value in given.items())
+            lines.append(
+                f":{item} rev:hasReview [ a ln:Rating ; rev:reviewer :{user} ; {values} ; "
+                f"rev:minRating {low} ; rev:maxRating {high} ]"
+            )
+        return TURTLE + "".join(f"{line} .\n" for line in lines)
+
+    def on(self, item):
+        return {self.maker[track] for track in self.tracks[item]}
+
+    def raters(self, item):
+        return {user for user, rated in self.ratings if rated == item}
+
+    def mean(self, users, item, attribute, low, high):
+        found = [self.ratings[user, item] for user in users]
+        shares = [(got[attribute] - a) / (b - a) for got, (a, b) in found if attribute in got]
+        return len(shares), low + (high - low) * fmean(shares)
+
+
+NUMBER = r"-?[\d.]+"
+SCALE = rf"(?:of {NUMBER}|on a scale from {NUMBER} to {NUMBER})"
+RATING = rf"{NUMBER} {SCALE}(?: for lyrics)?"
+NAMES = r"[A-Z]\d+(?:(?:, | and )[A-Z]\d+\b(?! is | are ))*"
+LEADS = (
+    r"it is like|it is rated unlike|it shares raters with|it is by|you gave|, and|and|,"
+    r"|its place by popularity \(not personal\)|(?:your|everyone's) baseline rating"
+    r"|your scale goes no (?:higher|lower)|which points elsewhere|(?:more|less) than expected"
+)
+
+
+class Reader:
+    """Checks each claim of a text and strikes it out. Nothing but joining words may be left."""
+
+    def __init__(self, world, seen, user, item, attribute="overall", liked=(), continued=None):
+        self.world, self.seen, self.user, self.item = world, seen, user, item
+        self.attribute, self.liked, self.continued = attribute, liked, continued
+
+    def gave(self, user, item, text):
+        given, (low, high) = self.world.ratings[user, item]
+        name = self.attribute if self.attribute in given else "lyrics"
+        scale = f"of {high}" if low >= 0 else f"on a scale from {low} to {high}"
+        return text == f"{given[name]:g} {scale}{' for lyrics' if name == 'lyrics' else ''}"
+
+    def keeps(self, user, playlist, artist):
+        return self.world.owner[playlist] == user and artist in self.world.on(playlist)
+
+    def credited(self, work, link, artist):
+        made = link in ("by", "made")
+        return self.world.maker[work] == artist if made else artist in self.world.on(work)
+
+    def others(self, item, text, who, mean):
+        world = self.world
+        users, scale = world.raters(item) - {self.user}, world.ratings[self.user, item][1]
+        count, expected = world.mean(users, item, self.attribute, *scale)
+        near = abs(float(mean) - expected) < 0.051
+        return self.gave(self.user, item, text) and near and (count > 1) == (who == "others give")
+
+    def reception(self, who, mean, high):
+        low = next(low for low, top in SCALES if top == float(high))
+        users = self.world.raters(self.item)
+        count, expected = self.world.mean(users, self.item, self.attribute, low, float(high))
+        return abs(float(mean) - expected) < 0.051 and (count > 1) == (who == "raters give")
+
+    def claims(self):
+        world, user, item = self.world, self.user, self.item
+
+        def each(holds):
+            return lambda names, *rest: all(holds(n, *rest) for n in re.findall(r"\w\d+", names))
+
+        def friend(holds):
+            return lambda who, *rest: (user, who) in world.friends and holds(who, *rest)
+
+        return {
+            r"your friend (U\d+) plays it": friend(lambda who: (who, item) in world.plays),
+            r"your friend (U\d+) has it in their playlist (P\d+)": friend(
+                lambda who, playlist: self.keeps(who, playlist, item)
+            ),
+            rf"your friend (U\d+) gave ({RATING}) to (\w+) (by|featuring) {item}\b": friend(
+                lambda who, text, work, link: (
+                    self.gave(who, work, text) and self.credited(work, link, item)
+                )
+            ),
+            rf"({RATING}) to (\w+) (by|featuring) (A\d+)": lambda text, work, link, artist: (
+                self.gave(user, work, text) and self.credited(work, link, artist)
+            ),
+            rf"(A\d+), who (made|is on) (\w+), which you gave ({RATING})": (
+                lambda artist, link, work, text: (
+                    world.maker[item] == artist
+                    and self.credited(work, link, artist)
+                    and self.gave(user, work, text)
+                )
+            ),
+            r"(A\d+), who is on (\w+)": lambda artist, playlist: (
+                playlist == self.continued and world.maker[item] == artist in world.on(playlist)
+            ),
+            r"(A\d+), who is in your playlist (P\d+)": lambda artist, playlist: (
+                world.maker[item] == artist and self.keeps(user, playlist, artist)
+            ),
+            r"(A\d+), whom you listen to": lambda artist: (
+                world.maker[item] == artist and (user, artist) in world.plays
+            ),
+            rf"(\w+), which you gave ({RATING})(?:, \w+ than expected)?; "
+            rf"(others give|one other listener gives) it ({NUMBER})": self.others,
+            rf"(\w+), which you gave ({RATING})": lambda work, text: self.gave(user, work, text),
+            rf"its (raters give|one rater gives) it ({NUMBER}) (?:of|on .* to) ({NUMBER})"
+            r"(?: for lyrics)?": self.reception,
+            rf"you listen to ({NAMES})": each(lambda artist: (user, artist) in world.plays),
+            rf"you like ({NAMES})": each(lambda artist: artist in self.liked),
+            r"((?:A\d+(?:, | and )?)+) (?:is|are) in your playlist (P\d+)": each(
+                lambda artist, playlist: self.keeps(user, playlist, artist)
+            ),
+            r"your playlist (P\d+)": lambda playlist: world.owner[playlist] == user,
+            rf"you tag music as ({NAMES})": each(
+                lambda tag: any((user, artist, tag) in world.tags for artist in world.artists)
+            ),
+            rf"you have not played ({NAMES}) lately": each(
+                lambda artist: world.plays[user, artist][1] == 2020
+            ),
+            rf"it is on ({NAMES})": each(lambda playlist: item in world.tracks[playlist]),
+            r"your taste in artists points to (A\d+)": lambda artist: world.maker[item] == artist,
+            r"\b([RP]\d+)\b": lambda playlist: playlist == self.continued,
+        }
+
+    def check(self, text):
+        left = re.sub(r" \((?!not personal).*\)$", "", text)
+        for number, (pattern, holds) in enumerate(self.claims().items()):
+            for match in re.finditer(pattern, left):
+                assert holds(*match.groups()), (self.user, self.item, text, match[0])
+                self.seen[number] += 1
+            left = re.sub(pattern, "", left)
+        assert not re.sub(LEADS, "", left).strip(), text
+
+    def read(self, shown, sentence=None):
+        for reason in shown["reasons"]:
+            self.seen[reason["kind"]] += 1
+            self.check(reason["text"])
+            if reason["kind"] == "shared-audience":
+                assert self.world.raters(reason["label"]) & self.world.raters(self.item)
+            if reason["kind"] not in ("usual-rating", "average-rating", "scale-limit"):
+                assert reason["label"] in reason["text"] or reason["label"] == self.item
+        if sentence:
+            self.check(re.fullmatch(r"Because (?:of )?(.*)\.", sentence)[1])
+
+
+def read_everything(world, cli, seen):
+    query = "SELECT ?list ?item ?text { ?list olo:slot [ olo:item ?item ; rdfs:comment ?text ] ; "
+    for user, item, text in cli.select(query.replace("?list", "?who", 1) + "rec:for ?who }"):
+        reader = Reader(world, seen, user.removeprefix(EX), item.removeprefix(EX))
+        reader.read({"reasons": []}, text)
+
+    with cli.read() as snapshot:
+
+        def read(user, results, **context):
+            items, lines = list_json(snapshot, results)["items"], summarise(snapshot, results).lines
+            for item, line in zip(items, lines, strict=True):
+                assert item["score"] > 0
+                Reader(world, seen, user, item["label"], **context).read(item, line.sentence)
+
+        for user in world.users:
+            iri = IRI(EX + user)
+            for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
+                read(user, list_for(snapshot, kind, iri, 15))
+            if any(who == user for who, _ in world.plays):
+                read(user, old_favourites(snapshot, iri, 15))
+            read(user, continuation(snapshot, f"{EX}P0", iri, 8), continued="P0")
+            for item in list(world.tracks)[::4]:
+                for attribute in "overall", "lyrics":
+                    scored, scale = predict_rating(snapshot, iri, EX + item, attribute)
+                    shown = prediction_json(snapshot, iri, scored, attribute, scale)
+                    Reader(world, seen, user, item, attribute).read(shown)
+        for kind in ListKind.ARTISTS, ListKind.PLAYLISTS:
+            read(None, for_fan_of(snapshot, [f"{EX}A0", f"{EX}A1"], kind, 5), liked=["A0", "A1"])
+        for item in "R0", "P1":
+            read(None, continuation(snapshot, EX + item, None, 8), continued=item)
+            read(None, read_list(snapshot, ListKind.NEIGHBOURS, EX + item), continued=item)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_every_kind_of_reason_says_what_the_store_holds(cli, write, seed):
+    world, seen = World(seed), Counter()
+    cli("import", write("world.ttl", world.turtle()))
+    cli("train")
+    read_everything(world, cli, seen)
+    claims = range(len(Reader(world, seen, None, None).claims()))
+    assert {*(kind.value for kind in ReasonKind), *claims} - seen.keys() == set()
+
+
+@pytest.fixture
+def against_the_crowd(cli, write):
+    """Ann's low rating is above everyone else's, and her high one below."""
+    rows = ["user,album,artist,overall", "ann,Peak,Hill,80", "ann,Pit,Mine,40", "ann,Plain,Fen,60"]
+    for name in "bcdefg":
+        albums = "Peak,Hill,100", "Pit,Mine,20", "Plain,Fen,60", "Peak II,Hill,80", "Pit II,Mine,60"
+        rows += [f"{name},{album}" for album in albums]
+    cli("import", write("ratings.csv", "\n".join(rows)), "--scale", "0:100")
+    cli("train")
+    return cli
+
+
+def test_a_rating_is_stated_as_given_whatever_the_sign_of_its_term(against_the_crowd):
+    def reason(album, evidence):
+        shown = against_the_crowd.json("predict", "ann", album)
+        return next(each for each in shown["reasons"] if each["label"] == evidence)
+
+    low, high = reason("Pit II", "Pit"), reason("Peak II", "Peak")
+    assert high["contribution"] < 0 < low["contribution"]
+    assert low["text"].startswith("it is like Pit, which you gave 40 of 100; others give it 20")
+    assert high["text"].startswith("it is like Peak, which you gave 80 of 100; others give it 100")
+
+
+def test_a_predicted_rating_always_comes_with_its_scale(against_the_crowd):
+    cli, ask = against_the_crowd, ("recommend", "ann", "--kind", "playlists")
+    scaled = r"predicted rating \d+\.\d\d of 100"
+    for length in 5, 50:
+        assert [each["scale"] for each in cli.json(*ask, "-n", length)["items"]] == [[0, 100]] * 2
+    assert len(re.findall(scaled, cli(*ask))) == 2
+    assert "They gave it 80 of 100." in cli("predict", "ann", "Peak")
+    query = "SELECT ?a ?b { ?p a ln:PredictedRating ; rev:minRating ?a ; rev:maxRating ?b }"
+    assert cli.select(query) == [(0, 100)] * 2
+    assert "Predicted ratings, on a scale from 0 to 100" in cli("evaluate", "--kind", "playlists")
+    ann = cli.json(*ask)["user"]["iri"]
+    with Served(cli) as served:
+        page = served.get(ann, "text/html", served.operator).text
+        why = served.get("why", "text/html", served.operator, listener="ann", item="Pit II").text
+    assert len(re.findall(scaled, page)) == 2
+    assert "<small>80 of 100</small>" in page
+    assert "which you gave 40 of 100; others give it 20" in why
+    assert "Predicted rating, from 0 to 100" in why
+
+
+def test_a_playlist_file_says_why_an_artist_is_familiar(cli, write, tmp_path):
+    tracks = "album,artist,track\nDawn,Ivy {0},One\nDawn,Ivy {0},Two\n"
+    mine = "playlist,user,artist,track\nRoad {trip},ann,Ivy {0},One\n"
+    cli("import", write("tracks.csv", tracks), write("mine.csv", mine))
+    cli("train")
+
+    def note(*arguments):
+        cli("compose", *arguments, "-o", tmp_path / "mix.jspf")
+        (track,) = json.loads((tmp_path / "mix.jspf").read_text())["playlist"]["track"]
+        return track["annotation"]
+
+    assert note("ann") == "Because it is by Ivy {0}, who is in your playlist Road {trip}."
+    assert note("--like", "Road {trip}") == "Because it is by Ivy {0}, who is on Road {trip}."
