@@ -17,6 +17,10 @@ from kg.errors import UserError
 if TYPE_CHECKING:
     from kg.importers.report import Report
 
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1251.")
+]
+
 
 def _scale(text: str) -> tuple[Decimal, Decimal]:
     ends = re.fullmatch(r"(-?\d{1,9}(?:\.\d{1,9})?):(-?\d{1,9}(?:\.\d{1,9})?)", text)
@@ -53,6 +57,7 @@ def import_(
     dates: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
     ] = None,
+    encoding: Encoding = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
     store: options.Store = None,
     as_json: options.Json = False,
@@ -71,6 +76,7 @@ def import_(
         _scale(scale) if scale else None,
         dates,
         dry_run,
+        encoding,
     )
     with showing_progress() as progress:
         report = import_paths(open_store(store, progress), paths, chosen, progress)
@@ -108,6 +114,7 @@ def enrich(
     mapping: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rows of an artist and their outside IRI.")
     ] = None,
+    encoding: Encoding = "",
     contact: Annotated[
         str, typer.Option(metavar="TEXT", help="Your e-mail or web address, for the User-Agent.")
     ] = "",
@@ -120,7 +127,13 @@ def enrich(
 
     with showing_progress() as progress:
         counts = enriching.enrich(
-            open_store(store, progress), source, preset, mapping, contact, progress
+            open_store(store, progress),
+            source,
+            preset,
+            mapping,
+            contact,
+            progress,
+            encoding=encoding,
         )
     if as_json:
         say_json(counts)

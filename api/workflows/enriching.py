@@ -32,6 +32,8 @@ def enrich(
     mapping: Path | None = None,
     contact: str = "",
     progress: Progress = quiet,
+    *,
+    encoding: str = "",
 ) -> dict[str, int]:
     """`source` is a preset, or the address of an endpoint that uses a preset's vocabulary."""
     if source not in PRESETS and "://" not in source:
@@ -57,7 +59,7 @@ def enrich(
             if other.startswith(preset.resources):
                 linked[artist].add(other)
         if mapping:
-            mapped = read_mapping(mapping, facts, artists, enricher.counts)
+            mapped = read_mapping(mapping, facts, artists, enricher.counts, encoding)
             done -= {artist for artist in mapped if not mapped[artist] <= linked[artist]}
             linked.update(mapped)
     waiting = sorted(artist for artist in artists - done if linked[artist] or mbids[artist])

@@ -27,6 +27,8 @@ class Scope:
     length: int | None = None
     test_pairs: Path | None = None
     sweeps: bool = False
+    encoding: str = ""
+    """That of the test pairs."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def evaluate(
     if scope.test_pairs and scope.folds:
         raise UserError("--test-pairs is one fixed split. Leave out --folds.")
     with store.read() as snapshot:
-        study, notes = read_study(snapshot, scope.kind, scope.test_pairs, progress)
+        study, notes = read_study(snapshot, scope.kind, scope.test_pairs, progress, scope.encoding)
         warning = simulation_warning(snapshot)
     first, tasks = compared[0], study.tasks
     engines = {each.artists.engine: each.artists for each in compared if Task.ARTISTS in tasks}

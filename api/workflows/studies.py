@@ -28,10 +28,10 @@ _UNKNOWN, _AMBIGUOUS = -1, -2
 
 
 def read_study(
-    facts: Facts, kind: str | None, test_pairs: Path | None, progress: Progress
+    facts: Facts, kind: str | None, test_pairs: Path | None, progress: Progress, encoding: str = ""
 ) -> tuple[Study, list[str]]:
     """Whatever of this kind there is enough of, and notes for the user. Pairs are of one kind."""
-    table = _read_pairs(test_pairs) if test_pairs else None
+    table = _read_pairs(test_pairs, encoding) if test_pairs else None
     progress("Reading the graph")
     activity, listening, library = Activity(facts).prefetch(), None, None
     if kind != "playlists":
@@ -52,9 +52,9 @@ def read_study(
     return _with_pairs(facts, study, table) if table else (study, [])
 
 
-def _read_pairs(path: Path) -> Table:
+def _read_pairs(path: Path, encoding: str) -> Table:
     """The first two columns. A header is read as a pair, and names nothing."""
-    documents: list[Document] = list(Unpacker(Report()).documents(path))
+    documents: list[Document] = list(Unpacker(Report(), encoding).documents(path))
     rows = (row for document in documents[:1] for row in first_rows(document))
     split = next(((separator, cells) for separator, _, cells in rows if len(cells) > 1), None)
     if len(documents) != 1 or not split:

@@ -65,6 +65,8 @@ def tune(
     progress: Progress = quiet,
     run: Runner = IN_TURN,
     clock: Callable[[], float] = time.monotonic,
+    *,
+    encoding: str = "",
 ) -> Tuning:
     """No trial starts after `budget` seconds. Time that a search leaves goes to the next."""
     end, saved = clock() + budget, read_tuned(store)
@@ -75,7 +77,7 @@ def tune(
     }
     with store.read() as snapshot:
         kind = kind or ("artists" if engines else None)
-        whole, notes = read_study(snapshot, kind, test_pairs, progress)
+        whole, notes = read_study(snapshot, kind, test_pairs, progress, encoding)
         warning = simulation_warning(snapshot)
     study = whole.for_validation()
     goals = _goals(study, list(shipped))

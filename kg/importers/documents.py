@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import tarfile
 import zipfile
 import zlib
@@ -23,6 +24,9 @@ MAX_EXPANSION = 200
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 100_000
 
+_MOST_MESS = 0.05
+"""At the library's own 0.2, a short table with "Кино" in Windows-1251 passes for Windows-1252."""
+_WIDE = re.compile(r"utf[-_]?(16|32)", re.IGNORECASE)
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 
 
@@ -33,22 +37,50 @@ class Document:
     source: str
     """The name of the folder or archive that it came in."""
     data: bytes
+    encoding: str = ""
+    """The one that the user named, if any."""
 
     @property
     def stem(self) -> str:
         return PurePosixPath(self.name.removesuffix(".gz")).stem
 
-    @cached_property
+    @property
     def text(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def is_guessed(self) -> bool:
+        """Any bytes may pass for Windows-1252, so the user has to be shown the outcome."""
+        return self._decoded[1]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, bool]:
+        # Valid UTF-8 is never put to the guess, which takes "倖田來未" for Windows-1252.
+        try:
+            return self.data.decode(self.encoding or "utf-8").removeprefix("\ufeff"), False
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+        except LookupError:
+            raise UserError(
+                f'--encoding: "{self.encoding}" is not known. Try windows-1251 or shift_jis.'
+            ) from None
+        if self.encoding:
+            raise UserError(
+                f"{self.name}, line {line}: this is not {self.encoding}. "
+                "Correct it, or pass another --encoding."
+            )
         match = charset_normalizer.from_bytes(
             self.data,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            threshold=float("inf"),
+            cp_isolation=["utf_16", "cp1252"],
+            threshold=_MOST_MESS,
             preemptive_behaviour=False,
         ).best()
         if match is None:
-            raise UserError(f"{self.name} is not in an encoding that is read. Save it as UTF-8.")
-        return str(match).removeprefix("\ufeff")
+            raise UserError(
+                f"{self.name}, line {line}: this is not UTF-8. Correct it, or name the file's "
+                "encoding, as in --encoding windows-1251."
+            )
+        return str(match).removeprefix("\ufeff"), not match.bom
 
 
 def _hidden(name: str) -> bool:
@@ -58,8 +90,8 @@ def _hidden(name: str) -> bool:
 class Unpacker:
     """Yields the text files under one path, and counts what its archives unpack to."""
 
-    def __init__(self, report: Report) -> None:
-        self._report = report
+    def __init__(self, report: Report, encoding: str = "") -> None:
+        self._report, self._encoding = report, encoding
         self._allowance = 0
 
     def documents(self, path: Path) -> Iterator[Document]:
@@ -92,7 +124,8 @@ class Unpacker:
         head = stream.read(1024)
         is_tar = head[257:262] == b"ustar"
         packed = is_tar or head.startswith((b"PK\3\4", b"PK\5\6", b"\x1f\x8b"))
-        if not packed and b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or _WIDE.match(self._encoding)
+        if not packed and b"\0" in head and not is_wide:
             self._report.skipped[name] = "not a text file"
             return
         if packed and depth >= MAX_ARCHIVE_DEPTH:
@@ -100,7 +133,7 @@ class Unpacker:
         if depth or not packed or not stream.seekable():
             data = self._read(name, head, stream, size, depth)
             if not packed:
-                yield Document(name, source, data)
+                yield Document(name, source, data, self._encoding)
                 return
             stream = io.BytesIO(data)
         stream.seek(0)

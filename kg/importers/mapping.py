@@ -16,13 +16,13 @@ from ontology.syntax import is_iri
 
 
 def read_mapping(
-    file: Path, facts: Facts, artists: Container[IRI], counts: Counter[str]
+    file: Path, facts: Facts, artists: Container[IRI], counts: Counter[str], encoding: str = ""
 ) -> dict[IRI, set[str]]:
     """Each row has an artist's id, IRI or name, perhaps then a name, and last the outside IRI.
 
     Ids of different sources may be equal, so a name, where the row has one, must agree.
     """
-    document = Document(file.name, "", file.read_bytes())
+    document = Document(file.name, "", file.read_bytes(), encoding)
     rows = (
         row
         for row in first_rows(document)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from kg.errors import UserError
@@ -23,6 +23,7 @@ from kg.store.interface import Draft
 Reading = tuple[str, Iterable[Record]]
 """A format's name, and the file's records."""
 _UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
+_NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
 
 
 class _NotReadError(Exception):
@@ -36,7 +37,7 @@ def read_into(
     report = Report(dry_run=options.dry_run)
     hetrec, reader = Hetrec(report), _Reader(options)
     records: list[Record] = []
-    for number, document in enumerate(_documents(paths, report)):
+    for number, document in enumerate(_documents(paths, options.encoding, report)):
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
             report.recognised[document.name] = rdf.describe(syntax)
@@ -52,6 +53,9 @@ def read_into(
                 report.skipped[document.name] = str(why)
                 if any(path.is_file() and path.name == document.name for path in paths):
                     raise UserError(f"{document.name} was not imported: {why}.") from None
+        # HetRec's own tags are known to be in Windows-1252.
+        if report.recognised.get(document.name) not in (None, "HetRec tags"):
+            _show_guess(document, report)
     records += hetrec.records(options.source)
     if reader.unused and report.recognised:
         raise UserError(
@@ -65,10 +69,20 @@ def read_into(
     return report
 
 
-def _documents(paths: Sequence[Path], report: Report) -> Iterator[Document]:
+def _show_guess(document: Document, report: Report) -> None:
+    if document.is_guessed:
+        words = dict.fromkeys(word[0] for word in islice(_NOT_ASCII.finditer(document.text), 100))
+        shown = ", ".join(f'"{word}"' for word in islice(words, 3))
+        report.note(
+            f"{document.name} is not UTF-8, and was read as Windows-1252: {shown}. "
+            "If that is garbled, it needs --encoding."
+        )
+
+
+def _documents(paths: Sequence[Path], encoding: str, report: Report) -> Iterator[Document]:
     seen: dict[bytes, str] = {}
     for path in paths:
-        for document in Unpacker(report).documents(path):
+        for document in Unpacker(report, encoding).documents(path):
             content = hashlib.sha256(document.data).digest()
             if not document.data or document.data.isspace():
                 report.skipped[document.name] = "it is empty"

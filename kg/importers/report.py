@@ -21,6 +21,8 @@ class ImportOptions:
     scale: tuple[Decimal, Decimal] | None = None
     dates: Literal["dmy", "mdy"] | None = None
     dry_run: bool = False
+    encoding: str = ""
+    """That of every file. By default UTF-8, UTF-16 or Windows-1252."""
 
 
 @dataclass

@@ -149,3 +149,9 @@ def test_hetrecs_artists_are_enriched_from_real_dbpedia_data(cli, data):
         )
     assert counts["matched"] > 5_000
     assert {"4AD", "dream pop"} <= about(cli, "This Mortal Coil")
+
+
+def test_a_mapping_may_name_its_encoding(store, web, write):
+    mapping = write("map.tsv", "Кино\thttp://dbpedia.org/resource/Saxon\n", "koi8-r")
+    store("enrich", web.url, "--mapping", mapping, "--encoding", "koi8-r")
+    assert "http://dbpedia.org/resource/Saxon" in about(store, "Кино")
