@@ -72,7 +72,9 @@ def main():
                 urlencode({"listener": who, "item": "Metallica", "tag": "jazz"}),
                 headers,
             )
-            + timed(connection, "GET", urlsplit(who).path, headers={"Accept": "text/html"})
+            + timed(
+                connection, "GET", urlsplit(who).path, headers=headers | {"Accept": "text/html"}
+            )
             for who in listeners[:10]
             for kind in ("tag", "dismissal")
         ]

@@ -80,9 +80,12 @@ def serving(store):
         [COMMAND, "serve", "--port", "0", "--store", store], stderr=subprocess.PIPE, text=True
     ) as server:
         try:
-            link = re.search(
-                r":(\d+)/sign-in\?token=(\w+)", server.stderr.readline() + server.stderr.readline()
+            curl = next(line for line in server.stderr if line.startswith("curl "))
+            found = re.search(r"Bearer (\w+).*:(\d+)/", curl)
+            # It says whether the store is open once it has read it, which would slow requests.
+            next(
+                line for line in server.stderr if line.startswith("The store ") and "token" in line
             )
-            yield int(link[1]), link[2]
+            yield int(found[2]), found[1]
         finally:
             server.terminate()

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import StrEnum
@@ -156,9 +157,42 @@ def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
             near = near or [index.labels[key] for key in fitting(index.containing(text, 30))]
             hint = f"Did you mean {', '.join(near[:3])}?" if near else "Give a label or an IRI."
             raise NotFoundError(f'There is no {what} "{text}". {hint}')
+    return _only(matches, text, what)
+
+
+def _only(matches: list[str], text: str, what: str) -> IRI:
     if len(matches) > 1:
         listed = ", ".join(matches[:10]) + (", …" if len(matches) > 10 else "")
         raise AmbiguousError(
             f'"{text}" names more than one {what}. Give one IRI: {listed}', matches
         )
     return IRI(matches[0])
+
+
+def _labelled(facts: Facts, things: Iterable[str], role: Role) -> dict[str, str]:
+    labels = name_index(facts).labels
+    return {thing: labels[thing] for thing, own in roles_of(facts, things).items() if role in own}
+
+
+def near_names(facts: Facts, text: str, role: Role) -> list[str]:
+    """The labels in this role that `text` may be a slip for, the nearest first."""
+    index, key = name_index(facts), search_key(text)
+    close = difflib.get_close_matches(key, list(index.things), n=200, cutoff=0.75)
+    labels = _labelled(facts, (thing for name in close for thing in index.things[name]), role)
+    return sorted(set(labels.values()), key=lambda label: (close.index(search_key(label)), label))
+
+
+def find_exactly(facts: Facts, text: str, role: Role) -> IRI:
+    """For what destroys or grants: the thing with this very IRI or label, and never a near one."""
+    text = text.encode(errors="replace").decode()
+    if is_iri(text) and role in roles_of(facts, [text])[text]:
+        return IRI(text)
+    alike = _labelled(facts, name_index(facts).things.get(search_key(text), ()), role)
+    # An accent may be one character or two, and nobody can see which.
+    composed = unicodedata.normalize("NFC", text)
+    matches = [key for key in alike if unicodedata.normalize("NFC", alike[key]) == composed]
+    if not matches:
+        near = " or ".join(f'"{label}"' for label in near_names(facts, text, role)[:3])
+        hint = f"Did you mean {near}?" if near else "Give the exact label or an IRI."
+        raise NotFoundError(f'There is no {role} named exactly "{text}". {hint}')
+    return _only(sorted(matches), text, role)

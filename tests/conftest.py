@@ -86,6 +86,19 @@ def sample(trained_sample, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def whole_sample(tmp_path_factory):
+    """All of the sample, untrained: a store that anyone may read. Tests that write use `demo`."""
+    cli = Cli(tmp_path_factory.mktemp("whole") / "store")
+    import_records(open_store(str(cli.store)), lambda report: sample_records())
+    return cli
+
+
+@pytest.fixture
+def demo(whole_sample, tmp_path):
+    return Cli(shutil.copytree(whole_sample.store, tmp_path / "demo"))
+
+
+@pytest.fixture(scope="session")
 def hetrec(data, tmp_path_factory):
     """The real HetRec set, imported and trained. Tests must not write to it."""
     cli = Cli(tmp_path_factory.mktemp("hetrec") / "store")

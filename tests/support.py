@@ -1,6 +1,7 @@
 """What many tests share: the command line in this process, fixtures' text, and a web server."""
 
 import contextlib
+import copy
 import http.server
 import io
 import json
@@ -148,17 +149,27 @@ def serving_folder(folder):
 
 
 class Served:
-    """`linernotes serve` in a process of its own, on a free port of loopback."""
+    """`linernotes serve` in a process of its own, on a free port of loopback.
+
+    Requests carry the operator's token, since most tests' stores are private. `stranger` sends
+    the same requests without it.
+    """
 
     def __init__(self, cli, *options, cwd=None):
         self.cli = cli
         command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store), *options]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=cwd)
-        greeting = self.process.stderr.readline() + self.process.stderr.readline()
-        link = re.search(r"(http://localhost:(\d+)\S*/)sign-in\?token=(\w+)", greeting)
+        greeting = ""
+        for line in self.process.stderr:
+            greeting += line
+            if line.startswith("curl "):
+                self.curl = line
+                break
+        link = re.search(r"(http://localhost:(\d+)\S*/)sign-in\?token=\w+", greeting)
         assert link, greeting
-        self.sign_in, self.url, self.port, self.token = link[0], link[1], int(link[2]), link[3]
-        self.operator = {"Authorization": f"Bearer {self.token}"}
+        self.sign_in, self.url, self.port = link[0], link[1], int(link[2])
+        self.token = re.search(r"Bearer (\w+)", self.curl)[1]
+        self.headers = self.operator = {"Authorization": f"Bearer {self.token}"}
         threading.Thread(
             target=shutil.copyfileobj, args=(self.process.stderr, sys.__stderr__), daemon=True
         ).start()
@@ -174,7 +185,14 @@ class Served:
         path = re.sub(r"^https?://[^/]+", "", path)
         return f"http://127.0.0.1:{self.port}/{path.lstrip('/')}"
 
-    def request(self, method, path, **options):
+    @property
+    def stranger(self):
+        other = copy.copy(self)
+        other.headers = {}
+        return other
+
+    def request(self, method, path, headers=None, **options):
+        options["headers"] = self.headers | (headers or {})
         return requests.request(
             method, self.address(path), allow_redirects=False, timeout=120, **options
         )

@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from api.web import (
     access,
+    credentials,
     dataset,
     figures,
     forms,
@@ -16,6 +17,7 @@ from api.web import (
     listenbrainz,
     pages,
     resources,
+    signing,
     sparql,
 )
 from api.web.negotiation import HTML, RDF_FORMATS
@@ -44,7 +46,8 @@ def create_app(site: Site) -> Flask:
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    for module in access, sparql, dataset, resources, pages, forms, json_api, listenbrainz:
+    routes = signing, sparql, dataset, resources, pages, forms, json_api, listenbrainz
+    for module in access, *routes:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)
     app.register_error_handler(HTTPException, _error)
@@ -63,9 +66,9 @@ def create_app(site: Site) -> Flask:
         label=_label,
         shorten=shorten,
         base=lambda: snapshot().base,
-        notice=lambda: simulation_notice(snapshot()),
-        signed_in=access.signed_in,
-        form_key=access.form_key,
+        notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
+        signed_in=credentials.signed_in,
+        form_key=credentials.form_key,
         waterfall=figures.waterfall,
         ATTRIBUTES=ATTRIBUTES,
         FALLBACKS=FALLBACKS,

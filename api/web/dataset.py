@@ -12,11 +12,11 @@ from flask import Blueprint, Response, render_template
 from werkzeug.exceptions import ServiceUnavailable
 
 from api.web.negotiation import HTML, document_format, negotiated, rdf_response
-from api.web.site import root, site, snapshot
+from api.web.site import keep_snapshot, root, snapshot
 from api.workflows.presenting import simulation_notice
 from api.workflows.status import graph_sizes, sources
 from kg.store.database import value_of
-from kg.store.interface import Graphs, Store
+from kg.store.interface import Graphs, Snapshot
 from kg.store.lookups import grouped
 from ontology import ONTOLOGY_FILE
 from ontology.namespaces import FOAF, IRI, LN, MO, OWL, PBO, RDF, RDFS, TAGS, XSD
@@ -82,23 +82,26 @@ def ontology() -> Response:
     )
 
 
-def _dump(store: Store) -> Iterator[bytes]:
+def _dump(state: Snapshot) -> Iterator[bytes]:
     """A dump that is cut short lacks gzip's last block, so it never passes for a whole one."""
     packer = zlib.compressobj(1, wbits=31)
-    with store.read() as state:
-        for graph in state.graph_names():
-            quads = state.quads(graph)
-            while lines := ox.serialize(islice(quads, 5000), format=ox.RdfFormat.N_QUADS):
-                yield packer.compress(lines)
+    for graph in state.graph_names():
+        quads = state.quads(graph)
+        while lines := ox.serialize(islice(quads, 5000), format=ox.RdfFormat.N_QUADS):
+            yield packer.compress(lines)
     yield packer.flush()
 
 
 @blueprint.get("/dump.nq.gz")
 def dump() -> Response:
+    """Of the state that the guard saw: a later one may be private."""
+    state, lease = keep_snapshot()
     if not _dumping.acquire(blocking=False):
+        lease.close()
         raise ServiceUnavailable(
             "Two dumps are being sent already. Try again soon.", retry_after=30
         )
-    response = Response(_dump(site().store), mimetype="application/gzip")
+    response = Response(_dump(state), mimetype="application/gzip")
+    response.call_on_close(lease.close)
     response.call_on_close(_dumping.release)
     return response

@@ -17,7 +17,7 @@ from kg.errors import UserError
 from kg.importers.numbers import decimal
 from kg.importers.records import Ref
 from kg.importers.report import ImportOptions
-from kg.names import PLAYLISTS, Role, find
+from kg.names import PLAYLISTS, Role, find, find_exactly
 from ontology.namespaces import IRI
 from recommender.ratings import ATTRIBUTES
 
@@ -33,6 +33,10 @@ def _admit() -> None:
 
 def _named(field: str, *roles: Role) -> IRI:
     return find(snapshot(), request.form.get(field, "").strip(), roles)
+
+
+def _listener() -> IRI:
+    return find_exactly(snapshot(), request.form.get("listener", "").strip(), Role.LISTENER)
 
 
 def _numbers() -> dict[str, Decimal]:
@@ -53,35 +57,35 @@ def _back_to(listener: IRI, done: str) -> Response:
 
 @blueprint.post("/rating")
 def rating() -> Response:
-    listener = _named("listener", Role.LISTENER)
+    listener = _listener()
     feedback.rate(site().store, listener, _named("item", *PLAYLISTS), _numbers())
     return _back_to(listener, "rating")
 
 
 @blueprint.post("/weights")
 def weights() -> Response:
-    listener = _named("listener", Role.LISTENER)
+    listener = _listener()
     feedback.set_weights(site().store, listener, _numbers())
     return _back_to(listener, "weights")
 
 
 @blueprint.post("/tag")
 def tag() -> Response:
-    listener = _named("listener", Role.LISTENER)
+    listener = _listener()
     feedback.tag(site().store, listener, _named("item", Role.ARTIST), request.form.get("tag", ""))
     return _back_to(listener, "tag")
 
 
 @blueprint.post("/dismissal")
 def dismissal() -> Response:
-    listener, undo = _named("listener", Role.LISTENER), "undo" in request.form
+    listener, undo = _listener(), "undo" in request.form
     feedback.dismiss(site().store, listener, _named("item", *EXPLAINABLE), undo=undo)
     return _back_to(listener, "undo" if undo else "dismissal")
 
 
 @blueprint.post("/upload")
 def upload() -> str:
-    listener, files = _named("listener", Role.LISTENER), request.files.getlist("files")
+    listener, files = _listener(), request.files.getlist("files")
     options = ImportOptions(user=Ref(iri=listener), dry_run="dry_run" in request.form)
     release_snapshot()
     with tempfile.TemporaryDirectory() as scratch:

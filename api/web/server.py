@@ -1,6 +1,7 @@
 """Runs the application on waitress."""
 
 import logging
+import shlex
 import socket
 import sys
 import threading
@@ -12,13 +13,17 @@ from waitress.server import create_server
 
 from api.web.app import create_app
 from api.web.limits import MAX_UPLOAD_BYTES, Limits
+from api.web.link import OneTimeLink
 from api.web.pool import QueryPool
 from api.web.site import Site, is_loopback, public_root
+from api.workflows.hashes import fingerprint, new_secret
 from api.workflows.models import artist_model, playlist_model
-from api.workflows.tokens import fingerprint, new_token
+from api.workflows.openness import Openness
 from kg.errors import NotTrainedError, UserError
 from kg.names import name_index
 from kg.store.interface import Store
+
+_REACHED_AS_LOCALHOST = "127.0.0.1", "::1", "0.0.0.0", "::"
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -33,12 +38,19 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _warm_up(store: Store) -> None:
+def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
     """Load what the first visitor would otherwise wait for."""
-    with store.read() as snapshot, suppress(NotTrainedError):
-        artist_model(snapshot)
-        name_index(snapshot)
-        playlist_model(snapshot)
+    with site.store.read() as snapshot:
+        if site.public:
+            tell("--public: anyone who can reach this address can read all listening history.")
+        elif site.openness.is_open(snapshot):
+            tell("The store holds only public data. Reading needs no token until that changes.")
+        else:
+            tell("The store is private: reading needs a sign-in or a token.")
+        with suppress(NotTrainedError):
+            artist_model(snapshot)
+            name_index(snapshot)
+            playlist_model(snapshot)
 
 
 def serve(
@@ -46,35 +58,34 @@ def serve(
 ) -> None:
     with store.read() as snapshot:
         address = public_root(snapshot.base)
-    listener, token = _listen(host, port), new_token()
-    name = "localhost" if is_loopback(host) or host in ("0.0.0.0", "::") else host
+    listener, token, link = _listen(host, port), new_secret(), new_secret()
+    name = "localhost" if host in _REACHED_AS_LOCALHOST else host
     name = f"[{name}]" if ":" in name else name
     here = f"http://{name}:{listener.getsockname()[1]}{urlsplit(address).path}"
     pool = QueryPool(str(store.folder), limits)
+    site = Site(store, pool, host, public, fingerprint(token), OneTimeLink(link), Openness(store))
     server = create_server(
-        create_app(Site(store, pool, host, public, fingerprint(token))),
+        create_app(site),
         sockets=[listener],
         threads=2 * limits.workers + 8,
         max_request_body_size=MAX_UPLOAD_BYTES,
-        # We never believe these headers, but we must see them to know that there is a proxy.
-        clear_untrusted_proxy_headers=False,
         ident="linernotes",
     )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     tell(f"Serving {here} (SPARQL at {here}sparql). Ctrl-C stops it.")
-    tell(f"Sign in, to rate and tag: {here}sign-in?token={token}")
+    tell(f"Sign in with this link, which works once: {here}sign-in?token={link}")
     if not is_loopback(urlsplit(address).hostname):
-        tell(f"Or at its public address: {address}sign-in?token={token}")
-    elif address != here:
+        tell(f"Or at its public address: {address}sign-in?token={link}")
+    tell("For scripts and other browsers, this token lasts until the server stops:")
+    tell(shlex.join(["curl", "-H", f"Authorization: Bearer {token}", f"{here}.well-known/void"]))
+    if is_loopback(urlsplit(address).hostname) and address != here:
         tell(
             f"The store's IRIs point at {address}. `linernotes rebase {here}` would move them here."
         )
-    if public:
-        tell("--public: anyone who can reach this address can read all listening history.")
     # A thread back from the store would otherwise wait up to 5 ms for its turn, many times a page.
     sys.setswitchinterval(0.0005)
     pool.warm_up()
-    threading.Thread(target=_warm_up, args=[store], daemon=True).start()
+    threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     try:
         server.run()
     finally:

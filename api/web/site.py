@@ -9,7 +9,9 @@ from urllib.parse import quote_plus, urlsplit
 
 from flask import current_app, g, request
 
+from api.web.link import OneTimeLink
 from api.web.pool import QueryPool
+from api.workflows.openness import Openness
 from kg.store.interface import Snapshot, Store
 
 _PLAIN_PATH = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
@@ -22,8 +24,10 @@ class Site:
     host: str
     """The address that the server is bound to."""
     public: bool
-    sign_in: str
-    """The hash of the token in this server's sign-in link."""
+    token: str
+    """The fingerprint of the operator's token for this run of the server."""
+    link: OneTimeLink
+    openness: Openness
 
 
 def site() -> Site:
@@ -38,6 +42,11 @@ def snapshot() -> Snapshot:
         g.leases = ExitStack()
         found = g.snapshot = g.leases.enter_context(site().store.read())
     return found
+
+
+def keep_snapshot() -> tuple[Snapshot, ExitStack]:
+    """The request's state of the store, for an answer that outlasts it. Close the stack after."""
+    return snapshot(), g.leases.pop_all()
 
 
 def release_snapshot(error: BaseException | None = None) -> None:

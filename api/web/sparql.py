@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
+from api.web.access import require_same_state
 from api.web.dataset import described
 from api.web.negotiation import (
     HTML,
@@ -72,6 +73,7 @@ def endpoint() -> ResponseReturnValue:
     media, body = site().pool.ask(
         given["query"], formats, *([iri for iri in each if iri] for each in graphs)
     )
+    require_same_state()
     return negotiated(body, media)
 
 
@@ -80,6 +82,7 @@ def _shown_answer(query: str) -> dict[str, Any]:
         "graph": RDF_FORMATS["ttl"]
     }
     media, body = site().pool.ask(query, formats)
+    require_same_state()
     if media == formats["graph"]:
         lines = [line for line in body.decode().splitlines() if not line.startswith("@prefix")]
         return {"turtle": "\n".join(lines[:ROWS_SHOWN]), "total": len(lines)}

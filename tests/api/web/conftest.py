@@ -10,6 +10,13 @@ def server(trained_sample):
         yield served
 
 
+@pytest.fixture(scope="session")
+def public_server(trained_sample):
+    """For clients that send no token. A part of the sample is a private store."""
+    with Served(trained_sample, "--public") as served:
+        yield served
+
+
 @pytest.fixture
 def own_server(sample):
     with Served(sample) as served:

@@ -18,6 +18,11 @@ def browser(require):
 
 
 @pytest.fixture
+def server(public_server):
+    return public_server
+
+
+@pytest.fixture
 def page(browser):
     """Fails the test if a page asks another host for anything, or opens a dialog."""
     page, strays = browser.new_page(), []
@@ -197,7 +202,7 @@ def test_hostile_names_and_iris_stay_text_on_every_page(page, cli, write, small_
         [] ln:listener :eve ; co:object <{monk}> ; co:count 9 ."""
     cli("import", write("hostile.ttl", TURTLE + facts))
     cli("train")
-    with Served(cli) as served:
+    with Served(cli, "--public") as served:
         for path, query in (
             ("describe", {"iri": "javascript:alert(1)"}),
             ("describe", {"iri": "javascript:alert(1)", "page": 1}),
@@ -230,3 +235,16 @@ def test_an_upload_shows_the_report_and_changes_the_lists(page, own_server, list
     page.get_by_role("link", name="See the recommendations").click()
     expect(page.locator("#artists")).to_be_visible()
     assert best not in rows(page, "artists")
+
+
+def test_a_second_browser_cannot_use_the_link_but_may_paste_the_token(browser, page, own_server):
+    page.goto(own_server.sign_in)
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    with browser.new_page() as second:
+        second.goto(own_server.sign_in)
+        expect(second.get_by_role("alert")).to_contain_text("has been used")
+        second.get_by_label("Token").fill(own_server.token)
+        second.get_by_role("button", name="Sign in").click()
+        second.get_by_role("button", name="Sign out").click()
+        expect(second.get_by_role("alert")).to_contain_text("private")
+    assert page.reload().status == 200

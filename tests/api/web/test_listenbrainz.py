@@ -74,9 +74,9 @@ def test_a_listeners_token_can_only_submit_and_only_until_it_is_revoked(served):
         {"listen_type": "single", "payload": [ONE]},
         {"Authorization": f"Bearer {served.listener_token}"},
     )
-    assert served.get("/", headers=bearer | {"Via": "proxy"}).status_code == 401
+    assert served.get("/", headers=bearer).status_code == 401
     assert served.request("POST", "api/rate", json={}, headers=bearer).status_code == 401
-    assert served.get("1/validate-token").status_code == 400
+    assert served.stranger.get("1/validate-token").status_code == 400
     assert served.get("1/validate-token", token=served.listener_token).json()["user_name"] == "me"
     assert send(served, body, served.token).status_code == 401
     served.cli("token", "me", "--revoke")
@@ -88,3 +88,19 @@ def test_a_busy_store_asks_the_player_to_try_again(served):
     with open_store(str(served.cli.store)).write("a training"):
         assert send(served, body).status_code == 503
     assert send(served, body).json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize("host", ["linernotes:8337", "host.docker.internal"])
+def test_a_player_in_a_container_may_use_its_own_name_for_the_server(served, host):
+    def submit(**headers):
+        body = {"listen_type": "single", "payload": [ONE]}
+        return served.stranger.request(
+            "POST", "1/submit-listens", json=body, headers={"Host": host} | headers
+        ).status_code
+
+    assert (submit(), submit(Authorization="Token wrong")) == (403, 401)
+    assert submit(Authorization=f"Token {served.listener_token}") == 200
+    assert served.cli.select(PLAYS) == [("Saxon", 1)]
+    for token, valid in (served.listener_token, True), ("wrong", False):
+        answer = served.stranger.get("1/validate-token", headers={"Host": host}, token=token)
+        assert answer.json()["valid"] is valid

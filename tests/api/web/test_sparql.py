@@ -96,9 +96,9 @@ def test_every_update_of_the_manifest_is_refused(w3c):
     assert all(400 <= status < 500 for status in statuses)
 
 
-def test_the_service_description_passes_its_manifest(data, server):
+def test_the_service_description_passes_its_manifest(data, public_server):
     manifest = rdflib.Graph().parse(data / "w3c-protocol" / "service-description-manifest.ttl")
-    graph = rdflib.Graph().parse(server.address("sparql"))
+    graph = rdflib.Graph().parse(public_server.address("sparql"))
     ranges = {
         SD.defaultDataset: SD.Dataset,
         SD.defaultGraph: SD.Graph,
@@ -107,7 +107,7 @@ def test_the_service_description_passes_its_manifest(data, server):
     known = {*ranges, SD.endpoint, SD.supportedLanguage, SD.resultFormat, SD.feature, SD.name}
     checks = {
         "returns-rdf": len(graph) > 0,
-        "has-endpoint-triple": (None, SD.endpoint, rdflib.URIRef(server.address("sparql")))
+        "has-endpoint-triple": (None, SD.endpoint, rdflib.URIRef(public_server.address("sparql")))
         in graph,
         "conforms-to-schema": {each for each in graph.predicates() if each in SD} <= known
         and all(
@@ -120,8 +120,8 @@ def test_the_service_description_passes_its_manifest(data, server):
 
 @pytest.mark.parametrize("format", [JSON, XML, CSV, TSV])
 @pytest.mark.parametrize("method", ["GET", POST])
-def test_sparqlwrapper_gets_each_format(server, format, method):
-    client = SPARQLWrapper(server.address("sparql"), returnFormat=format)
+def test_sparqlwrapper_gets_each_format(public_server, format, method):
+    client = SPARQLWrapper(public_server.address("sparql"), returnFormat=format)
     client.setMethod(method)
     client.setQuery(BJORK)
     response = client.query()
@@ -129,13 +129,15 @@ def test_sparqlwrapper_gets_each_format(server, format, method):
     assert "Björk" in response.response.read().decode()
 
 
-def test_rdflibs_store_reads_the_graph(server):
-    graph = rdflib.Graph(SPARQLStore(server.address("sparql"), context_aware=False))
+def test_rdflibs_store_reads_the_graph(public_server):
+    graph = rdflib.Graph(SPARQLStore(public_server.address("sparql"), context_aware=False))
     assert len(list(graph.subjects(rdflib.RDFS.label, rdflib.Literal("Björk")))) == 1
 
 
-def test_another_engine_calls_us_with_service(server):
-    rows = ox.Store().query(f"SELECT * {{ SERVICE <{server.address('sparql')}> {{ {BJORK} }} }}")
+def test_another_engine_calls_us_with_service(public_server):
+    rows = ox.Store().query(
+        f"SELECT * {{ SERVICE <{public_server.address('sparql')}> {{ {BJORK} }} }}"
+    )
     assert [row["name"].value for row in rows] == ["Björk"]
 
 

@@ -1,0 +1,42 @@
+"""Secrets, kept as hashes in files beside the graph and never in it."""
+
+import fcntl
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from kg.files import replacing
+
+Entry = TypeVar("Entry")
+
+
+def new_secret() -> str:
+    return secrets.token_hex(24)
+
+
+def fingerprint(secret: str) -> str:
+    """A plain hash is enough: a secret is 192 random bits, not a password."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class HashFile(Generic[Entry]):
+    """An entry under each secret's fingerprint. Several processes may edit it."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def read(self) -> dict[str, Entry]:
+        return json.loads(self._file.read_bytes()) if self._file.exists() else {}
+
+    @contextmanager
+    def editing(self) -> Iterator[dict[str, Entry]]:
+        with self._file.with_suffix(".lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            entries = self.read()
+            yield entries
+            with replacing(self._file) as file:
+                file.write(json.dumps(entries).encode())
