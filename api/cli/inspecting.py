@@ -111,13 +111,14 @@ def export(
     """Write the facts, without results, as RDF."""
     from api.workflows.stores import open_store
     from kg.export import facts_of, imported_graphs, syntax_for, write_rdf
-    from kg.names import Role, find
+    from kg.names import Role, find_exactly
     from kg.personal import export_of
 
     syntax = syntax_for(file)
     with showing_progress() as progress, open_store(store, progress).read() as snapshot:
         progress(f"Writing {file}")
-        own = export_of(snapshot, find(snapshot, user, [Role.LISTENER])) if user else None
+        listener = find_exactly(snapshot, user, Role.LISTENER) if user else None
+        own = export_of(snapshot, listener) if listener else None
         count = write_rdf(own or facts_of(snapshot, syntax.supports_datasets), file)
         merged = not user and not syntax.supports_datasets and imported_graphs(snapshot)
     if merged:

@@ -13,7 +13,7 @@ from kg.importers.reading import read_into
 from kg.importers.records import Record, Ref
 from kg.importers.report import ImportOptions, Report
 from kg.importers.statements import write_records
-from kg.names import Role, find, labels_of
+from kg.names import Role, find_exactly, labels_of
 from kg.store.interface import Draft, Store
 from ontology.namespaces import IRI
 from queries.binder import bind
@@ -31,7 +31,7 @@ def import_paths(
 def _known(draft: Draft, user: Ref | None) -> Ref | None:
     """An IRI names a listener in the store. A name never means someone from a data set."""
     if user and "://" in user.name:
-        return Ref(iri=find(draft, user.name, [Role.LISTENER]))
+        return Ref(iri=find_exactly(draft, user.name, Role.LISTENER))
     return user
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from api.workflows.publishing import publish_change
 from api.workflows.tokens import Tokens
-from kg.errors import NotFoundError
+from kg.errors import NotFoundError, UserError
 from kg.importers.records import Listen, Ref
 from kg.importers.report import Report
 from kg.importers.statements import write_records
 from kg.importers.things import listener_iri
-from kg.names import Role, find, roles_of
+from kg.names import Role, find_exactly, label_of, near_names, roles_of
 from kg.store.interface import Store
 from ontology.namespaces import FOAF, IRI, RDF, RDFS
 from ontology.syntax import is_iri, triple
@@ -18,15 +18,25 @@ PATIENCE = 5
 """Seconds to wait for another writer. A scrobbler keeps the listen and tries again."""
 
 
-def listener_token(store: Store, name: str) -> tuple[IRI, str]:
-    """A new token for a listener, who is added to the store if this is the first they are seen."""
+def listener_token(store: Store, name: str, *, new: bool = False) -> tuple[IRI, str]:
+    """A new token for a listener, who is added to the store if this is the first they are seen.
+
+    A name near another listener's is taken for a slip, unless it is said to be `new`.
+    """
     with store.write("a new token") as draft:
         try:
-            listener = find(draft, name, [Role.LISTENER])
-        except NotFoundError:
+            listener = find_exactly(draft, name.strip(), Role.LISTENER)
+        except NotFoundError as unknown:
             if not name.strip() or (is_iri(name) and "/" in name):
                 raise
             listener = listener_iri(draft.base, Ref(name.strip()))
+            if draft.about(listener) or draft.linking_to(listener):
+                raise UserError(
+                    f'"{name}" would be the same listener as "{label_of(draft, listener)}". '
+                    "Give that exact name, or another for someone new."
+                ) from None
+            if not new and near_names(draft, name, Role.LISTENER):
+                raise UserError(f"{unknown} For someone new, pass --new.") from None
             draft.add(
                 [
                     triple(listener, RDF.type, FOAF.Person),
@@ -34,6 +44,9 @@ def listener_token(store: Store, name: str) -> tuple[IRI, str]:
                 ]
             )
             publish_change(draft, [])
+        else:
+            if new:
+                raise UserError(f'There is a listener "{name}" already. Choose another name.')
         return listener, Tokens(store.folder).issue(listener, draft.base)
 
 

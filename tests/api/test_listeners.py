@@ -1,10 +1,12 @@
 """One person's way in, and their way out."""
 
+import os
+import pty
 import threading
 
 import pytest
 
-from tests.support import Cli
+from tests.support import TURTLE, Cli
 
 HISTORY = """artist,track,time
 Saxon,Wheels,2022-01-01 10:00:01
@@ -112,3 +114,71 @@ def test_forgetting_removes_the_reasons_that_name_a_listener_and_waits_for_reade
     assert len(list(sample.store.glob("generations/*"))) == 1
     assert sample.json("status")["contents"]["tracks"] == tracks
     assert sample.json("check", "--no-reasoner")["findings"] == []
+
+
+@pytest.fixture
+def zoe(cli, history):
+    """A store whose one listener is Zoë, with one token."""
+    cli("import", history, "--user", "Zoë")
+    cli("token", "Zoë")
+    return cli
+
+
+def listeners(cli):
+    return cli.column("SELECT ?name { [] a foaf:Person ; rdfs:label ?name }")
+
+
+@pytest.mark.parametrize("name", ["zoe", "Zoe", "zoë", "ZOË", "Zoey"])
+def test_what_destroys_or_grants_only_suggests_a_near_name(zoe, name, tmp_path):
+    before = zoe.facts()
+    for command in (
+        ["forget", name],
+        ["token", name],
+        ["token", name, "--revoke"],
+        ["export", tmp_path / "hers.ttl", "--user", name],
+    ):
+        assert '"Zoë"' in zoe.fails(*command)
+    assert zoe.facts() == before
+    assert zoe.json("token", "Zoë", "--revoke") == {"revoked": 1}
+
+
+def test_a_similar_name_is_someone_new_only_when_that_is_said(zoe):
+    assert "--new" in zoe.fails("token", "Zoe")
+    assert "same listener" in zoe.fails("token", "zoë", "--new")
+    assert "already" in zoe.fails("token", "Zoë", "--new")
+    zoe("token", "Zoe", "--new")
+    assert listeners(zoe) == ["Zoe", "Zoë"]
+    assert zoe.json("forget", "Zoe")["tokens"] == 1
+    assert listeners(zoe) == ["Zoë"]
+
+
+def test_an_accent_typed_as_two_characters_is_the_exact_name(zoe):
+    assert zoe.json("forget", "Zoe\u0308")["label"] == "Zoë"
+
+
+def test_two_listeners_of_one_name_need_an_iri_however_each_is_named(zoe, write):
+    zoe("import", write("other.ttl", TURTLE + ':other a foaf:Person ; foaf:name "Zoë"@nl .'))
+    for command in "forget", "token":
+        assert "more than one" in zoe.fails(command, "Zoë")
+    assert zoe.json("forget", "http://example.org/other")["triples"] == 2
+
+
+def test_a_dry_run_of_forgetting_says_what_would_go_and_keeps_it(zoe):
+    before, planned = zoe.facts(), zoe.json("forget", "Zoë", "--dry-run")
+    assert zoe.facts() == before
+    assert zoe.json("forget", "Zoë") == planned | {"dry_run": False}
+    assert (planned["triples"], planned["tokens"]) == (len(before - zoe.facts()), 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "left"),
+    [([], "\n", ["Zoë"]), ([], "no\n", ["Zoë"]), ([], "y\n", []), (["--yes"], "no\n", [])],
+)
+def test_on_a_terminal_forgetting_asks_first(zoe, monkeypatch, options, typed, left):
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(keyboard, "w") as keys, os.fdopen(terminal) as stdin:
+        print(typed, end="", file=keys, flush=True)
+        monkeypatch.setattr("sys.stdin", stdin)
+        _, _, said = zoe.run("forget", "Zoë", *options)
+    assert ('Forget "Zoë"' in said) == (options == [])
+    assert listeners(zoe) == left
