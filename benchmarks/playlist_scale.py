@@ -96,6 +96,7 @@ def simulate_tastes(random, catalogue, ratings):
         genres=ones(rows, columns, shape) @ genres,
         dismissed_playlists=csr_array(shape),
         dismissed_tracks=csr_array((listeners, len(catalogue.tracks))),
+        played_albums=csr_array(shape),
     )
 
 

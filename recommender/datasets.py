@@ -89,5 +89,5 @@ class Tastes:
     of its tracks."""
     dismissed_tracks: Sparse
     """Listeners × tracks: 1 where the listener said so of the track, its artist or its album."""
-    played_albums: "Sparse | None" = None
+    played_albums: Sparse
     """Listeners × playlists: the share of an album's tracks that they played, where it is much."""

@@ -17,10 +17,6 @@ from kg.errors import UserError
 if TYPE_CHECKING:
     from kg.importers.report import Report
 
-Encoding = Annotated[
-    str, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1251.")
-]
-
 
 def _scale(text: str) -> tuple[Decimal, Decimal]:
     ends = re.fullmatch(r"(-?\d{1,9}(?:\.\d{1,9})?):(-?\d{1,9}(?:\.\d{1,9})?)", text)
@@ -57,7 +53,7 @@ def import_(
     dates: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
     ] = None,
-    encoding: Encoding = "",
+    encoding: options.Encoding = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
     store: options.Store = None,
     as_json: options.Json = False,
@@ -114,7 +110,7 @@ def enrich(
     mapping: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rows of an artist and their outside IRI.")
     ] = None,
-    encoding: Encoding = "",
+    encoding: options.Encoding = "",
     contact: Annotated[
         str, typer.Option(metavar="TEXT", help="Your e-mail or web address, for the User-Agent.")
     ] = "",

@@ -46,6 +46,7 @@ def evaluate(
         ),
     ] = None,
     test_pairs: TestPairs = None,
+    encoding: options.Encoding = "",
     sweeps: Annotated[
         bool, typer.Option("--sweeps", help="Add both papers' sweeps, which take longer.")
     ] = False,
@@ -72,7 +73,7 @@ def evaluate(
     opened.require()
     if report:
         report.mkdir(parents=True, exist_ok=True)
-    scope = evaluating.Scope(kind, folds, length, test_pairs, sweeps)
+    scope = evaluating.Scope(kind, folds, length, test_pairs, sweeps, encoding)
     with showing_progress() as progress, connected(scheduler) as cluster:
         evaluation = evaluating.evaluate(
             opened, compared, scope, tuned, progress, cluster or IN_TURN
@@ -97,6 +98,7 @@ def tune(
     engines: Engines = None,
     kind: Kind = None,
     test_pairs: TestPairs = None,
+    encoding: options.Encoding = "",
     reset: Annotated[bool, typer.Option("--reset", help="Forget the tuned settings.")] = False,
     scheduler: options.Scheduler = None,
     store: options.Store = None,
@@ -121,7 +123,14 @@ def tune(
         return
     with showing_progress() as progress, connected(scheduler) as cluster:
         result = tuning.tune(
-            opened, budget, engines or (), kind, test_pairs, progress, cluster or IN_TURN
+            opened,
+            budget,
+            engines or (),
+            kind,
+            test_pairs,
+            progress,
+            cluster or IN_TURN,
+            encoding=encoding,
         )
     if as_json:
         say_json(result.to_json())

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import bringing, evaluating, inspecting, listeners, recommending, serving
+from api.cli import bringing, evaluating, inspecting, listeners, options, recommending, serving
 from api.cli.terminal import tell
 from kg.errors import UserError
 
@@ -41,7 +41,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "forget": listeners.forget,
 }
 for name, command in COMMANDS.items():
-    app.command(name)(command)
+    app.command(name, cls=options.StrictCommand)(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -24,6 +24,9 @@ Configs = Annotated[
     ),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1251.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")]

@@ -58,7 +58,6 @@ def create_app(site: Site) -> Flask:
         label=_label,
         quoted=quoted,
         shared_by=lambda reason, shown: shown.words.shared(reason),
-        sentence_case=lambda text: text[:1].upper() + text[1:],
     )
     app.jinja_env.globals.update(
         href=href,

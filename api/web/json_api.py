@@ -18,7 +18,7 @@ from api.workflows.recommending import composition, list_for
 from api.workflows.runs import last_run, published_length
 from kg.errors import NotTrainedError
 from kg.identity import slug
-from kg.names import PLAYLISTS, Role, find
+from kg.names import PLAYLISTS, Role, find, find_exactly
 from kg.results.model import ListKind
 from ontology.namespaces import IRI
 
@@ -51,10 +51,14 @@ def _choice(name: str, *allowed: str) -> str:
     return value
 
 
-def _named(given: Any, field: str, *roles: Role) -> IRI:
+def _text(given: Any, field: str) -> str:
     if not isinstance(given.get(field), str):
         abort(400, f"Give `{field}`: a label or an IRI, as text.")
-    return find(snapshot(), given[field], roles)
+    return str(given[field])
+
+
+def _named(given: Any, field: str, *roles: Role) -> IRI:
+    return find(snapshot(), _text(given, field), roles)
 
 
 @blueprint.get("/recommend")
@@ -114,7 +118,8 @@ def rate() -> dict[str, Any]:
         body = None
     if not isinstance(body, dict):
         abort(400, "Send a JSON object.")
-    listener, item = _named(body, "user", Role.LISTENER), _named(body, "playlist", *PLAYLISTS)
+    listener = find_exactly(snapshot(), _text(body, "user"), Role.LISTENER)
+    item = _named(body, "playlist", *PLAYLISTS)
     ends = body.get("scale", [1, 5])
     scale = [_number("scale", end) for end in ends] if isinstance(ends, list) else []
     if len(scale) != 2 or scale[0] >= scale[1]:

@@ -43,13 +43,13 @@ def _keeping(kept: np.ndarray) -> Sparse:
 
 def without_ratings(library: Library, cells: Sparse) -> Library:
     """A rating leaves with all its attributes, and with any other tie to that playlist."""
-    tastes, played = library.tastes, library.tastes.played_albums
+    tastes = library.tastes
     left = replace(
         tastes,
         ratings={name: without(given, cells) for name, given in tastes.ratings.items()},
         owned=without(tastes.owned, cells),
         dismissed_playlists=without(tastes.dismissed_playlists, cells),
-        played_albums=None if played is None else without(played, cells),
+        played_albums=without(tastes.played_albums, cells),
     )
     return _rederived(replace(library, tastes=left), cells @ library.catalogue.playlist_tracks)
 

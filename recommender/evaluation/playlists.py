@@ -58,9 +58,7 @@ def measure_recommendations(
     rows = filled_rows(wanted, known)
     if settings is None:
         fans: Floats = (_liked(tastes.ratings["overall"]) + tastes.owned).sum(axis=0)
-        barred = known + tastes.dismissed_playlists
-        if tastes.played_albums is not None:
-            barred = barred + tastes.played_albums
+        barred = known + tastes.dismissed_playlists + tastes.played_albums
         lists = _popular(fans, pattern(barred), rows, length)
         return _measured(lists, wanted, known, length)
     model, lists, made = fit(catalogue, tastes, settings), {}, {}

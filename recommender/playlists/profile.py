@@ -46,7 +46,6 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
     preferences[np.searchsorted(known, rated)] = _preferences(model, verdicts)
     artists, counts = row_of(tastes.plays, row)
     artists, plays = artists[counts > 0], np.log1p(counts[counts > 0])
-    played = tastes.played_albums
     return Profile(
         key=tastes.listeners[row],
         weights=attribute_weights(model, tastes, row),
@@ -59,7 +58,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
         genres=sums(*row_of(tastes.genres, row), len(model.catalogue.genres)),
         barred_playlists=np.union1d(known, row_of(tastes.dismissed_playlists, row)[0]),
         barred_tracks=row_of(tastes.dismissed_tracks, row)[0],
-        played_albums=owned[:0] if played is None else row_of(played, row)[0],
+        played_albums=row_of(tastes.played_albums, row)[0],
     )
 
 

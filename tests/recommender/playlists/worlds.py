@@ -55,6 +55,7 @@ def tastes_of(catalogue, listeners=(), weights=DEFAULT_WEIGHTS, scale=COMMON_SCA
         "genres": catalogue.genres,
         "dismissed_playlists": catalogue.playlists,
         "dismissed_tracks": catalogue.tracks,
+        "played_albums": catalogue.playlists,
     }
     assert set(tables) <= {*ATTRIBUTES, *columns}
     return Tastes(
@@ -105,6 +106,7 @@ def random_world(seed, playlists=12, listeners=8, gaps=True):
         genres=table(people, catalogue.genres, 0.5, [1, 2, 3]),
         dismissed_playlists=table(people, lists, 0.1),
         dismissed_tracks=table(people, catalogue.tracks, 0.1),
+        played_albums=table(people, lists, 0.0),
     )
 
 
