@@ -16,8 +16,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from recommender.artists.settings import ArtistSettings
-from recommender.artists.solver import Term, factorise
+from recommender.items.settings import ArtistSettings
+from recommender.items.solver import Term, factorise
 from recommender.threads import cores
 
 LISTENERS, ARTISTS, ENTRIES = 2_902, 71_223, 794_000
@@ -102,7 +102,7 @@ def with_irspack(extra_weights, width):
 def first_call_seconds(cache):
     """Of a tiny fit in a new process, which compiles the kernel unless the cache holds it."""
     script = (
-        "import time, numpy, scipy.sparse as s; from recommender.artists.solver import *;"
+        "import time, numpy, scipy.sparse as s; from recommender.items.solver import *;"
         "start = time.perf_counter();"
         "terms = [Term(0, 1, 1., s.csr_array(numpy.ones((9, 9))), numpy.ones(81))];"
         "factorise([9, 9], terms, 64, 1, 1, 1, 0);"

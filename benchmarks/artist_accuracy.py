@@ -21,18 +21,18 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy.sparse import csr_array, csr_matrix
 
 from api.cli.terminal import say, say_table
-from api.workflows.importing import import_records
-from api.workflows.stores import open_store, quiet
-from api.workflows.studies import read_study
-from api.workflows.tabulating import interval_text
+from api.services.ingest import import_records
+from api.services.stores import open_store, quiet
+from api.services.studies import read_study
+from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported
-from kg.sample.simulation import sample_records
-from recommender.artists.factorisation import confidence
-from recommender.artists.liking import relative
-from recommender.artists.settings import PRESETS, ArtistSettings
+from kg.sources.sample import sample_records
 from recommender.evaluation.artists import ArtistSplit, hold_out, measure_engine, measure_scores
 from recommender.evaluation.intervals import estimate, paired_difference
 from recommender.evaluation.trials import Study, Task
+from recommender.items.factorisation import confidence
+from recommender.items.liking import relative
+from recommender.items.settings import PRESETS, ArtistSettings
 from recommender.sparse import owners
 from recommender.threads import single_blas_thread
 

@@ -17,14 +17,14 @@ from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
-from api.workflows import feedback
-from api.workflows.asking import for_fan_of
-from api.workflows.importing import import_records
-from api.workflows.runs import require_run
-from api.workflows.settings import Settings, override
-from api.workflows.stores import open_store
-from api.workflows.training import train
-from kg.importers.records import Album, Plays, Ref, Track
+from api.services import feedback
+from api.services.ask_models import for_fan_of
+from api.services.ingest import import_records
+from api.services.runs import require_run
+from api.services.settings import Settings, override
+from api.services.stores import open_store
+from api.services.train import train
+from kg.formats.records import Album, Plays, Ref, Track
 from kg.names import PLAYLISTS, Role, find
 from kg.results.model import ListKind
 from kg.store import draft
@@ -121,7 +121,7 @@ def leftovers(location):
 def interrupt(location, work, chance, how=signal.SIGKILL):
     """Returns whether the piece under way took effect, and whether it left files behind."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "recommender.artists.solver"])
+    context.set_forkserver_preload([__name__, "recommender.items.solver"])
     before, kind = marks(location), "train" if work == "publish" else work
     ours, theirs = context.Pipe(duplex=False)
     writer = context.Process(target=write_until_killed, args=(location, work, before[kind], theirs))

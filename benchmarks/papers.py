@@ -8,17 +8,17 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from api.workflows.evaluating import Evaluation, Scope, evaluate
-from api.workflows.reporting import write_report
-from api.workflows.settings import Settings, choose_settings
-from api.workflows.stores import quiet
-from api.workflows.studies import read_study
+from api.services.evaluate import Evaluation, Scope, evaluate
+from api.services.settings import Settings, choose_settings
+from api.services.stores import quiet
+from api.services.studies import read_study
+from api.views.evaluation_report import write_report
 from benchmarks.real_data import imported, show
 from kg.store.interface import Store
-from recommender.artists.settings import ArtistSettings
 from recommender.evaluation.experiments import FACTORISATIONS, SIZES
 from recommender.evaluation.tables import Table
 from recommender.evaluation.trials import Study, Task, Trial, run_trial
+from recommender.items.settings import ArtistSettings
 
 GRID = {"regularisation": (3.0, 30.0, 300.0), "play_confidence": (2.5, 25.0)}
 TAG_WEIGHTS = (0.0, 0.1, 1.0, 10.0)

@@ -12,11 +12,11 @@ import sys
 import numpy as np
 import surprise
 
-from api.workflows.evaluating import Scope, evaluate
-from api.workflows.settings import Settings
-from api.workflows.stores import quiet
-from api.workflows.studies import read_study
-from api.workflows.tabulating import interval_text
+from api.services.evaluate import Scope, evaluate
+from api.services.settings import Settings
+from api.services.stores import quiet
+from api.services.studies import read_study
+from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported, show
 from recommender.evaluation.intervals import Bootstrap, Observations
 from recommender.evaluation.playlist_splits import lost_ratings, without_ratings

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from api.cli.main import run
 from api.cli.terminal import say, say_table
-from api.workflows.stores import open_store
-from api.workflows.tabulating import grids
+from api.services.stores import open_store
+from api.views.evaluation_tables import grids
 from kg.store.interface import Store
 from recommender.evaluation.tables import Table
 

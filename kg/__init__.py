@@ -1,1 +1,1 @@
-"""The graph: stores, importers, identity, extraction to matrices and write-back."""
+"""The graph: file formats, the log, what follows from it, stores, extraction and write-back."""

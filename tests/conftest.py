@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from api.workflows.importing import import_records
-from api.workflows.stores import open_store
-from kg.sample.simulation import sample_records
+from api.services.ingest import import_records
+from api.services.stores import open_store
+from kg.sources.sample import sample_records
 from tests.support import Cli, hetrec_files
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)

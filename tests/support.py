@@ -18,7 +18,7 @@ import pytest
 import requests
 
 from api.cli.main import run
-from api.workflows.stores import open_store
+from api.services.stores import open_store
 from kg.store.database import value_of
 from kg.store.interface import Graphs
 from ontology.namespaces import PREFIXES

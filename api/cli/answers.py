@@ -7,7 +7,7 @@ from typing import IO, Any
 import pyoxigraph as ox
 
 from api.cli.terminal import say, say_table
-from api.workflows.text import spreadsheet_text
+from api.views.safe_text import spreadsheet_text
 from kg.errors import UserError
 from kg.store.database import value_of
 from kg.store.interface import Answer

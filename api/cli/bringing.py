@@ -15,7 +15,7 @@ from api.cli.terminal import say, say_json, showing_progress, tell
 from kg.errors import UserError
 
 if TYPE_CHECKING:
-    from kg.importers.report import Report
+    from kg.formats.report import Report
 
 
 def _scale(text: str) -> tuple[Decimal, Decimal]:
@@ -59,10 +59,10 @@ def import_(
     as_json: options.Json = False,
 ) -> None:
     """Import plays, tags, playlists, ratings or RDF."""
-    from api.workflows.importing import import_paths
-    from api.workflows.stores import open_store
-    from kg.importers.records import Ref
-    from kg.importers.report import ImportOptions
+    from api.services.ingest import import_paths
+    from api.services.stores import open_store
+    from kg.formats.records import Ref
+    from kg.formats.report import ImportOptions
 
     columns = options.pairs("--column", "THEIRS=OURS", column)
     chosen = ImportOptions(
@@ -91,8 +91,8 @@ def fetch(
     as_json: options.Json = False,
 ) -> None:
     """Download a public data set and import it."""
-    from api.workflows import fetching
-    from api.workflows.stores import open_store
+    from api.services import fetch as fetching
+    from api.services.stores import open_store
 
     tell(f"Terms: {fetching.TERMS[name]}")
     with showing_progress() as progress:
@@ -118,8 +118,8 @@ def enrich(
     as_json: options.Json = False,
 ) -> None:
     """Add artists' genres, labels and associated acts from linked data."""
-    from api.workflows import enriching
-    from api.workflows.stores import open_store
+    from api.services import enrich as enriching
+    from api.services.stores import open_store
 
     with showing_progress() as progress:
         counts = enriching.enrich(

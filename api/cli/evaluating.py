@@ -58,11 +58,11 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Hold data out, and measure how well the engines find it."""
-    from api.workflows import evaluating
-    from api.workflows.clusters import connected
-    from api.workflows.settings import choose_settings, read_tuned
-    from api.workflows.stores import open_store
-    from api.workflows.tabulating import LEGEND, grids
+    from api.services import evaluate as evaluating
+    from api.services.cluster import connected
+    from api.services.settings import choose_settings, read_tuned
+    from api.services.stores import open_store
+    from api.views.evaluation_tables import LEGEND, grids
     from recommender.evaluation.experiments import FACTORISATIONS
     from recommender.threads import IN_TURN
 
@@ -86,7 +86,7 @@ def evaluate(
             say("", grid.title, "")
             say_table(grid.header, grid.rows)
     if report:
-        from api.workflows.reporting import write_report
+        from api.views.evaluation_report import write_report
 
         tell(f"Wrote {write_report(evaluation, report, opened.folder.name)}")
 
@@ -105,10 +105,10 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Search for the settings that suit this store, for `train` to use."""
-    from api.workflows import tuning
-    from api.workflows.clusters import connected
-    from api.workflows.stores import open_store
-    from api.workflows.tabulating import LEGEND, MEASURES, interval_text
+    from api.services import tune as tuning
+    from api.services.cluster import connected
+    from api.services.stores import open_store
+    from api.views.evaluation_tables import LEGEND, MEASURES, interval_text
     from recommender.threads import IN_TURN
 
     opened = open_store(store, tell)

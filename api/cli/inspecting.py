@@ -27,9 +27,9 @@ def query(
 ) -> None:
     """Run a SPARQL query, or a named example."""
     from api.cli.answers import print_answer
-    from api.workflows.presenting import simulation_notice
-    from api.workflows.querying import query_text
-    from api.workflows.stores import open_store
+    from api.services.query import query_text
+    from api.services.stores import open_store
+    from api.views.explained_lists import simulation_notice
     from queries.binder import examples, parameters
 
     if given is None:
@@ -51,8 +51,8 @@ def query(
 
 def status(store: options.Store = None, as_json: options.Json = False) -> None:
     """Show what the store holds, and its last run."""
-    from api.workflows.status import status
-    from api.workflows.stores import open_store
+    from api.services.status import status
+    from api.services.stores import open_store
 
     opened = open_store(store, tell)
     with opened.read() as snapshot:
@@ -83,8 +83,8 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Validate the store against the SHACL shapes and the ontology."""
-    from api.workflows.checking import check
-    from api.workflows.stores import open_store
+    from api.services.check import check
+    from api.services.stores import open_store
 
     with showing_progress() as progress, open_store(store, progress).read() as snapshot:
         report = check(snapshot, reasoner, progress)
@@ -109,7 +109,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write the facts, without results, as RDF."""
-    from api.workflows.stores import open_store
+    from api.services.stores import open_store
     from kg.export import facts_of, imported_graphs, syntax_for, write_rdf
     from kg.names import Role, find_exactly
     from kg.personal import export_of

@@ -26,9 +26,9 @@ def token(
     as_json: options.Json = False,
 ) -> None:
     """Issue or revoke a token with which a player sends a listener's listens."""
-    from api.workflows.scrobbling import listener_token
-    from api.workflows.stores import open_store
-    from api.workflows.tokens import OPERATOR, Tokens
+    from api.services.accounts import OPERATOR, Tokens
+    from api.services.scrobble import listener_token
+    from api.services.stores import open_store
     from kg.names import Role, find_exactly
 
     if operator == bool(user):
@@ -62,8 +62,8 @@ def forget(
     as_json: options.Json = False,
 ) -> None:
     """Remove a listener's facts, results and tokens for good."""
-    from api.workflows import forgetting
-    from api.workflows.stores import open_store
+    from api.services import forget as forgetting
+    from api.services.stores import open_store
 
     what = '"{label}" ({listener}): {triples:,} triples and {tokens} tokens'
     if is_interactive() and not (yes or dry_run):

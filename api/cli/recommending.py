@@ -30,10 +30,10 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Fit the engines and publish everyone's recommendations."""
-    from api.workflows import training
-    from api.workflows.clusters import connected
-    from api.workflows.settings import PLAYLISTS, choose_settings, read_tuned
-    from api.workflows.stores import open_store
+    from api.services import train as training
+    from api.services.cluster import connected
+    from api.services.settings import PLAYLISTS, choose_settings, read_tuned
+    from api.services.stores import open_store
 
     tuned = read_tuned(open_store(store), preset)
     settings = choose_settings(preset, engine, configs or (), tuned)
@@ -60,8 +60,8 @@ def _name(item: dict[str, Any]) -> str:
 
 def print_list(snapshot: Snapshot, results: ResultList, as_json: bool, title: str = "") -> None:
     """A title marks a list that starts from artists or a playlist instead of a listener."""
-    from api.workflows.presenting import list_json, simulation_notice
-    from api.workflows.scales import predicted_text
+    from api.views.explained_lists import list_json, simulation_notice
+    from api.views.scales import predicted_text
     from kg.results.model import METHODS
     from kg.results.writing import list_title
 
@@ -106,9 +106,9 @@ def recommend(
     as_json: options.Json = False,
 ) -> None:
     """Recommend artists or playlists, each with its reasons."""
-    from api.workflows.recommending import list_for, lists_for_all
-    from api.workflows.stores import open_store
-    from api.workflows.wording import listed
+    from api.services.recommend import list_for, lists_for_all
+    from api.services.stores import open_store
+    from api.views.sentences import listed
     from kg.names import Role, find
     from kg.results.model import ListKind
 
@@ -121,12 +121,12 @@ def recommend(
         raise UserError("--rediscover is for one USER's artists. Leave out the other options.")
     with open_store(store, tell).read() as snapshot:
         if rediscover:
-            from api.workflows.rediscovering import old_favourites
+            from api.services.rediscover import old_favourites
 
             listener = find(snapshot, names[0], [Role.LISTENER])
             print_list(snapshot, old_favourites(snapshot, listener, count), as_json)
         elif like:
-            from api.workflows.asking import for_fan_of
+            from api.services.ask_models import for_fan_of
 
             artists = [find(snapshot, name, [Role.ARTIST]) for name in names]
             results = for_fan_of(snapshot, artists, ListKind(kind), count)
@@ -152,9 +152,9 @@ def predict(
     as_json: options.Json = False,
 ) -> None:
     """Predict a listener's rating, and say why it is high or low."""
-    from api.workflows.asking import predict_rating
-    from api.workflows.presenting import prediction_json, simulation_notice
-    from api.workflows.stores import open_store
+    from api.services.ask_models import predict_rating
+    from api.services.stores import open_store
+    from api.views.explained_lists import prediction_json, simulation_notice
     from kg.names import PLAYLISTS, Role, find
 
     with open_store(store, tell).read() as snapshot:
@@ -185,9 +185,9 @@ def compose(
     as_json: options.Json = False,
 ) -> None:
     """Compose a playlist from the tracks of recommended ones."""
-    from api.workflows.playlist_files import format_of, playlist_file
-    from api.workflows.recommending import composition
-    from api.workflows.stores import open_store
+    from api.services.recommend import composition
+    from api.services.stores import open_store
+    from api.views.playlist_files import format_of, playlist_file
     from kg.files import replacing
     from kg.names import PLAYLISTS, Role, find
 

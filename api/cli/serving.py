@@ -28,8 +28,8 @@ def serve(
     store: options.Store = None,
 ) -> None:
     """Serve the pages, the SPARQL endpoint, linked data and the JSON API."""
+    from api.services.stores import open_store
     from api.web import server
-    from api.workflows.stores import open_store
 
     limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)
     server.serve(open_store(store), host, port, public, limits, tell)
@@ -41,8 +41,8 @@ def rebase(
     as_json: options.Json = False,
 ) -> None:
     """Move the store's IRIs to its public address."""
-    from api.workflows import rebasing
-    from api.workflows.stores import open_store
+    from api.services import rebase as rebasing
+    from api.services.stores import open_store
 
     with showing_progress() as progress:
         base = rebasing.rebase(open_store(store, progress), url, progress)
@@ -62,8 +62,8 @@ def demo(
     ] = None,
 ) -> None:
     """Try everything on a small sample, offline, in a store of its own."""
-    from api.workflows.demo import LISTENER, build_demo
-    from api.workflows.recommending import list_for
+    from api.services.demo import LISTENER, build_demo
+    from api.services.recommend import list_for
     from kg.names import Role, find
     from kg.results.model import ListKind
 

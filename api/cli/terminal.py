@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from api.workflows.text import one_line
+from api.views.safe_text import one_line
 
 
 def say(*lines: str) -> None:

@@ -7,6 +7,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
+from api.views.explained_lists import simulation_notice
 from api.web import (
     access,
     credentials,
@@ -22,7 +23,6 @@ from api.web import (
 )
 from api.web.negotiation import HTML, RDF_FORMATS
 from api.web.site import Site, href, public_root, quoted, release_snapshot, snapshot
-from api.workflows.presenting import simulation_notice
 from kg.errors import BusyError, NotFoundError, NotTrainedError, RemoteError, UserError
 from kg.extraction.activity import rating_of
 from kg.names import label_of

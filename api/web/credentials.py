@@ -4,9 +4,9 @@ import hmac
 
 from flask import g, request
 
+from api.services.accounts import OPERATOR, Sessions, Tokens
+from api.services.hashes import fingerprint
 from api.web.site import site, snapshot
-from api.workflows.hashes import fingerprint
-from api.workflows.tokens import OPERATOR, Sessions, Tokens
 
 
 def cookie_name() -> str:

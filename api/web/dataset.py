@@ -11,10 +11,10 @@ import pyoxigraph as ox
 from flask import Blueprint, Response, render_template
 from werkzeug.exceptions import ServiceUnavailable
 
+from api.services.status import graph_sizes, sources
+from api.views.explained_lists import simulation_notice
 from api.web.negotiation import HTML, document_format, negotiated, rdf_response
 from api.web.site import keep_snapshot, root, snapshot
-from api.workflows.presenting import simulation_notice
-from api.workflows.status import graph_sizes, sources
 from kg.store.database import value_of
 from kg.store.interface import Graphs, Snapshot
 from kg.store.lookups import grouped

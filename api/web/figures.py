@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from api.workflows.wording import Wording
+from api.views.sentences import Wording
 from ontology.namespaces import IRI
 from recommender.explanation import Scored
 

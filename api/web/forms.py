@@ -7,16 +7,16 @@ from pathlib import Path
 from flask import Blueprint, redirect, render_template, request
 from werkzeug.wrappers import Response
 
+from api.services import feedback
+from api.services.explain import EXPLAINABLE
+from api.services.ingest import import_paths
 from api.web.access import require_operator
 from api.web.limits import MAX_UPLOAD_BYTES
 from api.web.site import href, release_snapshot, site, snapshot
-from api.workflows import feedback
-from api.workflows.explaining import EXPLAINABLE
-from api.workflows.importing import import_paths
 from kg.errors import UserError
-from kg.importers.numbers import decimal
-from kg.importers.records import Ref
-from kg.importers.report import ImportOptions
+from kg.formats.numbers import decimal
+from kg.formats.records import Ref
+from kg.formats.report import ImportOptions
 from kg.names import PLAYLISTS, Role, find, find_exactly
 from ontology.namespaces import IRI
 from recommender.ratings import ATTRIBUTES

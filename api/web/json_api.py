@@ -8,14 +8,14 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
+from api.services import feedback
+from api.services.ask_models import for_fan_of, predict_rating
+from api.services.recommend import composition, list_for
+from api.services.runs import last_run, published_length
+from api.views.explained_lists import list_json, prediction_json
+from api.views.playlist_files import FORMATS, playlist_file
 from api.web.access import require_operator
 from api.web.site import release_snapshot, root, site, snapshot
-from api.workflows import feedback
-from api.workflows.asking import for_fan_of, predict_rating
-from api.workflows.playlist_files import FORMATS, playlist_file
-from api.workflows.presenting import list_json, prediction_json
-from api.workflows.recommending import composition, list_for
-from api.workflows.runs import last_run, published_length
 from kg.errors import NotTrainedError
 from kg.identity import slug
 from kg.names import PLAYLISTS, Role, find, find_exactly

@@ -3,7 +3,7 @@
 import hmac
 import threading
 
-from api.workflows.hashes import fingerprint
+from api.services.hashes import fingerprint
 
 
 class OneTimeLink:

@@ -6,11 +6,11 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
+from api.services.accounts import OPERATOR, Tokens
+from api.services.scrobble import submit
 from api.web.site import release_snapshot, site, snapshot
-from api.workflows.scrobbling import submit
-from api.workflows.tokens import OPERATOR, Tokens
-from kg.importers.listenbrainz import listen_of
-from kg.importers.records import Listen, Ref
+from kg.formats.listenbrainz import listen_of
+from kg.formats.records import Listen, Ref
 from kg.names import labels_of
 from ontology.namespaces import IRI
 

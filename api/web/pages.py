@@ -5,18 +5,18 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
+from api.services import browse as browsing
+from api.services.ask_models import for_fan_of
+from api.services.explain import EXPLAINABLE, Verdict, explain
+from api.services.models import artist_model
+from api.services.runs import last_run
+from api.services.status import contents, sources
+from api.views.clauses import Occasion
+from api.views.explained_lists import Presenter, present
+from api.views.list_summaries import summarise
 from api.web import figures
 from api.web.dataset import some
 from api.web.site import snapshot
-from api.workflows import browsing
-from api.workflows.asking import for_fan_of
-from api.workflows.clauses import Occasion
-from api.workflows.explaining import EXPLAINABLE, Verdict, explain
-from api.workflows.models import artist_model
-from api.workflows.presenting import Presenter, present
-from api.workflows.runs import last_run
-from api.workflows.status import contents, sources
-from api.workflows.summaries import summarise
 from kg.errors import AmbiguousError, NotFoundError, NotTrainedError, UserError
 from kg.names import Role, find, labels_of, main_role, makers_of, name_index, roles_of
 from kg.results.model import ListKind, ResultList

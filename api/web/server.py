@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
+from api.services.hashes import fingerprint, new_secret
+from api.services.models import artist_model, playlist_model
+from api.services.openness import Openness
 from api.web.app import create_app
 from api.web.limits import MAX_UPLOAD_BYTES, Limits
 from api.web.link import OneTimeLink
 from api.web.pool import QueryPool
 from api.web.site import Site, is_loopback, public_root
-from api.workflows.hashes import fingerprint, new_secret
-from api.workflows.models import artist_model, playlist_model
-from api.workflows.openness import Openness
 from kg.errors import NotTrainedError, UserError
 from kg.names import name_index
 from kg.store.interface import Store

@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from api.services.accounts import OPERATOR, SESSION_SECONDS, Session, Sessions
+from api.services.hashes import fingerprint
 from api.web.access import requested_host, require_operator
 from api.web.credentials import cookie_name, holder_of, session_secret, signed_in
 from api.web.site import is_loopback, site, snapshot
-from api.workflows.hashes import fingerprint
-from api.workflows.tokens import OPERATOR, SESSION_SECONDS, Session, Sessions
 
 blueprint = Blueprint("access", __name__)
 _REFUSAL = (

@@ -9,9 +9,9 @@ from urllib.parse import quote_plus, urlsplit
 
 from flask import current_app, g, request
 
+from api.services.openness import Openness
 from api.web.link import OneTimeLink
 from api.web.pool import QueryPool
-from api.workflows.openness import Openness
 from kg.store.interface import Snapshot, Store
 
 _PLAIN_PATH = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)

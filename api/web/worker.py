@@ -13,8 +13,8 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from api.services.stores import open_store
 from api.web.limits import MIB, Limits
-from api.workflows.stores import open_store
 from kg.errors import UserError
 from kg.store.interface import Snapshot
 from kg.wellformed import NotXmlError, require_well_formed

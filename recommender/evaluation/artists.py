@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
-from recommender.artists.model import fit
-from recommender.artists.ranking import BLOCK_CELLS, NO_SIGNAL, best_of
-from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening
 from recommender.evaluation.folds import within, without
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
+from recommender.items.model import fit
+from recommender.items.ranking import BLOCK_CELLS, NO_SIGNAL, best_of
+from recommender.items.settings import ArtistSettings
 from recommender.threads import single_blas_thread
 
 RIVALS = 100

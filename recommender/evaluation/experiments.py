@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from recommender.artists.settings import ArtistSettings
 from recommender.evaluation.artists import FEW_PLAYS
 from recommender.evaluation.predictions import Variant
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
+from recommender.items.settings import ArtistSettings
 from recommender.playlists.settings import PlaylistSettings
 from recommender.ratings import COMMON_SCALE
 

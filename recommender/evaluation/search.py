@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Generic, TypeVar
 
-from recommender.artists.settings import ArtistSettings
 from recommender.evaluation.intervals import Interval, Observations, paired_difference
 from recommender.evaluation.predictions import Variant
 from recommender.evaluation.trials import Study, Task, Trial, run_trial
+from recommender.items.settings import ArtistSettings
 from recommender.playlists.settings import PlaylistSettings
 from recommender.threads import Runner
 

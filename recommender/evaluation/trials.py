@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Any, TypeAlias
 
 from recommender.arrays import Sparse
-from recommender.artists.settings import ArtistSettings
 from recommender.datasets import Listening
 from recommender.evaluation import playlist_splits as splits
 from recommender.evaluation.artists import hold_out, measure_engine
@@ -15,6 +14,7 @@ from recommender.evaluation.metrics import Measures
 from recommender.evaluation.playlist_splits import Library
 from recommender.evaluation.playlists import measure_compositions, measure_recommendations
 from recommender.evaluation.predictions import Variant, absolute_errors, predicted_ratings
+from recommender.items.settings import ArtistSettings
 from recommender.playlists.model import fit
 from recommender.playlists.settings import PlaylistSettings
 

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from api.workflows import clusters
-from api.workflows.settings import Settings, override
-from api.workflows.stores import open_store
-from api.workflows.training import train
+from api.services import cluster as clusters
+from api.services.settings import Settings, override
+from api.services.stores import open_store
+from api.services.train import train
 from benchmarks.cluster import local_cluster
-from recommender.artists import solver
+from recommender.items import solver
 from tests.support import Cli, free_port
 
 SMALL = {"length": 3, "artists": {"factors": 16, "iterations": 6}}

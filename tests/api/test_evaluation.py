@@ -9,11 +9,11 @@ from itertools import count
 import numpy as np
 import pytest
 
-from api.workflows.evaluating import Scope, evaluate
-from api.workflows.settings import Tuned, choose_settings, read_tuned, save_tuned
-from api.workflows.stores import open_store, quiet
-from api.workflows.studies import read_study
-from api.workflows.tuning import tune
+from api.services.evaluate import Scope, evaluate
+from api.services.settings import Tuned, choose_settings, read_tuned, save_tuned
+from api.services.stores import open_store, quiet
+from api.services.studies import read_study
+from api.services.tune import tune
 from recommender.evaluation import playlist_splits as splits
 from recommender.evaluation.folds import ones_at
 from recommender.evaluation.intervals import Observations

@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from api.workflows.explaining import explain
+from api.services.explain import explain
 from kg.errors import NotFoundError
 from kg.extraction.activity import Activity
 from kg.extraction.playlists import extract_described, extract_tastes

@@ -8,11 +8,11 @@ from statistics import fmean
 
 import pytest
 
-from api.workflows.asking import continuation, for_fan_of, predict_rating
-from api.workflows.presenting import list_json, prediction_json
-from api.workflows.recommending import list_for
-from api.workflows.rediscovering import old_favourites
-from api.workflows.summaries import summarise
+from api.services.ask_models import continuation, for_fan_of, predict_rating
+from api.services.recommend import list_for
+from api.services.rediscover import old_favourites
+from api.views.explained_lists import list_json, prediction_json
+from api.views.list_summaries import summarise
 from kg.results.model import ListKind
 from kg.results.reading import read_list
 from ontology.namespaces import IRI

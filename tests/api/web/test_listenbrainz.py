@@ -2,7 +2,7 @@ import pytest
 from liblistenbrainz import Listen, ListenBrainz
 from liblistenbrainz.errors import InvalidAuthTokenException
 
-from api.workflows.stores import open_store
+from api.services.stores import open_store
 from tests.support import Served
 
 ONE = {

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from recommender.artists.model import fit
-from recommender.artists.ranking import rank
-from recommender.artists.settings import ENGINES, ArtistSettings
 from recommender.evaluation.artists import hold_out, measure_engine, measure_scores
 from recommender.evaluation.folds import fold_of
 from recommender.evaluation.trials import Study, Task
-from tests.recommender.artists.examples import listening, random_listening
+from recommender.items.model import fit
+from recommender.items.ranking import rank
+from recommender.items.settings import ENGINES, ArtistSettings
+from tests.recommender.items.examples import listening, random_listening
 
 
 def test_folds_share_out_every_listeners_artists_evenly():

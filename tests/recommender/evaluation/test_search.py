@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from recommender.artists.settings import ENGINES, ArtistSettings
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.search import Goal, artist_goal, search
 from recommender.evaluation.trials import Study, Task
+from recommender.items.settings import ENGINES, ArtistSettings
 
 START = ArtistSettings("wtmf", regularisation=60.0, artist_tag_weight=0.5)
 GOAL = Goal(Task.ARTISTS, "ndcg", ("artist_tag_weight", "regularisation"))

@@ -1,0 +1,111 @@
+"""Questions that no published list answers: they go to the saved models."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import TYPE_CHECKING
+
+from api.services.make_lists import Lists, composed_list
+from api.services.models import artist_model, playlist_model
+from api.services.recommend import computed, live_lists, nothing_to_offer
+from api.services.runs import require_run
+from kg.errors import NotTrainedError, UserError
+from kg.extraction.activity import Activity
+from kg.names import labels_of
+from kg.results.model import ListKind, ResultList
+from kg.store.interface import Snapshot
+from recommender.explanation import Scored, Standing
+from recommender.items import ranking
+from recommender.ratings import ATTRIBUTES
+
+if TYPE_CHECKING:
+    from recommender.playlists.model import PlaylistModel
+
+
+def _require_known(snapshot: Snapshot, item: str, known: Container[str]) -> None:
+    if item not in known:
+        raise NotTrainedError(
+            f'The last run had no plays, tags or ratings of "{labels_of(snapshot, [item])[item]}". '
+            "If some have been imported since, run `linernotes train`."
+        )
+
+
+def _playlist_model(snapshot: Snapshot, lists: Lists, playlist: str) -> PlaylistModel:
+    if lists.playlist_model is None:
+        raise nothing_to_offer(ListKind.PLAYLISTS)
+    _require_known(snapshot, playlist, lists.playlist_model.catalogue.playlists)
+    return lists.playlist_model
+
+
+def for_fan_of(
+    snapshot: Snapshot, artists: Sequence[str], kind: ListKind, count: int
+) -> ResultList:
+    """The list of a listener with no name who plays these artists a typical number of times."""
+    require_run(snapshot)
+    model = artist_model(snapshot)
+    if model:
+        known = {*model.artists}
+        if kind is not ListKind.ARTISTS and (playlists := playlist_model(snapshot)):
+            known.update(playlists.catalogue.artists)
+        for artist in artists:
+            _require_known(snapshot, artist, known)
+    fan = Activity.of_fan(snapshot, artists, model.typical_plays if model else 1)
+    return next(computed(Lists(fan), kind, count))
+
+
+def artist_standing(snapshot: Snapshot, lists: Lists, artist: str) -> Standing:
+    """For the one listener of `lists`."""
+    if lists.artist_model is None:
+        raise nothing_to_offer(ListKind.ARTISTS)
+    _require_known(snapshot, artist, lists.artist_model.artists)
+    return ranking.standing(lists.artist_model, lists.profiles, 0, artist)
+
+
+def playlist_standing(snapshot: Snapshot, lists: Lists, playlist: str) -> Standing:
+    """For the one listener of `lists`."""
+    from recommender.playlists.ranking import standing
+
+    return standing(_playlist_model(snapshot, lists, playlist), lists.tastes, 0, playlist)
+
+
+def predict_rating(
+    snapshot: Snapshot, listener: str, playlist: str, attribute: str = "overall"
+) -> tuple[Scored, tuple[float, float]]:
+    """The rating that the listener would give, and the scale that it is on."""
+    if attribute not in ATTRIBUTES:
+        raise UserError(
+            f'There is no attribute "{attribute}". Choose from {", ".join(ATTRIBUTES)}.'
+        )
+    return prediction_from(snapshot, live_lists(snapshot, [listener]), playlist, attribute)
+
+
+def prediction_from(
+    snapshot: Snapshot, lists: Lists, playlist: str, attribute: str = "overall"
+) -> tuple[Scored, tuple[float, float]]:
+    """The same for the one listener of `lists`."""
+    from recommender.playlists.prediction import UnratedAttributeError, predict
+
+    model = _playlist_model(snapshot, lists, playlist)
+    try:
+        (scored,) = predict(model, lists.tastes, 0, [playlist], attribute)
+    except UnratedAttributeError:
+        raise NotTrainedError(
+            f"The last run saw no {attribute} ratings. Add some, then run `linernotes train`."
+        ) from None
+    low, high = lists.tastes.scales[0].tolist()
+    return scored, (low, high)
+
+
+def continuation(snapshot: Snapshot, playlist: str, listener: str | None, count: int) -> ResultList:
+    """Tracks to follow a playlist's own, for anyone or for one listener."""
+    from recommender.playlists.composition import continue_playlist
+
+    lists = live_lists(snapshot, [listener] if listener else [])
+    model = _playlist_model(snapshot, lists, playlist)
+    if not model.catalogue.tracks:
+        raise nothing_to_offer(ListKind.COMPOSED)
+    if listener is None:
+        return composed_list(continue_playlist(model, playlist, count), playlist)
+    affinity = lists.affinity.of(listener)
+    made = continue_playlist(model, playlist, count, lists.tastes, 0, affinity)
+    return composed_list(made, playlist)

@@ -1,0 +1,175 @@
+"""What the pages show of a listener, an artist, a playlist, a track, a genre or a tag.
+
+Each function returns IRIs and numbers under the names that its page uses.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from api.services.ask_models import for_fan_of
+from api.services.models import artist_model, has_model_for
+from api.services.runs import last_run, published_length
+from api.views.list_summaries import Summary, summary_for
+from api.views.scales import rating_text
+from kg.errors import NotTrainedError
+from kg.extraction.activity import Activity
+from kg.results.model import ListKind
+from kg.results.reading import read_list
+from kg.store.database import value_of
+from kg.store.interface import Snapshot
+from kg.store.lookups import grouped, links_of, remembered, subjects_of, values_of
+from kg.terms import RATING_PROPERTIES
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, SKOS
+from queries.binder import bind
+from recommender.items.tags import related_tags, tags_of_taste
+from recommender.ratings import DEFAULT_WEIGHTS
+
+SHOWN = 12
+
+
+@remembered
+def _has_works(snapshot: Snapshot) -> bool:
+    kinds = LN.Rating, PBO.Playlist
+    return any(snapshot.select(bind("lookup/some", **{"class": kinds})))
+
+
+def _linked(snapshot: Snapshot, thing: IRI, property: IRI) -> list[IRI]:
+    values = (value_of(quad.object) for quad in snapshot.about(thing, property))
+    return sorted(value for value in values if isinstance(value, IRI))
+
+
+def _most(counts: Counter[str], limit: int = SHOWN) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
+
+
+def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
+    """Every kind of list that the last run can give the listener."""
+    run, lists = last_run(snapshot), {}
+    for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
+        if run and has_model_for(snapshot, kind):
+            with suppress(NotTrainedError):
+                lists[kind.value] = summary_for(snapshot, kind, listener, published_length(run))
+    return lists
+
+
+def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    activity, lists = Activity(snapshot, [iri]), _summaries(snapshot, iri)
+    plays: Counter[str] = Counter()
+    for _, artist, count in activity.plays:
+        plays[artist] += int(count)
+    model, with_playlists = artist_model(snapshot), ListKind.PLAYLISTS in lists
+    # Two queries fewer in a store that has no ratings or playlists.
+    has_works = _has_works(snapshot)
+    ratings, owned = (activity.ratings, activity.owned) if has_works else ([], [])
+    rated = sorted(ratings, key=lambda each: (-each.verdict, each.item))
+    return {
+        "lists": lists,
+        "plays": _most(plays, 10),
+        "total_plays": plays.total(),
+        "total_artists": len(plays),
+        "taste": tags_of_taste(model, plays, SHOWN) if model else [],
+        "rated": [(each.item, each.verdict) for each in rated[:SHOWN]],
+        "rated_as": {each.item: rating_text(each) for each in rated[:SHOWN]},
+        "total_rated": len(rated),
+        "owned": sorted(playlist for _, playlist in owned),
+        "friends": _linked(snapshot, iri, FOAF.knows)[:SHOWN],
+        "dismissed": _linked(snapshot, iri, LN.dismissed),
+        "weights": with_playlists
+        and {
+            name: activity.weights[name].get(iri, usual) for name, usual in DEFAULT_WEIGHTS.items()
+        },
+    }
+
+
+def artist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    audience = list(snapshot.select(bind("pages/audience", artist=[iri])))
+    neighbours = None
+    with suppress(NotTrainedError):
+        neighbours = for_fan_of(snapshot, [iri], ListKind.ARTISTS, SHOWN)
+    works = grouped(snapshot.select(bind("pages/works", artist=[iri])))
+    return {
+        "listeners": len({listener for listener, _ in audience}),
+        "plays": sum(count for _, count in audience if type(count) is int),
+        "tags": _most(Counter(dict(snapshot.select(bind("pages/tags-of", thing=[iri]))))),
+        "genres": _linked(snapshot, iri, MO.genre),
+        "elsewhere": _linked(snapshot, iri, FOAF.page) + _linked(snapshot, iri, OWL.sameAs),
+        "albums": sorted(works[MO.Record])[: 2 * SHOWN],
+        "tracks": sorted(works[MO.Track])[: 2 * SHOWN],
+        "neighbours": neighbours
+        if neighbours and neighbours.ranking.method != "popularity"
+        else None,
+    }
+
+
+def playlist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    """Of a playlist or an album."""
+    entries = [row[1:] for row in snapshot.select(bind("pages/tracks-of", playlist=[iri]))]
+    entries.sort(key=lambda entry: (entry[1] if type(entry[1]) is int else len(entries), entry[0]))
+    tracks = [track for track, _ in entries]
+    genres = Counter(genre for _, genre in links_of(snapshot, MO.genre, [iri, *tracks]))
+    ratings = grouped(snapshot.select(bind("pages/ratings-of", item=[iri])))
+    return {
+        "makers": _linked(snapshot, iri, FOAF.maker),
+        "year": min(
+            (str(year)[:4] for _, year in values_of(snapshot, DCTERMS.issued, [iri])), default=""
+        ),
+        "tracks": tracks,
+        "genres": [genre for genre, _ in _most(genres, 8)],
+        "ratings": {
+            name: sum(ratings[term]) / len(ratings[term])
+            for name, term in RATING_PROPERTIES.items()
+            if ratings[term]
+        },
+        "neighbours": read_list(snapshot, ListKind.NEIGHBOURS, iri),
+    }
+
+
+def track(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    """Its neighbours are the tracks that share the most playlists and albums with it."""
+    homes = sorted({home for (home,) in snapshot.select(bind("pages/homes-of", track=[iri]))})
+    rows = snapshot.select(bind("pages/tracks-of", playlist=homes[:100])) if homes else ()
+    company = grouped(sorted({(other, home) for home, other, _ in rows if other != iri}))
+    closest = _most(Counter({other: len(shared) for other, shared in company.items()}))
+    return {
+        "makers": _linked(snapshot, iri, FOAF.maker),
+        "genres": _linked(snapshot, iri, MO.genre),
+        "homes": homes[: 2 * SHOWN],
+        "neighbours": [(other, company[other][:3]) for other, _ in closest],
+    }
+
+
+def tag(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    """Its neighbours are the tags given to the most similar set of artists."""
+    model = artist_model(snapshot)
+    return {
+        "genres": _linked(snapshot, iri, LN.namesGenre),
+        "tagged": _most(
+            Counter(dict(snapshot.select(bind("pages/tagged-with", tag=[iri])))), 2 * SHOWN
+        ),
+        "neighbours": related_tags(model, iri, SHOWN) if model else [],
+    }
+
+
+def genre(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
+    """Its neighbours are the genres that share a broader one with it."""
+    broader, tags = _linked(snapshot, iri, SKOS.broader), subjects_of(snapshot, LN.namesGenre, iri)
+    siblings = grouped(
+        (other, parent)
+        for parent in broader
+        for other in subjects_of(snapshot, SKOS.broader, parent)
+    )
+    siblings.pop(iri, None)
+    members = Counter(dict(snapshot.select(bind("pages/artists-of-genre", genre=[iri]))))
+    if tags:
+        members.update(dict(snapshot.select(bind("pages/tagged-with", tag=tags))))
+    return {
+        "spellings": sorted(str(name) for _, name in values_of(snapshot, SKOS.altLabel, [iri])),
+        "broader": broader,
+        "narrower": subjects_of(snapshot, SKOS.broader, iri),
+        "tags": tags,
+        "artists": _most(members, 2 * SHOWN),
+        "neighbours": sorted(siblings.items(), key=lambda pair: (-len(pair[1]), pair[0]))[
+            : 2 * SHOWN
+        ],
+    }

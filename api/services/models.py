@@ -1,0 +1,68 @@
+"""A run's trained models, saved with its generation and loaded when first needed."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from api.services.runs import require_run, save_run
+from kg.errors import NotTrainedError
+from kg.results.model import ListKind, Run
+from kg.store.interface import Facts
+from recommender import archive
+from recommender.items.model import ArtistModel
+
+if TYPE_CHECKING:
+    from recommender.playlists.model import PlaylistModel
+
+Model = TypeVar("Model")
+_loaded: dict[str, tuple[Run, Any]] = {}
+"""The newest model of each kind, which a server would otherwise load for every request."""
+_loading = threading.Lock()
+
+
+class OutdatedModelError(NotTrainedError):
+    """The models were saved by a version that kept other things in them."""
+
+
+def save_models(
+    folder: Path, run: Run, artists: ArtistModel | None, playlists: PlaylistModel | None
+) -> None:
+    save_run(run, folder)
+    for name, model in ("artists", artists), ("playlists", playlists):
+        if model is not None:
+            archive.save(model, folder / f"{name}.npz")
+        _loaded[name] = run, model
+
+
+def _load(facts: Facts, name: str, kind: type[Model]) -> Model:
+    run = require_run(facts)
+    with _loading:
+        if name not in _loaded or _loaded[name][0] != run:
+            try:
+                _loaded[name] = run, archive.load(kind, facts.models / f"{name}.npz")
+            except ValueError:
+                raise OutdatedModelError(
+                    "The models are from another version. Run `linernotes train`."
+                ) from None
+        model: Model = _loaded[name][1]
+    return model
+
+
+def has_model_for(facts: Facts, kind: ListKind) -> bool:
+    return (facts.models / f"{'artists' if kind is ListKind.ARTISTS else 'playlists'}.npz").exists()
+
+
+def artist_model(facts: Facts) -> ArtistModel | None:
+    if not has_model_for(facts, ListKind.ARTISTS):
+        return None
+    return _load(facts, "artists", ArtistModel)
+
+
+def playlist_model(facts: Facts) -> PlaylistModel | None:
+    if not has_model_for(facts, ListKind.PLAYLISTS):
+        return None
+    from recommender.playlists.model import PlaylistModel  # Loads numba, which artists don't need.
+
+    return _load(facts, "playlists", PlaylistModel)

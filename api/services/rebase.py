@@ -1,0 +1,34 @@
+"""Moves a store to its public address."""
+
+import re
+
+from api.services.stores import Progress, quiet
+from api.services.train import train_again
+from kg.errors import UserError
+from kg.store.interface import Store
+from ontology.syntax import is_iri
+
+_ADDRESS = re.compile(
+    r"(https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)((?:/[\w~-][\w.~-]*)*)/?", re.A | re.I
+)
+
+
+def base_for(address: str) -> str:
+    """Data IRIs lie under `id/` at the address where the server's home page is."""
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or not is_iri(address):
+        raise UserError(f'"{address}" is not an address like https://example.org/music/.')
+    return f"{parts[1].lower()}{parts[2].removesuffix('/id')}/id/"
+
+
+def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
+    """The models name things by IRI, so a trained store is trained again with the same settings."""
+    base = base_for(address)
+    if store.exists():
+        store.require()
+    with store.write("a move to a new address") as draft:
+        if base != draft.base or not store.exists():
+            progress("Renaming")
+            draft.rewrite(base)
+            train_again(draft, progress)
+    return base

@@ -1,0 +1,119 @@
+"""A run's settings: a preset, then the tuned ones, config files in order and the command line."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kg.errors import UserError
+from kg.files import replacing
+from kg.store.interface import Store
+from recommender.items.settings import PRESETS as ARTIST_PRESETS
+from recommender.items.settings import ArtistSettings
+from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
+from recommender.playlists.settings import PlaylistSettings
+
+Section = TypeVar("Section")
+
+PLAYLISTS = "playlists"
+"""The name under which the playlist recommender is tuned, beside the artist engines' names."""
+_TUNED_FILE = "tuned.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    length: int = 15
+    """How many items each published list has."""
+    artists: ArtistSettings = field(default_factory=ArtistSettings)
+    playlists: PlaylistSettings = field(default_factory=PlaylistSettings)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**32:
+            raise ValueError(f"seed is {self.seed}, but must be from 0 to {2**32 - 1}")
+        if not 1 <= self.length <= 1000:
+            raise ValueError(f"length is {self.length}, but must be from 1 to 1000")
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def override(section: Section, values: Mapping[str, Any]) -> Section:
+    """A copy with these values. Raises ValueError for an unknown name or a wrong value."""
+    assert is_dataclass(section) and not isinstance(section, type)
+    names, changes = [each.name for each in fields(section)], {}
+    for name, value in values.items():
+        if name not in names:
+            raise ValueError(f'there is no setting "{name}"; choose from {", ".join(names)}')
+        old = getattr(section, name)
+        if is_dataclass(old) and isinstance(value, dict):
+            changes[name] = override(old, value)
+        elif type(value) is type(old) or (type(old), type(value)) == (float, int):
+            changes[name] = type(old)(value)
+        else:
+            wanted = "a table" if is_dataclass(old) else f"like its default, {json.dumps(old)}"
+            raise ValueError(f"{name} is {value!r}, but must be {wanted}")
+    return replace(section, **changes)
+
+
+@dataclass(frozen=True)
+class Tuned:
+    settings: dict[str, Any]
+    """Those that differ from the shipped ones."""
+    unseen: str
+    """A fingerprint of the test data that the search was kept from."""
+
+
+def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
+    """What `tune` saved for each engine. It applies to the default preset only."""
+    file = store.folder / _TUNED_FILE
+    if preset != "default" or not file.is_file():
+        return {}
+    try:
+        saved = {name: Tuned(**entry) for name, entry in json.loads(file.read_bytes()).items()}
+        for name, tuned in saved.items():
+            shipped = PlaylistSettings() if name == PLAYLISTS else ArtistSettings(engine=name)
+            override(shipped, tuned.settings)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UserError(f"{file} can't be used ({error}). Run `linernotes tune --reset`.") from None
+    return saved
+
+
+def save_tuned(store: Store, tuned: Mapping[str, Tuned]) -> None:
+    file = store.folder / _TUNED_FILE
+    if not tuned:
+        file.unlink(missing_ok=True)
+        return
+    with replacing(file) as stream:
+        stream.write(json.dumps({name: asdict(tuned[name]) for name in tuned}, indent=2).encode())
+
+
+def choose_settings(
+    preset: str = "default",
+    engine: str | None = None,
+    configs: Sequence[Path] = (),
+    tuned: Mapping[str, Tuned] | None = None,
+) -> Settings:
+    if preset not in ARTIST_PRESETS:
+        raise UserError(f'There is no preset "{preset}". Choose {" or ".join(ARTIST_PRESETS)}.')
+    shipped = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
+    # The last word on the engine decides whose tuned settings lie beneath the user's.
+    sections = {"artists": _as_asked(shipped, engine, configs).artists.engine, PLAYLISTS: PLAYLISTS}
+    saved = {
+        part: tuned[name].settings for part, name in sections.items() if tuned and name in tuned
+    }
+    return _as_asked(override(shipped, saved), engine, configs)
+
+
+def _as_asked(settings: Settings, engine: str | None, configs: Sequence[Path]) -> Settings:
+    for config in configs:
+        try:
+            settings = override(settings, tomllib.loads(config.read_text("utf-8-sig")))
+        except ValueError as error:
+            raise UserError(f"{config}: {error}.") from None
+    try:
+        return override(settings, {"artists": {"engine": engine.lower()}} if engine else {})
+    except ValueError as error:
+        raise UserError(f"--engine: {error}.") from None

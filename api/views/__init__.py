@@ -1,0 +1,1 @@
+"""Answers as sentences, JSON, reports and playlist files, each written once for every way in."""

@@ -1,0 +1,153 @@
+"""Results with their labels, as JSON and in words."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from api.services.runs import last_run
+from api.views.clauses import Clauses, Occasion
+from api.views.scales import rating_text
+from api.views.sentences import Wording
+from kg.extraction.activity import Activity
+from kg.extraction.ties import Ties
+from kg.names import Labels, labels_of, makers_of
+from kg.results.model import FALLBACKS, ListKind, ResultList
+from kg.store.interface import Facts
+from kg.store.lookups import instances_of, remembered
+from kg.terms import shared_term
+from ontology.namespaces import IRI, MO
+from queries.binder import bind
+from recommender.explanation import Reason, Scored
+from recommender.ratings import on_scale
+
+
+@remembered
+def simulation_notice(facts: Facts) -> str | None:
+    """What must be said wherever the store's data is shown, if any of it is simulated."""
+    sources = sorted(facts.select(bind("lookup/sources")))
+    return (
+        " ".join(f"{name}: {terms}" for _, name, terms, simulated in sources if simulated) or None
+    )
+
+
+record_labels = remembered(lambda facts: instances_of(facts, MO.Label))
+
+
+def grades_preference(facts: Facts) -> bool:
+    """Whether, in the last run, a low rating counts against similar playlists."""
+    run = last_run(facts)
+    return run is None or bool(json.loads(run.settings)["playlists"]["graded_preference"])
+
+
+class Presenter:
+    """Looks up, in a few queries, all the labels that some scored items need."""
+
+    def __init__(
+        self, facts: Facts, items: Sequence[Scored], occasion: Occasion, *, credited: bool = True
+    ) -> None:
+        reasons = [reason for scored in items for reason in scored.reasons]
+        shared = {shared_term(key) for reason in reasons for key in reason.shared}
+        self.makers = makers_of(facts, [scored.item for scored in items] if credited else [])
+        needed = [
+            occasion.listener,
+            *(scored.item for scored in items),
+            *(reason.evidence for reason in reasons),
+            *(value for value in shared if isinstance(value, IRI)),
+            *(maker for makers in self.makers.values() for maker in makers),
+        ]
+        self.labels = Labels(facts, everything=False)
+        self.labels.update(labels_of(facts, needed))
+        self.ties = Ties(Activity(facts, [occasion.listener]))
+        clauses = Clauses(self.ties, self.labels, occasion, grades_preference(facts))
+        self.words = Wording(
+            clauses, self.labels, record_labels(facts), {each.item for each in items}
+        )
+
+    def credit(self, item: str) -> str:
+        """Who made a track, an album or a playlist; "" if that is not known."""
+        return ", ".join(sorted(self.labels[maker] for maker in self.makers.get(item, ())))
+
+    def named(self, thing: str) -> dict[str, Any]:
+        return {"iri": thing, "label": self.labels[thing]}
+
+    def _reason(self, reason: Reason, item: str) -> dict[str, Any]:
+        shared = [
+            self.named(value) if isinstance(value, IRI) else {"iri": None, "label": value}
+            for value in self.words.shared(reason)
+        ]
+        return self.named(reason.evidence) | {
+            "kind": reason.kind.value,
+            "contribution": reason.contribution,
+            "through": dict(reason.through),
+            "shared": shared,
+            "text": self.words.reason(reason, item),
+        }
+
+    def item(self, scored: Scored, rank: int | None) -> dict[str, Any]:
+        return self.named(scored.item) | {
+            "by": self.credit(scored.item) or None,
+            "rank": rank,
+            "score": scored.score,
+            "remainder": scored.remainder,
+            "reasons": [self._reason(reason, scored.item) for reason in scored.reasons],
+        }
+
+
+def present(facts: Facts, results: ResultList) -> Presenter:
+    occasion = Occasion(results.ranking.listener, results.continued)
+    credited = results.kind is not ListKind.ARTISTS
+    return Presenter(facts, results.ranking.items, occasion, credited=credited)
+
+
+def advice(kind: ListKind, method: str, has_items: bool) -> str | None:
+    """What to add to the store, where a list is empty or not personal."""
+    if method == "rediscovery":
+        none = "Every favourite is dismissed, or was played within 90 days of the latest listen."
+        return None if has_items else none
+    if has_items and method not in FALLBACKS:
+        return None
+    if kind is ListKind.PLAYLISTS and not has_items:
+        return (
+            "Nothing is left that is new to you and scores above zero. "
+            "Import more playlists or albums, then run `linernotes train`."
+        )
+    if kind is not ListKind.ARTISTS:
+        return "For a personal list, import more playlists or albums with genres, or rate some."
+    return (
+        "For a personal list, the store needs other listeners who play some of these artists "
+        "(`linernotes fetch hetrec`) or unheard artists with genres, and then `linernotes train`."
+    )
+
+
+def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> dict[str, Any]:
+    """`user` is null for a list that starts from artists or a playlist instead of a listener."""
+    shown, ranking = present(facts, results), results.ranking
+    items = [shown.item(scored, rank) for rank, scored in enumerate(ranking.items, start=1)]
+    for item, prediction in zip(items, results.predictions, strict=False):
+        item["predicted_rating"] = prediction.score
+        item["scale"] = list(results.scale or shown.ties.scale(ranking.listener))
+    return {
+        "user": shown.named(ranking.listener) if personal else None,
+        "method": ranking.method,
+        "fallback": ranking.method in FALLBACKS,
+        "simulated": simulation_notice(facts) is not None,
+        "advice": advice(results.kind, ranking.method, bool(items)),
+        **results.measures,
+        "items": items,
+    }
+
+
+def prediction_json(
+    facts: Facts, listener: str, scored: Scored, attribute: str, scale: tuple[float, float]
+) -> dict[str, Any]:
+    shown = Presenter(facts, [scored], Occasion(listener, predicted=attribute))
+    rated = shown.ties.rating(listener, scored.item)
+    rated = rated if rated and attribute in rated.values else None
+    return shown.item(scored, 1) | {
+        "user": shown.named(listener),
+        "attribute": attribute,
+        "scale": list(scale),
+        "rated": rated and round(on_scale(rated.values[attribute], scale), 6),
+        "rated_text": rated and rating_text(rated, attribute),
+        "simulated": simulation_notice(facts) is not None,
+    }

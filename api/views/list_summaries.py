@@ -1,0 +1,65 @@
+"""A list as a page shows it: a sentence for each item in place of its terms."""
+
+from typing import NamedTuple
+
+from api.services.recommend import list_for
+from api.views.explained_lists import advice, present
+from api.views.scales import predicted_text
+from kg.names import makers_of
+from kg.results.model import ListKind, ResultList, list_iri
+from kg.store.interface import Snapshot
+from ontology.namespaces import IRI
+from queries.binder import bind
+
+
+class Line(NamedTuple):
+    item: IRI
+    makers: list[IRI]
+    sentence: str
+    predicted: str | None
+    """The predicted rating, with its scale."""
+
+
+class Summary(NamedTuple):
+    method: str
+    lines: list[Line]
+    advice: str | None
+
+
+def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
+    shown, ranking = present(snapshot, results), results.ranking
+    predicted = {
+        each.item: predicted_text(each.score, results.scale or shown.ties.scale(ranking.listener))
+        for each in results.predictions
+    }
+    lines = [
+        Line(
+            IRI(each.item),
+            shown.makers.get(each.item, []),
+            shown.words.sentence(each),
+            predicted.get(each.item),
+        )
+        for each in ranking.items
+    ]
+    return Summary(ranking.method, lines, advice(results.kind, ranking.method, bool(lines)))
+
+
+def summary_for(snapshot: Snapshot, kind: ListKind, listener: IRI, count: int) -> Summary:
+    """From the published sentences, which takes a tenth of the time of reading every reason."""
+    query = bind("results/summary", list=[list_iri(snapshot.base, kind, listener)])
+    rows = sorted(snapshot.select_results(query))
+    # A run by an earlier version published its predictions without their scale.
+    if not rows or any(rating is not None and low is None for *_, rating, low, _, _ in rows):
+        return summarise(snapshot, list_for(snapshot, kind, listener, count))
+    makers = {} if kind is ListKind.ARTISTS else makers_of(snapshot, [row[1] for row in rows])
+    lines = [
+        Line(
+            item,
+            makers.get(item, []),
+            sentence,
+            None if rating is None else predicted_text(rating, (low, high)),
+        )
+        for _, item, sentence, rating, low, high, _ in rows
+    ]
+    method = rows[0][-1].rpartition("/")[2]
+    return Summary(method, lines, advice(kind, method, True))

@@ -1,0 +1,109 @@
+"""Reasons in words: one at a time with its details, or an item's strongest in a sentence."""
+
+from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
+
+from api.views.clauses import Clause, Clauses
+from kg.store.lookups import grouped
+from kg.terms import shared_term
+from ontology.namespaces import IRI
+from recommender.explanation import Reason, ReasonKind, Scored
+
+_LINKS = {ReasonKind.OLD_FAVOURITE: "before", ReasonKind.SOURCE_PLAYLIST: "matching"}
+"""What introduces the shared descriptions, where it is not "both"."""
+
+_MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.USED_TAG
+
+_term = lru_cache(maxsize=100_000)(shared_term)
+
+
+def listed(words: Sequence[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _joined(clauses: Sequence[Clause]) -> str:
+    """Each subject keeps its own fact: only clauses with the same words around it are merged."""
+    parts = []
+    for alike in grouped(((each.before, each.after), each) for each in clauses).values():
+        first = alike[0]
+        last = ", and " if any(each.aside for each in alike[:-1]) else " and "
+        subjects = listed([each.subject + each.aside for each in alike], last)
+        after = first.after_several if len(alike) > 1 and first.after_several else first.after
+        parts.append(f"{first.before}{subjects}{after}")
+    return listed(parts, ", and ")
+
+
+class Wording:
+    def __init__(
+        self,
+        clauses: Clauses,
+        labels: Mapping[str, str],
+        record_labels: Container[str],
+        items: Container[str] = (),
+    ) -> None:
+        self._clauses, self._items = clauses, items
+        self._labels, self._record_labels = labels, record_labels
+
+    def text(self, value: IRI | str) -> str:
+        return self._labels[value] if isinstance(value, IRI) else value
+
+    def shared(self, reason: Reason) -> list[IRI | str]:
+        """In the order of their labels, since the graph keeps no other, and each label once."""
+        by_text = {
+            self.text(each): each for each in sorted(map(_term, reason.shared), reverse=True)
+        }
+        return [by_text[text] for text in sorted(by_text)]
+
+    def phrase(self, reason: Reason, item: str) -> str:
+        clause = self._clauses.of(reason, item)
+        if reason.contribution < 0 and reason.kind in _MAY_POINT_ELSEWHERE:
+            return f"{clause}, which points elsewhere"
+        return str(clause)
+
+    def opening(self, reason: Reason, item: str) -> str:
+        """The phrase at the start of a sentence. A name that comes first keeps its own case."""
+        phrase = self.phrase(reason, item)
+        return phrase[:1].upper() + phrase[1:] if self._clauses.of(reason, item).before else phrase
+
+    def details(self, reason: Reason) -> str:
+        """What the evidence shares with the item, and the attributes through which it counts."""
+        details = []
+        values = self.shared(reason)
+        if signed := [self.text(value) for value in values if value in self._record_labels]:
+            details.append(f"both on {listed(signed)}")
+        if reason.kind is ReasonKind.PLAYED_ARTIST:
+            # Between artists, an artist as a shared description is an associated act.
+            acts = [each for each in values if each == reason.evidence or each in self._items]
+            details += ["associated acts"] if acts else []
+            values = [each for each in values if each not in acts]
+        others = (self.text(value) for value in values if value not in self._record_labels)
+        if shared := list(dict.fromkeys(others)):
+            details.append(f"{_LINKS.get(reason.kind, 'both')}: {', '.join(shared)}")
+        if reason.through.keys() - {"descriptions"}:
+            parts = sorted(reason.through.items(), key=lambda part: (-abs(part[1]), part[0]))
+            least = abs(parts[0][1]) / 20
+            named = [f"{name} {part:+.3f}" for name, part in parts if abs(part) >= least]
+            details.append(f"through {', '.join(named)}")
+        return "; ".join(details)
+
+    def reason(self, reason: Reason, item: str) -> str:
+        phrase, details = self.phrase(reason, item), self.details(reason)
+        return f"{phrase} ({details})" if details else phrase
+
+    def sentence(self, scored: Scored) -> str:
+        """The strongest case for an item, in one sentence."""
+        backing = [reason for reason in scored.reasons if reason.contribution > 0]
+        if not backing:
+            return "Its score is the sum of many small terms."
+        first = backing[0]
+        alike = [reason for reason in backing if reason.kind is first.kind]
+        alike = [each for each in alike[:3] if each.contribution > first.contribution / 3]
+        case = _joined([self._clauses.of(reason, scored.item) for reason in alike])
+        shared = dict.fromkeys(
+            text
+            for reason in alike
+            for text in sorted(self.text(_term(key)) for key in reason.shared)
+        )
+        context = f" ({', '.join(list(shared)[:3])})" if shared else ""
+        opening = "Because of" if first.kind is ReasonKind.POPULARITY else "Because"
+        return f"{opening} {case}{context}."

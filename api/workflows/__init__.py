@@ -1,1 +1,0 @@
-"""What the product does, one module per job, shared by the command line and the web."""

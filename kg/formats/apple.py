@@ -1,0 +1,69 @@
+"""The library that Apple Music and iTunes export."""
+
+import plistlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from kg.formats.context import Context, part, text
+from kg.formats.records import Album, Plays, Rating, Record, Ref, Track
+
+_NOT_MUSIC = "Podcast", "Movie", "TV Show", "Audiobook", "Music Video", "Has Video", "iTunesU"
+_NOT_CHOSEN = "Master", "Distinguished Kind", "Folder", "Smart Info", "Genius Track ID"
+_SCALE = Decimal(0), Decimal(100)
+
+
+def _track(entry: dict[str, Any]) -> Track:
+    artists = (Ref(text(entry, "Artist") or text(entry, "Album Artist")),)
+    year, album = part(entry, "Year", int) or None, None
+    if title := text(entry, "Album"):
+        several = "Various Artists" if entry.get("Compilation") else ""
+        album = Album(Ref(title), (Ref(text(entry, "Album Artist") or several or artists[0].name),))
+    genres = tuple(filter(None, [text(entry, "Genre")]))
+    length, number = part(entry, "Total Time", int), part(entry, "Track Number", int)
+    return Track(Ref(text(entry, "Name")), artists, album, genres, year, length, number)
+
+
+def _ratings(entry: dict[str, Any], track: Track, listener: Ref) -> Iterator[Rating]:
+    """A computed rating was worked out by the program from another, and 0 means unrated."""
+    for key, item in ("Rating", track), ("Album Rating", track.album):
+        if item and 0 < part(entry, key, int) <= 100 and not entry.get(f"{key} Computed"):
+            yield Rating(listener, item, {"overall": Decimal(entry[key])}, _SCALE)
+
+
+def read_library(xml: bytes, context: Context) -> Iterator[Record]:
+    try:
+        library = plistlib.loads(xml, fmt=plistlib.FMT_XML)
+    except (ValueError, TypeError, AttributeError, IndexError) as error:
+        raise context.error(f"it is not a valid property list ({error})") from None
+    listener, left_out = context.listener("library"), context.report.left_out
+    # Counts are running totals, so a later export of the same library replaces them.
+    source = context.options.source or f"apple-{text(library, 'Library Persistent ID')}"
+    tracks: dict[str, Track] = {}
+    rated: dict[object, Rating] = {}
+    for id, entry in part(library, "Tracks", dict).items():
+        if not text(entry, "Name") or not (text(entry, "Artist") or text(entry, "Album Artist")):
+            left_out["library entries with no artist or no title"] += 1
+        elif any(map(entry.get, _NOT_MUSIC)) or "book" in text(entry, "Kind").lower():
+            left_out["podcasts, films and books"] += 1
+        else:
+            tracks[id] = track = _track(entry)
+            yield track
+            rated |= {rating.item: rating for rating in _ratings(entry, track, listener)}
+            left_out["ratings that the program computed from others"] += sum(
+                key.endswith("Rating Computed") for key in entry
+            )
+            if (count := part(entry, "Play Count", int)) > 0:
+                last = entry.get("Play Date UTC")
+                last = last.replace(tzinfo=UTC) if isinstance(last, datetime) else None
+                yield Plays(listener, track.artists[0], count, source, last, context.file)
+    yield from rated.values()
+    for playlist in part(library, "Playlists", list):
+        ids = [text(item, "Track ID") for item in part(playlist, "Playlist Items", list)]
+        if isinstance(playlist, dict) and any(map(playlist.get, _NOT_CHOSEN)):
+            left_out["built-in and smart playlists"] += 1
+        else:
+            yield from context.playlist(
+                text(playlist, "Name"), [tracks[id] for id in ids if id in tracks]
+            )

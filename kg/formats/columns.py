@@ -1,0 +1,73 @@
+"""Our column names, and the headers that other programs use for them."""
+
+from collections.abc import Mapping
+
+from kg.errors import UserError
+from kg.formats.tables import Layout, header_key
+from recommender.ratings import ATTRIBUTES
+
+# Where a table has several headers for one column, the one listed first is used.
+_SYNONYMS = {
+    "user": "user, user name, listener, owner, reviewer, person",
+    "user_id": "user id, listener id, owner id, reviewer id, uid",
+    "artist": "artist, artist name, artist names, artists, band, performer, creator",
+    "artist_id": "artist id",
+    "artist_mbid": "artist mbid, musicbrainz artist id",
+    "album": "album, album name, album title, release, release name, record",
+    "album_id": "album id, release id",
+    "album_mbid": "album mbid, release mbid",
+    "album_artist": "album artist, album artist name, album artist names",
+    "track": "track, track name, track title, song, song name, song title, title, recording",
+    "track_id": "track id, song id",
+    "track_mbid": "track mbid, recording mbid",
+    "playlist": "playlist, playlist name, playlist title, item, item name",
+    "playlist_id": "playlist id, pid, item id",
+    "position": "position, pos, index, order",
+    "track_number": "track number, track no",
+    "genres": "genres, genre, artist genres",
+    "tag": "tag, tags, tag name, tag value",
+    "count": "count, plays, play count, scrobbles, listens, listen count, weight",
+    "time": "uts, time, timestamp, date time, utc time, listened at, played at, rated at, date",
+    "year": "year, release year, release date, album release date",
+    "seconds": "seconds, duration s, duration seconds",
+    "milliseconds": "milliseconds, duration ms, track duration ms",
+    "overall": "overall, overall rating, overall likability, rating, stars, score",
+    "lyrics": "lyrics, lyrics rating",
+    "rhythm": "rhythm, rhythm rating",
+    "tunes": "tunes, tune, melody, tunes rating",
+    "performance": "performance, performance rating",
+}
+COLUMNS = tuple(_SYNONYMS)
+RATING_COLUMNS = ATTRIBUTES
+IGNORE = "-"
+_BUILT_IN = {
+    header_key(header): column
+    for column, headers in _SYNONYMS.items()
+    for header in headers.split(", ")
+}
+
+
+def known_headers(overrides: Mapping[str, str]) -> dict[str, str]:
+    """Each header's key and our column for it, in order of preference: the user's come first."""
+    chosen = {}
+    for theirs, ours in overrides.items():
+        column = ours if ours == IGNORE else _BUILT_IN.get(header_key(ours))
+        if column is None:
+            raise UserError(
+                f'--column {theirs}={ours}: there is no column "{ours}". '
+                f"Choose from {', '.join(COLUMNS)}, or {IGNORE} to ignore it."
+            )
+        chosen[header_key(theirs)] = column
+    return chosen | {key: column for key, column in _BUILT_IN.items() if key not in chosen}
+
+
+def map_columns(name: str, layout: Layout, known: Mapping[str, str]) -> dict[str, int]:
+    """Where each of our columns is in the table."""
+    keys, mapped = layout.keys, {}
+    for key, column in known.items():
+        if key in keys and column != IGNORE and column not in mapped:
+            if keys.count(key) > 1:
+                header = layout.header[keys.index(key)]
+                raise UserError(f'{name} has two columns called "{header}". Rename one.')
+            mapped[column] = keys.index(key)
+    return mapped

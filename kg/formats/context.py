@@ -1,0 +1,61 @@
+"""What a reader knows beside its file, and safe ways into parsed JSON and property lists."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from kg.errors import UserError
+from kg.formats.documents import Document
+from kg.formats.records import Playlist, Ref, Track
+from kg.formats.report import ImportOptions, Report
+
+Part = TypeVar("Part")
+
+
+def part(container: Any, key: str, kind: type[Part]) -> Part:
+    """A field if it is of this type, or else the type's empty value."""
+    value = container.get(key) if isinstance(container, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def text(container: Any, key: str) -> str:
+    """A field as text; "" if it is missing. A title such as 1999 may be saved as a number."""
+    value = container.get(key) if isinstance(container, dict) else None
+    if type(value) is not str:
+        return str(value) if type(value) is int else ""
+    return (value if value.isascii() else value.encode(errors="replace").decode()).strip()
+
+
+@dataclass
+class Context:
+    document: Document
+    file: int
+    """The document's number within the import."""
+    options: ImportOptions
+    report: Report
+    _titles: dict[str, int] = field(default_factory=dict)
+
+    def error(self, problem: str) -> UserError:
+        return UserError(f"{self.document.name}: {problem}. Export it again.")
+
+    def listener(self, what: str, named: str = "") -> Ref:
+        if not (self.options.user or named):
+            raise UserError(
+                f"{self.document.name} does not say whose {what} it holds. Pass --user NAME."
+            )
+        return self.options.user or Ref(named)
+
+    def playlist(self, title: str, entries: Iterable[Track | None]) -> Iterator[Playlist]:
+        """One of the file's playlists, unless it is empty. Two of one name stay two."""
+        listed = list(entries)
+        tracks = tuple(filter(None, listed))
+        self.report.left_out["playlist entries whose artist or title is not known"] += len(
+            listed
+        ) - len(tracks)
+        if not tracks:
+            self.report.left_out["playlists with no tracks"] += 1
+            return
+        title = title or self.document.stem
+        self._titles[title.casefold()] = number = self._titles.get(title.casefold(), 0) + 1
+        name = Ref(title if number == 1 else f"{title} ({number})", source=self.options.source)
+        yield Playlist(name, self.options.user, tracks)

@@ -1,0 +1,113 @@
+"""Dates and times as exports and spreadsheets write them. A column is read in one way only."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+
+from dateutil import parser
+
+from kg.formats.tables import Table
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d+)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
+_NUMERIC_DATE = re.compile(r"(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})(?!\d)")
+_CLOCK = re.compile(r"(.*?)[, ]+(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([AaPp])[Mm])?")
+_UNREADABLE = "which is not a date. Write it like 2024-12-31 18:30, or leave it blank."
+_ZONES = {"UTC": 0, "GMT": 0, "Z": 0}
+
+
+def from_epoch(number: float) -> datetime | None:
+    """Seconds or milliseconds since 1970. Last.fm gives an undated play a small number."""
+    seconds = number / 1000 if number > 1e11 else number
+    if not 0 <= seconds < 1e11:
+        raise ValueError(_UNREADABLE)
+    return _dated(_EPOCH + timedelta(seconds=int(seconds)))
+
+
+def _dated(moment: datetime) -> datetime | None:
+    aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return (
+        None if aware.year <= 1970 else aware.replace(microsecond=0) if aware.microsecond else aware
+    )
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None and name not in _ZONES:
+        raise ValueError(_UNREADABLE)
+    return offset or 0
+
+
+def _parse_whole(text: str, day_first: bool) -> datetime:
+    """Parsing over two different defaults shows whether the text left out part of the date."""
+    day_first = day_first and bool(_NUMERIC_DATE.match(text))
+    first, second = (
+        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+        for default in (datetime.combine(date(2000 + n, n, n), time()) for n in (1, 3))
+    )
+    if first != second:
+        raise ValueError(_UNREADABLE)
+    return first
+
+
+_parse_day = lru_cache(maxsize=50_000)(_parse_whole)
+
+
+def parse_time(text: str, day_first: bool = False) -> datetime | None:
+    """One moment, in UTC unless it names an offset; None if it stands for "undated"."""
+    try:
+        if _ISO.fullmatch(text):
+            return _dated(datetime.fromisoformat(text))
+        if re.fullmatch(r"[3-5]\d{4}[.,]\d+", text):
+            return _from_day_number(text)
+        if _NUMBER.fullmatch(text) and not re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
+            return from_epoch(float(text.replace(",", ".")))
+        if clock := _CLOCK.fullmatch(text):
+            day, hour, minute, second, half = clock.groups()
+            hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
+            midnight = _parse_day(day, day_first)
+            return _dated(midnight.replace(hour=hours, minute=int(minute), second=int(second or 0)))
+        return _dated(_parse_day(text, day_first))
+    except (ValueError, OverflowError):
+        raise ValueError(_UNREADABLE) from None
+
+
+def _orders_shown(cells: Iterable[str]) -> dict[str, str]:
+    """A cell that proves each order, and under "either" one that the two read differently."""
+    shown: dict[str, str] = {}
+    for cell in cells:
+        if (numeric := _NUMERIC_DATE.match(cell)) and int(numeric[1]) != int(numeric[2]):
+            first, second = int(numeric[1]), int(numeric[2])
+            shown.setdefault("dmy" if first > 12 else "mdy" if second > 12 else "either", cell)
+    return shown
+
+
+def times(table: Table, column: str, order: str | None) -> list[datetime | None]:
+    cells = table.text(column)
+    distinct = [cell for cell in dict.fromkeys(cells) if cell]
+    if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
+        return table.values(column, _from_day_number)
+    if all(re.fullmatch(r"[1-9]\d{1,3}|\d{1,2}:\d\d", cell) for cell in distinct):
+        problem = "which is a length, not a date. Ignore that column with --column NAME=-."
+        raise table.error(cells.index(distinct[0]), column, problem)
+    shown = _orders_shown(distinct)
+    order = order or next((each for each in shown if each != "either"), None)
+    if contrary := next((shown[each] for each in shown if each not in ("either", order)), None):
+        problem = "with day and month in another order than the rest. Write the dates year first."
+        raise table.error(cells.index(contrary), column, problem)
+    if shown and not order:
+        problem = "which could be day first or month first. Pass --dates dmy or --dates mdy."
+        raise table.error(cells.index(shown["either"]), column, problem)
+    return table.values(column, lambda cell: parse_time(cell, order == "dmy"))
+
+
+def _from_day_number(cell: str) -> datetime:
+    """A spreadsheet's own form of a date: days since the end of 1899."""
+    return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+
+
+def year_of(text: str) -> int | None:
+    found = re.search(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)", text)
+    return int(found[0]) if found else None

@@ -1,0 +1,202 @@
+"""The files in a path, be it a file, a folder or an archive, within stated limits."""
+
+import gzip
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import charset_normalizer
+
+from kg.errors import UserError
+from kg.formats.report import Report
+
+MAX_FILE_BYTES = 2 * 2**30
+MAX_UNPACKED_BYTES = 8 * 2**30
+MAX_EXPANSION = 200
+"""How many times its own size an archive may unpack to, beyond the first 32 MiB."""
+MAX_ARCHIVE_DEPTH = 3
+MAX_ARCHIVE_FILES = 100_000
+
+_MOST_MESS = 0.05
+"""At the library's own 0.2, a short table with "Кино" in Windows-1251 passes for Windows-1252."""
+_WIDE = re.compile(r"utf[-_]?(16|32)", re.IGNORECASE)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
+
+
+@dataclass
+class Document:
+    name: str
+    """The file as messages name it."""
+    source: str
+    """The name of the folder or archive that it came in."""
+    data: bytes
+    encoding: str = ""
+    """The one that the user named, if any."""
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name.removesuffix(".gz")).stem
+
+    @property
+    def text(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def is_guessed(self) -> bool:
+        """Any bytes may pass for Windows-1252, so the user has to be shown the outcome."""
+        return self._decoded[1]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, bool]:
+        # Valid UTF-8 is never put to the guess, which takes "倖田來未" for Windows-1252.
+        try:
+            return self.data.decode(self.encoding or "utf-8").removeprefix("\ufeff"), False
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+        except LookupError:
+            raise UserError(
+                f'--encoding: "{self.encoding}" is not known. Try windows-1251 or shift_jis.'
+            ) from None
+        if self.encoding:
+            raise UserError(
+                f"{self.name}, line {line}: this is not {self.encoding}. "
+                "Correct it, or pass another --encoding."
+            )
+        match = charset_normalizer.from_bytes(
+            self.data,
+            cp_isolation=["utf_16", "cp1252"],
+            threshold=_MOST_MESS,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise UserError(
+                f"{self.name}, line {line}: this is not UTF-8. Correct it, or name the file's "
+                "encoding, as in --encoding windows-1251."
+            )
+        return str(match).removeprefix("\ufeff"), not match.bom
+
+
+def _hidden(name: str) -> bool:
+    return any(part[:1] == "." != part[-1:] or part == "__MACOSX" for part in name.split("/"))
+
+
+class Unpacker:
+    """Yields the text files under one path, and counts what its archives unpack to."""
+
+    def __init__(self, report: Report, encoding: str = "") -> None:
+        self._report, self._encoding = report, encoding
+        self._allowance = 0
+
+    def documents(self, path: Path) -> Iterator[Document]:
+        if not path.exists():
+            raise UserError(f"{path} does not exist. Check the path.")
+        if path.is_dir():
+            source = path.resolve().name
+            files = {
+                str(file.relative_to(path)): file for file in path.rglob("*") if file.is_file()
+            }
+            named = {
+                f"{source}/{name}": files[name]
+                for name in sorted(files, key=lambda each: (each.count("/"), each))
+                if not _hidden(name)
+            }
+        else:
+            source, named = path.resolve().parent.name, {path.name: path}
+        for name, file in named.items():
+            size = file.stat().st_size
+            self._allowance = min(MAX_UNPACKED_BYTES, 32 * 2**20 + MAX_EXPANSION * size)
+            try:
+                with file.open("rb") as stream:
+                    yield from self._open(name, source, stream, size, 0)
+            except _DAMAGE as error:
+                raise UserError(f"{name} is damaged ({error}). Download it again.") from None
+
+    def _open(
+        self, name: str, source: str, stream: IO[bytes], size: int, depth: int
+    ) -> Iterator[Document]:
+        head = stream.read(1024)
+        is_tar = head[257:262] == b"ustar"
+        packed = is_tar or head.startswith((b"PK\3\4", b"PK\5\6", b"\x1f\x8b"))
+        is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or _WIDE.match(self._encoding)
+        if not packed and b"\0" in head and not is_wide:
+            self._report.skipped[name] = "not a text file"
+            return
+        if packed and depth >= MAX_ARCHIVE_DEPTH:
+            raise UserError(f"{name}: archives nest more than {depth} deep. Unpack it first.")
+        if depth or not packed or not stream.seekable():
+            data = self._read(name, head, stream, size, depth)
+            if not packed:
+                yield Document(name, source, data, self._encoding)
+                return
+            stream = io.BytesIO(data)
+        stream.seek(0)
+        if head.startswith(b"\x1f\x8b"):
+            members: Iterator[tuple[str, IO[bytes], int]] = iter([("", _gunzip(stream), 0)])
+        else:
+            members = _tar_members(stream) if is_tar else self._zip_members(name, stream)
+            source = source if "/" in name else name.partition(".")[0]
+        for count, (member, content, length) in enumerate(members):
+            if count >= MAX_ARCHIVE_FILES:
+                raise UserError(
+                    f"{name} holds over {MAX_ARCHIVE_FILES:,} files. Import it in parts."
+                )
+            if not _hidden(member):
+                inner = f"{name}/{member}" if member else name
+                yield from self._open(inner, source, content, length, depth + 1)
+
+    def _read(self, name: str, head: bytes, stream: IO[bytes], size: int, depth: int) -> bytes:
+        limit = min(MAX_FILE_BYTES, self._allowance) if depth else MAX_FILE_BYTES
+        blocks, total = [head], len(head)
+        while max(size, total) <= limit and (block := stream.read(2**22)):
+            blocks.append(block)
+            total += len(block)
+        if max(size, total) > limit:
+            raise _too_large(name, limit)
+        self._allowance -= total if depth else 0
+        return b"".join(blocks)
+
+    def _zip_members(self, name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes], int]]:
+        with zipfile.ZipFile(stream) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
+                self._report.skipped[name] = "a workbook or an office document; save it as CSV"
+                return
+            if sum(member.file_size for member in members) > self._allowance:
+                raise _too_large(name, self._allowance)
+            for member in sorted(
+                members, key=lambda each: (each.filename.count("/"), each.filename)
+            ):
+                try:
+                    content = archive.open(member)
+                except (RuntimeError, NotImplementedError):
+                    raise UserError(
+                        f"{name} is encrypted or packed in an unusual way. Unpack it first."
+                    ) from None
+                with content:
+                    yield member.filename, content, member.file_size
+
+
+def _gunzip(stream: IO[bytes]) -> IO[bytes]:
+    return io.BufferedReader(gzip.GzipFile(fileobj=stream))
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes], int]]:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for member in archive:
+            if member.isfile() and (content := archive.extractfile(member)):
+                yield member.name, content, member.size
+
+
+def _too_large(name: str, limit: int) -> UserError:
+    return UserError(
+        f"{name} is over the limit of {limit / 2**20:,.0f} MiB (a file may have "
+        f"{MAX_FILE_BYTES // 2**30} GiB; an archive may unpack to {MAX_EXPANSION} times its size, "
+        f"and to {MAX_UNPACKED_BYTES // 2**30} GiB). Unpack or split it."
+    )

@@ -1,0 +1,117 @@
+"""JSON and XML, read without touching anything outside the document and within a nesting limit."""
+
+import io
+import json
+import re
+import xml.sax
+from collections.abc import Iterator
+from typing import Any
+from xml.sax.expatreader import ExpatParser
+from xml.sax.saxutils import XMLGenerator
+from xml.sax.xmlreader import AttributesImpl
+
+from kg.errors import UserError
+from kg.formats.documents import Document
+
+MAX_NESTING = 100
+
+XML_START = re.compile(r"\s*(?:<\?xml|<!--|<!DOCTYPE|<[\w.:-]+\s+[\w.:-]+\s*=|<plist>)")
+JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_NOT_SPACE = re.compile(r"\S")
+
+
+def too_deep(document: Document) -> UserError:
+    return UserError(f"{document.name} nests more than {MAX_NESTING} deep. Flatten it.")
+
+
+def json_values(document: Document) -> Iterator[Any]:
+    """The elements of a JSON array, or each value of JSON Lines, or the one value of a document.
+
+    They are parsed one by one, so a long history is never in memory as objects all at once.
+    """
+    decoder, text = json.JSONDecoder(), document.text
+    position = _after_space(text, 0)
+    in_array = text[position : position + 1] == "["
+    position = _after_space(text, position + in_array)
+    try:
+        while text[position : position + 1] != ("]" if in_array else ""):
+            value, end = decoder.raw_decode(text, position)
+            if (
+                end - position > 2 * MAX_NESTING
+                and text.count("{", position, end) + text.count("[", position, end) > MAX_NESTING
+            ):
+                _limit_depth(value, document)
+            yield value
+            position = _after_space(text, end)
+            if in_array and text[position : position + 1] == ",":
+                position = _after_space(text, position + 1)
+        if text[position + 1 :].strip():
+            raise json.JSONDecodeError("more follows the array", text, position)
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{document.name}, line {error.lineno}: broken JSON ({error.msg}). Export it again."
+        ) from None
+    except ValueError:
+        raise UserError(f"{document.name} holds a number too long to read. Correct it.") from None
+    except RecursionError:
+        raise too_deep(document) from None
+
+
+def _after_space(text: str, position: int) -> int:
+    found = _NOT_SPACE.search(text, position)
+    return found.start() if found else len(text)
+
+
+def _limit_depth(value: Any, document: Document) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        children = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [child for each in children for child in each if isinstance(child, dict | list)]
+    if level:
+        raise too_deep(document)
+
+
+class _Rewriter(XMLGenerator):
+    def __init__(self, document: Document, out: io.StringIO) -> None:
+        super().__init__(out, "utf-8")
+        self._document, self._depth = document, 0
+
+    def startElement(self, name: str, attrs: AttributesImpl) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise too_deep(self._document)
+        super().startElement(name, attrs)
+
+    def endElement(self, name: str) -> None:
+        self._depth -= 1
+        super().endElement(name)
+
+
+class _Parser(ExpatParser):
+    def external_entity_ref(self, context: Any, base: Any, sysid: Any, pubid: Any) -> int:
+        """Pass over an outside DTD, as a plist names one; fail on an outside entity."""
+        return int(context is None)
+
+
+def plain_xml(document: Document) -> bytes:
+    """The document in UTF-8, with its own entities written out and no DTD left.
+
+    Expat refuses entities that expand without bound, and reads declarations in single quotes,
+    which Oxigraph's parser does not.
+    """
+    out, parser = io.StringIO(), _Parser()
+    parser.setContentHandler(_Rewriter(document, out))
+    source = xml.sax.InputSource()
+    source.setCharacterStream(io.StringIO(document.text.lstrip()))
+    try:
+        parser.parse(source)
+    except xml.sax.SAXParseException as error:
+        raise UserError(
+            f"{document.name}, line {error.getLineNumber()}: XML that cannot be read "
+            f"({error.getMessage()}). Correct it; entities from outside the file are never loaded."
+        ) from None
+    return out.getvalue().encode()

@@ -1,0 +1,52 @@
+"""Numbers as spreadsheets and people write them."""
+
+import re
+from decimal import Decimal
+
+from kg.formats.tables import Table
+
+MAX_COUNT = 10**12
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
+_PLAIN = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,30})?|[.,]\d{1,30})(?:[eE][+-]?\d{1,2})?")
+_THOUSAND_OR_ONE = re.compile(r"[1-9]\d{0,2}[.,]000")
+_MISSING = {"-", "–", "na", "n/a", "#n/a", "nan", "null", "none", "?"}
+
+
+def decimal(cell: str) -> Decimal | None:
+    """A number with a decimal point or comma; None for the usual ways to write "no value"."""
+    if cell.lower() in _MISSING:
+        return None
+    if not _PLAIN.fullmatch(cell := cell.replace("−", "-")):
+        raise ValueError("which is not a number. Correct it or leave it blank.")
+    return Decimal(cell.replace(",", "."))
+
+
+def whole_numbers(table: Table, column: str) -> list[int | None]:
+    """A column of counts or positions, with or without separators for thousands."""
+    cells = set(table.text(column)) - {""}
+    all_doubtful = all(_THOUSAND_OR_ONE.fullmatch(cell) for cell in cells)
+
+    def parse(cell: str) -> int | None:
+        if all_doubtful:
+            raise ValueError("which could be in thousands or not. Save it without separators.")
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
+        number = decimal(cell)
+        if number is not None and (number != int(number) or not 0 <= number <= MAX_COUNT):
+            raise ValueError(f"but must be a whole number from 0 to {MAX_COUNT:,}. Correct it.")
+        return None if number is None else int(number)
+
+    return table.values(column, parse)
+
+
+def identifiers(table: Table, column: str) -> list[str]:
+    """A column of ids, without the `.0` or the grouping that a spreadsheet gives to numbers."""
+
+    def parse(cell: str) -> str:
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", cell):
+            raise ValueError("an id that a spreadsheet has rounded. Export it as text.")
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
+        return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+    return [cell or "" for cell in table.values(column, parse)]

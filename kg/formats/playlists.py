@@ -1,0 +1,168 @@
+"""Playlist files: M3U, XSPF and JSPF. A file's location names a track, and is not kept."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from kg.formats.context import Context, part, text
+from kg.formats.records import Album, Record, Ref, Track, track_of
+from kg.formats.rows import mbid_in
+from kg.identity import name_key
+
+_AUDIO = re.compile(
+    r"\.(?:mp3|flac|m4a|aac|ogg|oga|opus|wav|aiff?|wma|ape|wv|alac|m4p|dsf|mpc)$", re.I
+)
+_DASH = re.compile(r" [-–—] ")
+_NUMBER = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?: [-–] |\. ?|[ _])(?=\S)")
+_DISC = re.compile(r"(?:cd|dis[ck]) ?\d+", re.I)
+_NOT_ARTISTS = {
+    "",
+    ".",
+    "..",
+    "music",
+    "media",
+    "mp3",
+    "downloads",
+    "compilations",
+    "various artists",
+    "unknown artist",
+    "itunes music",
+    "users",
+    "home",
+}
+_EXTINF = re.compile(r'#EXTINF:(?:[^,"]|"[^"]*")*,(.*)', re.I)
+_JSPF_TRACK = "https://musicbrainz.org/doc/jspf#track"
+
+
+def _parts(location: str) -> list[str]:
+    """The folders and the file's name without its ending."""
+    path = unicodedata.normalize("NFC", unquote(location)).replace("\\", "/")
+    parts = _AUDIO.sub("", re.sub(r"^[a-zA-Z][\w+]*:(?://[^/]*)?", "", path)).split("/")
+    return [each.strip() for each in parts if not _DISC.fullmatch(each)] or [""]
+
+
+def track_at(location: str) -> Track | None:
+    """By the usual layouts: Artist/Album/01 Title, or Artist - Title."""
+    if not _AUDIO.search(location):
+        return None
+    artist, album, name = ["", "", *_parts(location)][-3:]
+    numbered = _NUMBER.match(name)
+    title = name[numbered.end() :] if numbered else name
+    left, *right = _DASH.split(title, maxsplit=1)
+    if name_key(artist) in _NOT_ARTISTS:
+        artist, album = (*_DASH.split(album, maxsplit=1), "")[:2]
+        artist = "" if name_key(artist) in _NOT_ARTISTS or (right and not album) else artist
+    if right and (not artist or not numbered or name_key(left) == name_key(artist)):
+        # Without a folder to confirm it, a leading number is part of the name: 50 Cent.
+        whole = _DASH.split(name, maxsplit=1)[0]
+        credit = left if artist or not numbered or re.match(r"0|\d+\W\W", name) else whole
+        return track_of(right[0], credit, album if name_key(credit) == name_key(artist) else "")
+    return track_of(title, artist, album) if artist and title else None
+
+
+def looks_like_m3u(content: str) -> bool:
+    lines = [line.strip() for line in content[:5000].splitlines()[:20] if line.strip()]
+    if lines and lines[0].upper().startswith(("#EXTM3U", "#EXTINF")):
+        return True
+    paths = [line for line in lines if not line.startswith("#") and "\t" not in line]
+    return bool(paths and _AUDIO.search(paths[0])) and 2 * sum(
+        map(bool, map(_AUDIO.search, paths))
+    ) > len(paths)
+
+
+def _artist_comes_first(entries: Sequence[tuple[str, str]], context: Context) -> bool:
+    """Navidrome writes "Artist - Title" and Apple Music the reverse. The paths tell which."""
+    votes, sides = 0, [_DASH.split(info) for info, _ in entries]
+    for names, (_, location) in zip(sides, entries, strict=True):
+        if len(names) > 1 and (found := track_at(location)):
+            for name, sign in (names[0], 1), (names[-1], -1):
+                votes += sign * (name_key(name) == name_key(found.artists[0].name))
+                votes -= sign * (name_key(name) == name_key(found.ref.name))
+    if not votes and (split := [names for names in sides if len(names) > 1]):
+        # Artists recur in a playlist, and titles hardly do.
+        votes = len({names[-1] for names in split}) - len({names[0] for names in split})
+        order = "Artist - Title" if votes >= 0 else "Title - Artist"
+        context.report.note(
+            f'{context.document.name}: no path confirms it, but names were read as "{order}".'
+        )
+    return votes >= 0
+
+
+def read_m3u(context: Context) -> Iterator[Record]:
+    title, info, entries = "", "", []
+    for line in map(str.strip, context.document.text.splitlines()):
+        if line.upper().startswith("#PLAYLIST:"):
+            title = line.partition(":")[2].strip()
+        elif described := _EXTINF.fullmatch(line):
+            info = unicodedata.normalize("NFC", described[1].strip())
+        elif line and not line.startswith("#"):
+            entries.append((info, line))
+            info = ""
+    artist_first = _artist_comes_first(entries, context)
+
+    def track(info: str, location: str) -> Track | None:
+        dashes = list(_DASH.finditer(info))
+        if not dashes:
+            return track_at(location)
+        cut = dashes[0 if artist_first else -1]
+        left, right = info[: cut.start()].strip(), info[cut.end() :].strip()
+        return track_of(right, left) if artist_first else track_of(left, right)
+
+    yield from context.playlist(title, [track(*entry) for entry in entries])
+
+
+def _listed(entry: Any, key: str) -> list[str]:
+    value = entry.get(key) if isinstance(entry, dict) else None
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]
+
+
+def _shared_track(entry: Any) -> Track | None:
+    """A track of XSPF or JSPF, which have the same fields."""
+    title, creator = text(entry, "title"), text(entry, "creator")
+    if not title or not creator:
+        return next(filter(None, map(track_at, _listed(entry, "location"))), None)
+    extension = part(part(entry, "extension", dict), _JSPF_TRACK, dict)
+    artists = tuple(
+        Ref(text(artist, "artist_credit_name"), mbid=mbid_in(text(artist, "artist_mbid")))
+        for artist in part(part(extension, "additional_metadata", dict), "artists", list)
+        if text(artist, "artist_credit_name")
+    ) or (Ref(creator),)
+    recordings = [mbid_in(each) for each in _listed(entry, "identifier") if "/recording/" in each]
+    album = Album(Ref(text(entry, "album")), artists[:1]) if text(entry, "album") else None
+    length = text(entry, "duration")
+    milliseconds = int(length) if re.fullmatch("[0-9]{1,10}", length) else None
+    return Track(
+        Ref(title, mbid=min(recordings, default="")), artists, album, milliseconds=milliseconds
+    )
+
+
+def read_jspf(value: dict[str, Any], context: Context) -> Iterator[Record]:
+    playlist = value["playlist"]
+    yield from context.playlist(
+        text(playlist, "title"), list(map(_shared_track, part(playlist, "track", list)))
+    )
+
+
+def read_xspf(xml: bytes, context: Context) -> Iterator[Record]:
+    try:
+        root = ElementTree.fromstring(xml)
+    except ElementTree.ParseError as error:
+        raise context.error(f"it is not valid XSPF ({error})") from None
+    entries = [
+        {key: track.findtext(f"{{*}}{key}") for key in ("title", "creator", "album", "duration")}
+        | {
+            key: [each.text for each in track.findall(f"{{*}}{key}")]
+            for key in ("location", "identifier")
+        }
+        for track in root.findall("{*}trackList/{*}track")
+    ]
+    # VLC calls every list "Playlist".
+    title = (root.findtext("{*}title") or "").strip()
+    yield from context.playlist(
+        "" if title == "Playlist" else title, list(map(_shared_track, entries))
+    )

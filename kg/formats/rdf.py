@@ -1,0 +1,128 @@
+"""RDF documents in any of six syntaxes, as lines of N-Quads."""
+
+import hashlib
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import pyoxigraph as ox
+
+from kg.errors import UserError
+from kg.formats import markup
+from kg.formats.documents import Document
+from kg.formats.report import Report
+from kg.identity import mint
+from ontology import ONTOLOGY_FILE
+from ontology.namespaces import RDF
+from ontology.syntax import is_iri, nests_deeper
+
+_TURTLE_START = re.compile(
+    r"(?:\s|#[^\r\n]*+)*+"
+    r"(?:@prefix\s|@base\s|@version\s|(?i:prefix)\s+[\w.-]*:|(?i:base|graph)\s*<|<[^\s\"]*>\s*[<{a_\w]"
+    r"|<<|_:\w|[\[{]\s*[<a_]|\[\s*\]\s*[<a])"
+)
+_JSON_LD_KEY = re.compile(r'"@(?:context|id|graph|type)"\s*:')
+_OUR_GRAPH = re.compile(r".*/id/graph/(facts|results|ontology)")
+
+
+def syntax_of(document: Document) -> ox.RdfFormat | None:
+    """The document's RDF syntax, by its content. TriG stands for Turtle too."""
+    text = document.text
+    if markup.XML_START.match(text):
+        return ox.RdfFormat.RDF_XML if RDF.IRI in text[:100_000] else None
+    if markup.JSON_START.match(text):
+        return ox.RdfFormat.JSON_LD if _JSON_LD_KEY.search(text) else None
+    if not _TURTLE_START.match(text):
+        return None
+    # Triples quoted within triples are parsed by recursion, which a deep nest would crash.
+    if nests_deeper(text, ("<<",), (">>",), markup.MAX_NESTING):
+        raise markup.too_deep(document)
+    with suppress(SyntaxError):
+        for quad in ox.parse(text, ox.RdfFormat.N_QUADS, lenient=True):
+            if quad.graph_name != ox.DefaultGraph():
+                return ox.RdfFormat.N_QUADS
+    return ox.RdfFormat.TRIG
+
+
+def describe(syntax: ox.RdfFormat) -> str:
+    return "Turtle, N-Triples or TriG" if syntax == ox.RdfFormat.TRIG else syntax.name
+
+
+@cache
+def _ontology() -> frozenset[ox.Triple]:
+    return frozenset(quad.triple for quad in ox.parse(path=ONTOLOGY_FILE))
+
+
+def _flaw(term: Any) -> str | None:
+    if isinstance(term, ox.Triple):
+        return "triples that quote a triple (RDF 1.2)"
+    if isinstance(term, ox.Literal):
+        if term.language:
+            try:
+                ox.Literal("", language=term.language)
+            except ValueError:
+                return "triples with a malformed language tag"
+        term = term.datatype
+    if isinstance(term, ox.NamedNode) and not is_iri(term.value):
+        return "triples with a malformed IRI"
+    return None
+
+
+def _parse(document: Document, syntax: ox.RdfFormat, base: str) -> Iterator[ox.Quad]:
+    content: str | bytes = document.text
+    if syntax == ox.RdfFormat.RDF_XML:
+        content = markup.plain_xml(document)
+    elif syntax == ox.RdfFormat.JSON_LD:
+        deque(markup.json_values(document), maxlen=0)
+    try:
+        yield from ox.parse(content, syntax, base_iri=base, lenient=True)
+    except SyntaxError as error:
+        if "LoadDocumentCallback" in str(error):
+            raise UserError(
+                f"{document.name} names a JSON-LD context elsewhere, and nothing outside a file "
+                "is ever loaded. Paste the context into it."
+            ) from None
+        detail = " ".join(str(error.msg).split())[:300]
+        raise UserError(f"{document.name}: {detail}. Correct it and import again.") from None
+
+
+def read_rdf(document: Document, syntax: ox.RdfFormat, base: str, report: Report) -> Iterator[str]:
+    """Each triple once for the facts, and once more in its named graph if it has one.
+
+    A blank node gets an IRI made from the document's text and the node's place in it, so that
+    importing the document again adds nothing.
+    """
+    fingerprint = hashlib.sha256(document.text.encode()).hexdigest()
+    blanks: dict[ox.BlankNode, str] = {}
+
+    def spell(term: Any) -> str:
+        if not isinstance(term, ox.BlankNode):
+            return str(term)
+        if term not in blanks:
+            blanks[term] = f"<{mint(base, 'node', '', fingerprint, str(len(blanks)))}>"
+        return blanks[term]
+
+    for quad in _parse(document, syntax, base):
+        subject, predicate, value, graph = (
+            quad.subject,
+            quad.predicate,
+            quad.object,
+            quad.graph_name,
+        )
+        named = not isinstance(graph, ox.DefaultGraph)
+        ours = _OUR_GRAPH.fullmatch(graph.value) if isinstance(graph, ox.NamedNode) else None
+        if flaw := _flaw(subject) or _flaw(predicate) or _flaw(value) or _flaw(graph):
+            report.left_out[flaw] += 1
+        elif ours and ours[1] == "results":
+            report.left_out["triples of earlier results, which never become facts"] += 1
+        elif (ours and ours[1] == "ontology") or quad.triple in _ontology():
+            report.left_out["triples of the ontology, which every store has"] += 1
+        else:
+            report.kept["triples"] += 1
+            statement = f"{spell(subject)} {predicate} {spell(value)}"
+            yield f"{statement} .\n"
+            if named and not ours:
+                yield f"{statement} {spell(graph)} .\n"

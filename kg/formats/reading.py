@@ -1,0 +1,174 @@
+"""Tells each file's format by its content, and puts what it holds into a draft."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from kg.errors import UserError
+from kg.formats import apple, listenbrainz, markup, playlists, rdf, spotify
+from kg.formats.context import Context, part, text
+from kg.formats.dialects import dialect_of
+from kg.formats.documents import Document, Unpacker
+from kg.formats.hetrec import Hetrec
+from kg.formats.records import Record
+from kg.formats.report import ImportOptions, Report
+from kg.formats.rows import Rows
+from kg.formats.tables import Table, header_key
+from kg.resolution.statements import write_records
+from kg.store.interface import Draft
+
+Reading = tuple[str, Iterable[Record]]
+"""A format's name, and the file's records."""
+_UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
+_NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
+
+
+class _NotReadError(Exception):
+    """Why a file is passed over."""
+
+
+def read_into(
+    draft: Draft, paths: Sequence[Path], options: ImportOptions, progress: Callable[[str], None]
+) -> Report:
+    """Raises UserError for a broken file, a named file of no known kind, or if nothing is kept."""
+    report = Report(dry_run=options.dry_run)
+    hetrec, reader = Hetrec(report), _Reader(options)
+    records: list[Record] = []
+    for number, document in enumerate(_documents(paths, options.encoding, report)):
+        progress(f"Reading: {document.name}")
+        if syntax := rdf.syntax_of(document):
+            report.recognised[document.name] = rdf.describe(syntax)
+            report.listeners = None
+            report.added += draft.add(rdf.read_rdf(document, syntax, draft.base, report))
+        elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
+            try:
+                report.recognised[document.name], found = reader.read(
+                    Context(document, number, options, report)
+                )
+                records += found
+            except _NotReadError as why:
+                report.skipped[document.name] = str(why)
+                if any(path.is_file() and path.name == document.name for path in paths):
+                    raise UserError(f"{document.name} was not imported: {why}.") from None
+        # HetRec's own tags are known to be in Windows-1252.
+        if report.recognised.get(document.name) not in (None, "HetRec tags"):
+            _show_guess(document, report)
+    records += hetrec.records(options.source)
+    if reader.unused and report.recognised:
+        raise UserError(
+            f'--column: no table has a column "{min(reader.unused.values())}". Check its spelling.'
+        )
+    if records:
+        progress("Writing the facts")
+        write_records(draft, records, report, personal=bool(options.user))
+    if not +report.kept:
+        raise UserError(f"Nothing was imported: {_why_nothing(report)}.")
+    return report
+
+
+def _show_guess(document: Document, report: Report) -> None:
+    if document.is_guessed:
+        words = dict.fromkeys(word[0] for word in islice(_NOT_ASCII.finditer(document.text), 100))
+        shown = ", ".join(f'"{word}"' for word in islice(words, 3))
+        report.note(
+            f"{document.name} is not UTF-8, and was read as Windows-1252: {shown}. "
+            "If that is garbled, it needs --encoding."
+        )
+
+
+def _documents(paths: Sequence[Path], encoding: str, report: Report) -> Iterator[Document]:
+    seen: dict[bytes, str] = {}
+    for path in paths:
+        for document in Unpacker(report, encoding).documents(path):
+            content = hashlib.sha256(document.data).digest()
+            if not document.data or document.data.isspace():
+                report.skipped[document.name] = "it is empty"
+            elif content in seen:
+                report.skipped[document.name] = f"the same as {seen[content]}"
+            else:
+                seen[content] = document.name
+                yield document
+
+
+class _Reader:
+    def __init__(self, options: ImportOptions) -> None:
+        self.unused = {header_key(theirs): theirs for theirs in options.columns}
+        self._account = ""
+
+    def read(self, context: Context) -> Reading:
+        content = context.document.text
+        if markup.JSON_START.match(content):
+            return self._json(context)
+        if markup.XML_START.match(content) or content.lstrip()[:9] == "<playlist":
+            if re.search(r"<plist\b", content[:2000]):
+                return "Apple Music library", apple.read_library(
+                    markup.plain_xml(context.document), context
+                )
+            if re.search(r"<(?:\w+:)?playlist\b", content[:2000]):
+                return "XSPF playlist", playlists.read_xspf(
+                    markup.plain_xml(context.document), context
+                )
+            raise _NotReadError("it is XML of no known kind")
+        if playlists.looks_like_m3u(content):
+            return "M3U playlist", playlists.read_m3u(context)
+        return self._table(context)
+
+    def _json(self, context: Context) -> Reading:
+        rows = markup.json_values(context.document)
+        first = next(rows, None)
+        if not isinstance(first, dict):
+            raise _NotReadError("it is empty" if first is None else "it is JSON of no known kind")
+        if spotify.is_play(first):
+            return "Spotify listening history", spotify.read_history(chain([first], rows), context)
+        if spotify.is_library(first):
+            return "Spotify playlists", spotify.read_library(first, context)
+        if "track" in part(first, "playlist", dict):
+            return "JSPF playlist", playlists.read_jspf(first, context)
+        listens = part(part(first, "payload", dict), "listens", list)
+        if listens or listenbrainz.is_listen(first):
+            found = listenbrainz.read_listens(
+                listens or chain([first], rows), context, self._account
+            )
+            return "ListenBrainz listens", found
+        if first.keys() == {"user_id", "username"}:
+            self._account = text(first, "username")
+            return "ListenBrainz account", ()
+        raise _NotReadError("it is JSON of no known kind")
+
+    def _table(self, context: Context) -> Reading:
+        document, dialect = context.document, dialect_of(context)
+        if dialect is None:
+            raise _NotReadError(_UNKNOWN)
+        for key in dialect.layout.keys:
+            self.unused.pop(key, None)
+        table = Table(document, dialect.layout, dialect.columns)
+        dialect.tidy(table, context)
+        kinds = Rows(
+            replace(context, options=dialect.options), table, dialect.split_artists
+        ).kinds()
+        if not kinds:
+            raise _NotReadError(
+                f"its columns ({', '.join(dialect.columns)}) do not make plays, track lists, tags "
+                "or ratings; name the others with --column THEIRS=OURS"
+            )
+        header, read = dialect.layout.header, dialect.columns.values()
+        others = [name for at, name in enumerate(header) if name and at not in read]
+        if others and not dialect.name:
+            context.report.note(
+                f"{document.name}: columns not read (see --column): {', '.join(others)}"
+            )
+        name = dialect.name or f"a table of {' and '.join(kinds)}"
+        return name, chain.from_iterable(reader() for reader in kinds.values())
+
+
+def _why_nothing(report: Report) -> str:
+    reasons = [f"{count:,} {reason}" for reason, count in (+report.left_out).items()]
+    if reasons:
+        return f"all was left out ({'; '.join(reasons)})"
+    if report.recognised:
+        return f"{next(iter(report.recognised))} has no rows"
+    skipped = [f"{name}: {why}" for name, why in list(report.skipped.items())[:3]]
+    return "; ".join(skipped) or "there are no files there"

@@ -1,0 +1,89 @@
+"""What an import was told, and what it has to tell."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal
+
+from kg.formats.records import Ref
+
+_FILES_LISTED = 12
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    user: Ref | None = None
+    """Whose data it is, for files that do not say."""
+    source: str = ""
+    """The scope of the files' ids. By default, the name of the folder or archive they are in."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    scale: tuple[Decimal, Decimal] | None = None
+    dates: Literal["dmy", "mdy"] | None = None
+    dry_run: bool = False
+    encoding: str = ""
+    """That of every file. By default UTF-8, UTF-16 or Windows-1252."""
+
+
+@dataclass
+class Report:
+    recognised: dict[str, str] = field(default_factory=dict)
+    """Each file that was read, and its format."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Each file that was not read, and why."""
+    kept: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    added: int = 0
+    """Triples that the store did not have."""
+    replaced: int = 0
+    """Triples that gave way to newer values."""
+    repeated: int = 0
+    """Listens that the store or another file already had."""
+    matches: list[dict[str, Any]] = field(default_factory=list)
+    """For each of a few listeners, how much of their listening others share."""
+    dry_run: bool = False
+    listeners: set[str] | None = field(default_factory=set)
+    """The listeners whose facts may have changed; None if it could be anyone."""
+
+    @property
+    def outcome(self) -> str:
+        if not self.added and not self.replaced:
+            return "The store already holds all of this; nothing changed."
+        change = f"{self.added:,} triples" + (
+            f" and drop {self.replaced:,} outdated ones" if self.replaced else ""
+        )
+        if self.dry_run:
+            return f"A dry run: nothing changed. The import would add {change}."
+        return f"Added {change.replace('drop', 'dropped')}."
+
+    @property
+    def sections(self) -> dict[str, list[str]]:
+        sections = {}
+        for title, files in ("Read", self.recognised), ("Not read", self.skipped):
+            lines = [f"{name}: {what}" for name, what in files.items()]
+            if len(lines) > _FILES_LISTED + 1:
+                lines[_FILES_LISTED:] = [f"and {len(lines) - _FILES_LISTED:,} more files"]
+            sections[title] = lines
+        for title, counts in ("Kept", self.kept), ("Left out", self.left_out):
+            sections[title] = [f"{count:>9,} {what}" for what, count in counts.most_common()]
+        return {title: lines for title, lines in sections.items() if lines}
+
+    @property
+    def remarks(self) -> list[str]:
+        remarks = [f"{self.repeated:,} of the listens were known already, and count once."] * bool(
+            self.repeated
+        )
+        for match in self.matches:
+            plays = ", who make up {matched_plays:,} of {plays:,} plays" * bool(match["plays"])
+            text = "{label}: others listen to {matched_artists:,} of {artists:,} artists" + plays
+            remarks.append(f"{text.format_map(match)}.")
+            if not match["matched_artists"]:
+                remarks.append(
+                    "Recommendations need other listeners: run `linernotes fetch hetrec`."
+                )
+        return [*self.notes, *remarks, self.outcome]
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)

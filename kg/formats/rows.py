@@ -1,0 +1,295 @@
+"""A table's rows as records. The columns present say what the rows are."""
+
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import cache, cached_property
+
+from kg.errors import UserError
+from kg.formats import dates, numbers
+from kg.formats.columns import RATING_COLUMNS
+from kg.formats.context import Context
+from kg.formats.records import (
+    Album,
+    Artist,
+    Clock,
+    Listen,
+    Playlist,
+    Plays,
+    Rating,
+    Record,
+    Ref,
+    Tagging,
+    Track,
+)
+from kg.formats.tables import Table
+
+DEFAULT_SCALE = Decimal(1), Decimal(5)
+_MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def mbid_in(text: object) -> str:
+    """The MBID in a cell or an address, or "" if there is none."""
+    found = _MBID.search(text.lower()) if isinstance(text, str) else None
+    return found[0] if found else ""
+
+
+@cache
+def _listed(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split("[|,;]", cell))))
+
+
+class Rows:
+    def __init__(
+        self, context: Context, table: Table, split_artists: Callable[[str], list[str]]
+    ) -> None:
+        self._context, self._table, self._split_artists = context, table, split_artists
+        self._options, self._report = context.options, context.report
+        self._source = context.options.source or context.document.source
+
+    def _has(self, *entities: str) -> bool:
+        suffixes = "", "_id", "_mbid"
+        return any(f"{name}{suffix}" in self._table for name in entities for suffix in suffixes)
+
+    def kinds(self) -> dict[str, Callable[[], Iterator[Record]]]:
+        """What the table holds, each with its reader; nothing if the columns make no sense."""
+        table, has = self._table, self._has
+        rated = any(column in table for column in RATING_COLUMNS)
+        listed = has("playlist") and has("track")
+        found = {
+            "ratings": (rated and has("album", "playlist", "track"), self._ratings),
+            "play counts": ("count" in table and has("artist"), self._plays),
+            "tags": ("tag" in table and has("artist", "album", "track", "playlist"), self._tags),
+            "playlists": (listed, self._playlists),
+        }
+        kinds = {name: read for name, (present, read) in found.items() if present}
+        if not kinds and has("track") and has("artist") and "time" in table:
+            return {"listens": self._listens}
+        if not kinds and has("track") and has("album") and "uri" not in table:
+            return {"albums' tracks": self._catalogue}
+        if (
+            not kinds
+            and has("track")
+            and has("artist")
+            and ("genres" not in table or "uri" in table)
+        ):
+            return {"a playlist": self._playlists}
+        if not kinds and has("artist", "album", "track") and ("genres" in table or has("album")):
+            return {"descriptions": self._catalogue}
+        return kinds
+
+    def _refs(self, entity: str) -> list[Ref | None]:
+        table = self._table
+        ids = numbers.identifiers(table, f"{entity}_id")
+        if any(id and not mbid_in(id) for id in set(ids)):
+            self._note_source()
+
+        @cache
+        def ref(name: str, id: str, mbid: str) -> Ref | None:
+            id, mbid = ("", id) if mbid_in(id) == id.lower() != "" else (id, mbid)
+            found = Ref(name, id, self._source if id else "", mbid_in(mbid))
+            return found if any(found) else None
+
+        return list(map(ref, table.text(entity), ids, table.text(f"{entity}_mbid")))
+
+    def _note_source(self) -> None:
+        self._report.note(f'Ids belong to the source "{self._source}"; --source names another.')
+
+    @cached_property
+    def _listeners(self) -> list[Ref | None]:
+        if not self._has("user"):
+            return [self._options.user] * len(self._table)
+
+        @cache
+        def scoped(ref: Ref | None) -> Ref | None:
+            if ref and not ref.id and ref.name.isdecimal():
+                self._note_source()
+                return Ref(id=ref.name, source=self._source)
+            return ref and ref._replace(source=ref.source or self._options.source)
+
+        listeners = list(map(scoped, self._refs("user")))
+        if self._options.user:
+            if len(set(listeners) - {None}) > 1:
+                raise UserError(f"{self._table.name} names several listeners. Leave out --user.")
+            return [self._options.user] * len(listeners)
+        return listeners
+
+    def _whose(self, what: str) -> list[Ref | None]:
+        if not self._has("user") and not self._options.user:
+            raise UserError(
+                f"{self._table.name} does not say whose {what} these are. Pass --user NAME, "
+                "or name the column with --column THEIRS=user."
+            )
+        return self._listeners
+
+    def _credits(self, entity: str) -> list[tuple[Ref, ...]]:
+        @cache
+        def credit(ref: Ref | None) -> tuple[Ref, ...]:
+            names = self._split_artists(ref.name) if ref else []
+            return (
+                (ref._replace(name=names[0]),)
+                if ref and len(names) == 1
+                else tuple(map(Ref, names))
+            )
+
+        return list(map(credit, self._refs(entity)))
+
+    @cached_property
+    def _artists(self) -> list[tuple[Ref, ...]]:
+        return self._credits("artist")
+
+    @cached_property
+    def _albums(self) -> list[Album | None]:
+        table = self._table
+        genres = [""] * len(table) if self._has("track") else table.text("genres")
+
+        @cache
+        def album(
+            ref: Ref | None, own: tuple[Ref, ...], artists: tuple[Ref, ...], genre: str, year: str
+        ) -> Album | None:
+            return ref and Album(ref, own or artists[:1], _listed(genre), dates.year_of(year))
+
+        own = self._credits("album_artist")
+        return list(map(album, self._refs("album"), own, self._artists, genres, table.text("year")))
+
+    @cached_property
+    def _tracks(self) -> list[Track | None]:
+        table = self._table
+        lengths = zip(
+            numbers.whole_numbers(table, "milliseconds"),
+            table.values("seconds", numbers.decimal),
+            strict=True,
+        )
+        on_album = (
+            "position" if self._has("album") and not self._has("playlist") else "track_number"
+        )
+        track = cache(lambda ref, *details: ref and Track(ref, *details))
+        return list(
+            map(
+                track,
+                self._refs("track"),
+                self._artists,
+                self._albums,
+                map(_listed, table.text("genres")),
+                table.values("year", dates.year_of),
+                (given or float(1000 * max(seconds or 0, 0)) or None for given, seconds in lengths),
+                numbers.whole_numbers(
+                    table, "track_number" if "track_number" in table else on_album
+                ),
+            )
+        )
+
+    def _things(self) -> list[Artist | Album | Track | Playlist | None]:
+        """The most particular thing that each row names."""
+        return [
+            track
+            or album
+            or (playlist and Playlist(self._scoped(playlist)))
+            or (Artist(artists[0], _listed(genres)) if artists else None)
+            for track, album, playlist, artists, genres in zip(
+                self._tracks,
+                self._albums,
+                self._refs("playlist"),
+                self._artists,
+                self._table.text("genres"),
+                strict=True,
+            )
+        ]
+
+    def _scoped(self, playlist: Ref) -> Ref:
+        """A bare number is an id. A name with no owner is unique, but for --source."""
+        if not playlist.id and playlist.name.isdecimal():
+            return Ref(id=playlist.name, source=self._source)
+        return playlist if playlist.id else playlist._replace(source=self._options.source)
+
+    def _catalogue(self) -> Iterator[Record]:
+        for thing in self._things():
+            if thing:
+                yield thing
+            else:
+                self._report.left_out["rows that name no artist, album or track"] += 1
+
+    def _ratings(self) -> Iterator[Record]:
+        table, (low, high) = self._table, self._options.scale or DEFAULT_SCALE
+
+        def on_scale(cell: str) -> Decimal | None:
+            value = numbers.decimal(cell)
+            if value is not None and not low <= value <= high:
+                raise ValueError(
+                    f"outside the scale {low} to {high}. Pass --scale if yours differs."
+                )
+            return value
+
+        given = {name: table.values(name, on_scale) for name in RATING_COLUMNS if name in table}
+        times = dates.times(table, "time", self._options.dates)
+        for row, (listener, item) in enumerate(
+            zip(self._whose("ratings"), self._things(), strict=True)
+        ):
+            values = {name: value for name in given if (value := given[name][row]) is not None}
+            if not listener or not isinstance(item, Album | Playlist | Track):
+                self._report.left_out["ratings with no listener, or nothing that is rated"] += 1
+            elif not values:
+                self._report.left_out["rows that are unrated"] += 1
+            else:
+                yield Rating(listener, item, values, (low, high), times[row])
+
+    def _plays(self) -> Iterator[Record]:
+        counts = numbers.whole_numbers(self._table, "count")
+        named = counts and re.fullmatch(
+            r"(grand )?(totals?|sum):?", self._table.text("artist")[-1].lower()
+        )
+        if named and counts[-1] == sum(filter(None, counts[:-1])):
+            self._report.note(f"{self._table.name}: its last row is the total, not an artist.")
+            counts[-1] = None
+        for listener, artists, count in zip(
+            self._whose("plays"), self._artists, counts, strict=True
+        ):
+            if listener and artists and count:
+                yield from (
+                    Plays(listener, artist, count, self._options.source, None, self._context.file)
+                    for artist in artists
+                )
+            else:
+                self._report.left_out["play counts with no listener, no artist or no plays"] += 1
+        if self._has("track", "album") or "genres" in self._table:
+            yield from filter(None, dict.fromkeys(self._things()))
+
+    def _listens(self) -> Iterator[Record]:
+        times = dates.times(self._table, "time", self._options.dates)
+        clock = (
+            Clock.START_SECOND
+            if any(time and time.second for time in times)
+            else Clock.START_MINUTE
+        )
+        for listener, track, time in zip(self._whose("plays"), self._tracks, times, strict=True):
+            if listener and track and track.artists:
+                yield Listen(listener, track, time, clock, self._context.file)
+            else:
+                self._report.left_out["listens with no listener, no artist or no track"] += 1
+
+    def _tags(self) -> Iterator[Record]:
+        cells = self._table.text("tag")
+        for listener, thing, cell in zip(self._whose("tags"), self._things(), cells, strict=True):
+            if listener and thing and _listed(cell):
+                yield from (Tagging(listener, thing, tag) for tag in _listed(cell))
+            else:
+                self._report.left_out["taggings with no listener, no tag or nothing tagged"] += 1
+
+    def _playlists(self) -> Iterator[Record]:
+        table = self._table
+        names = self._refs("playlist")
+        if not self._has("playlist"):
+            names = [Ref(self._context.document.stem)] * len(table)
+        positions = numbers.whole_numbers(table, "position")
+        entries: dict[tuple[Ref, Ref | None], list[tuple[float, Track]]] = {}
+        for name, owner, track, at in zip(
+            names, self._listeners, self._tracks, positions, strict=True
+        ):
+            if name and track:
+                place = float("inf") if at is None else at
+                entries.setdefault((self._scoped(name), owner), []).append((place, track))
+            else:
+                self._report.left_out["rows with no playlist or no track"] += 1
+        for (name, owner), placed in entries.items():
+            placed.sort(key=lambda entry: entry[0])
+            yield Playlist(name, owner, tuple(track for _, track in placed))

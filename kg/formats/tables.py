@@ -1,0 +1,144 @@
+"""Delimited text as columns, whatever its separator and wherever its header is."""
+
+import csv
+import io
+import re
+import sys
+from array import array
+from collections import deque
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from kg.errors import UserError
+from kg.formats.documents import Document
+from kg.identity import search_key
+
+HEADER_WITHIN = 12
+"""Among how many of the first lines with any text the header is looked for."""
+SEPARATORS = "\t,;|"
+
+Value = TypeVar("Value")
+
+
+def header_key(text: str) -> str:
+    """`Artist Name(s)`, `artist_names` and `ArtistNames` are one header."""
+    return re.sub(r"[\W_]+", "", search_key(text))
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header: list[str]
+    skip: int
+    """How many lines come before the first row of data."""
+    headed: bool = True
+
+    @property
+    def keys(self) -> list[str]:
+        return [header_key(name) for name in self.header]
+
+
+def first_rows(document: Document) -> Iterator[tuple[str, int, list[str]]]:
+    """The first lines split in every way: the separator, the line's index and its cells."""
+    numbered = enumerate(io.StringIO(document.text[:100_000], newline=None))
+    filled = ((index, line) for index, line in numbered if line.strip(f'{SEPARATORS} "\n'))
+    lines = list(islice(filled, HEADER_WITHIN))
+    for separator in SEPARATORS:
+        for index, line in lines:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            yield separator, index, [cell.strip() for cell in cells]
+
+
+def find_header(document: Document, known: Container[str]) -> Layout | None:
+    """The separator and the first line that together give the most known column names."""
+    best, most = None, (0, 0)
+    for separator, index, cells in first_rows(document):
+        merit = len({key for key in map(header_key, cells) if key in known}), -index
+        if merit[0] and merit > most:
+            best, most = Layout(separator, cells, index + 1), merit
+    return best
+
+
+class Table:
+    """Some of a table's columns, under our names for them. Empty rows are gone."""
+
+    def __init__(self, document: Document, layout: Layout, wanted: dict[str, int]) -> None:
+        self.name = document.name
+        self._headers = {name: layout.header[index] for name, index in wanted.items()}
+        self._columns: dict[str, list[str]] = {name: [] for name in wanted}
+        self._lines = array("L")
+        width = max(len(layout.header), 1)
+        fill = [(self._columns[name].append, index) for name, index in wanted.items()]
+        for line, row in _rows(document, layout):
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    raise UserError(
+                        f"{self.name}, line {line}: {len(row)} fields where {width} are expected. "
+                        "Put quotes around values that hold the separator."
+                    )
+                row += [""] * (width - len(row))
+            if "".join(row).strip() and not (layout.headed and row == layout.header):
+                self._lines.append(line)
+                for append, index in fill:
+                    append(sys.intern(row[index].strip()))
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._columns
+
+    def text(self, column: str) -> Sequence[str]:
+        """A column's cells. One that the table lacks is all blank."""
+        return self._columns.get(column) or [""] * len(self)
+
+    def set(self, column: str, cells: list[str]) -> None:
+        self._columns[column] = cells
+
+    def values(self, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
+        """A column's parsed cells, None where blank. `parse` raises ValueError with a remedy."""
+        cells = self.text(column)
+        parsed: dict[str, Value | None] = {"": None}
+        for cell in dict.fromkeys(cells):
+            try:
+                parsed[cell] = parse(cell) if cell else None
+            except ValueError as error:
+                raise self.error(cells.index(cell), column, str(error)) from None
+        return [parsed[cell] for cell in cells]
+
+    def error(self, row: int, column: str, problem: str) -> UserError:
+        cell = self.text(column)[row][:60].replace("\n", " ")
+        return UserError(
+            f'{self.name}, line {self._lines[row]}: "{self._headers[column]}" is {cell}, {problem}'
+        )
+
+
+def _rows(document: Document, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    def read(quoted: bool) -> Iterator[tuple[int, list[str]]]:
+        lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", document.text))
+        reader = csv.reader(
+            islice(lines, layout.skip, None),
+            delimiter=layout.separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        done = 0
+        try:
+            for row in reader:
+                done = reader.line_num
+                yield layout.skip + done, row
+        except csv.Error as error:
+            raise UserError(
+                f"{document.name}, line {layout.skip + done + 1}: {error}. Check its quotes."
+            ) from None
+
+    if layout.separator == "\t" and '"' in document.text:
+        # Tab files come both ways: quoted by a spreadsheet, or raw, as in `"Weird Al" Yankovic`.
+        try:
+            deque(read(quoted=True), maxlen=0)
+        except UserError:
+            return read(quoted=False)
+    return read(quoted=True)

@@ -1,1 +1,0 @@
-"""Other SPARQL servers: as the store, and as sources of linked data."""

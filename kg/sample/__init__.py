@@ -1,1 +1,0 @@
-"""The demo's data: real albums (model-written) and simulated listeners."""

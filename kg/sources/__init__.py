@@ -1,0 +1,1 @@
+"""What we read from elsewhere: linked data, the public data sets, and the sample."""

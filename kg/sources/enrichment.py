@@ -1,0 +1,141 @@
+"""What the linked-data web says of our artists. Only IRIs and MBIDs of artists are ever sent."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from kg.names import last_segment
+from kg.sparql_client import Binding, Client, CutResultError
+from kg.store.lookups import grouped
+from kg.tags import Genre, tag_key
+from ontology.namespaces import IRI, LN, MO, OWL, RDF, RDFS, SKOS
+from ontology.syntax import Term, is_iri
+from queries.binder import bind
+
+BATCH = 50
+_DBO, _WDT = "http://dbpedia.org/ontology/", "http://www.wikidata.org/prop/direct/"
+_HUBS = re.compile(
+    r"https?://(?:www\.wikidata\.org/entity|dbpedia\.org/resource|musicbrainz\.org/artist)/"
+)
+_CLASSES = {MO.genre: (MO.Genre, SKOS.Concept), MO.label: (MO.Label,)}
+
+Statement = tuple[IRI, IRI, Term]
+
+
+class Preset(NamedTuple):
+    endpoint: str
+    resources: str
+    """What the IRIs of its resources start with."""
+    mbid_property: str
+    mbid_value: Callable[[str], Term]
+    properties: Mapping[str, IRI]
+    terms: str
+
+
+PRESETS = {
+    "dbpedia": Preset(
+        "https://dbpedia.org/sparql",
+        "http://dbpedia.org/resource/",
+        OWL.sameAs,
+        lambda mbid: IRI(f"http://musicbrainz.org/artist/{mbid}"),
+        {
+            f"{_DBO}genre": MO.genre,
+            f"{_DBO}recordLabel": MO.label,
+            f"{_DBO}associatedBand": LN.associatedWith,
+            f"{_DBO}associatedMusicalArtist": LN.associatedWith,
+            OWL.sameAs: OWL.sameAs,
+        },
+        "From DBpedia, extracted from Wikipedia, under CC BY-SA.",
+    ),
+    "wikidata": Preset(
+        "https://query.wikidata.org/sparql",
+        "http://www.wikidata.org/entity/",
+        f"{_WDT}P434",
+        str,
+        {
+            f"{_WDT}P136": MO.genre,
+            f"{_WDT}P264": MO.label,
+            f"{_WDT}P463": LN.associatedWith,
+            f"{_WDT}P527": LN.associatedWith,
+        },
+        "From Wikidata, under CC0.",
+    ),
+}
+
+
+class Enricher:
+    def __init__(self, client: Client, preset: Preset, genres: Mapping[str, Genre]) -> None:
+        self._client, self._preset, self._genres = client, preset, genres
+        self.counts: Counter[str] = Counter()
+
+    def _ask(
+        self, query: str, key: str, values: Sequence[Term], properties: Sequence[str]
+    ) -> list[Binding]:
+        """A batch whose answer the server cuts short is asked again in halves."""
+        try:
+            text = bind(f"enrich/{query}", property=map(IRI, properties), **{key: values})
+            return self._client.select(text) if values else []
+        except CutResultError:
+            if len(values) == 1:
+                raise
+            halves = values[: len(values) // 2], values[len(values) // 2 :]
+            return [row for half in halves for row in self._ask(query, key, half, properties)]
+
+    def resources(
+        self, linked: Mapping[IRI, set[str]], mbids: Mapping[IRI, list[str]]
+    ) -> dict[IRI, IRI]:
+        """Each artist's one resource, by a link or else by MBID. Of several, none."""
+        preset = self._preset
+        keys = {
+            artist: [preset.mbid_value(mbid) for mbid in mbids[artist]]
+            for artist in linked
+            if not linked[artist]
+        }
+        rows = self._ask(
+            "match", "key", [key for own in keys.values() for key in own], [preset.mbid_property]
+        )
+        found = grouped(
+            (row["key"]["value"], row["resource"]["value"])
+            for row in rows
+            if is_iri(row["resource"]["value"])
+        )
+        matched = {}
+        for artist, links in linked.items():
+            candidates = links or {resource for key in keys[artist] for resource in found[key]}
+            if len(candidates) == 1:
+                matched[artist] = IRI(min(candidates))
+            else:
+                self.counts["ambiguous" if candidates else "not found"] += 1
+        return matched
+
+    def statements(self, matched: Mapping[IRI, IRI], graph: IRI) -> Iterator[Statement]:
+        """None for a resource that the endpoint is silent on: its IRI may be mistyped."""
+        artists = grouped((resource, artist) for artist, resource in matched.items())
+        rows = self._ask("facts", "resource", sorted(artists), list(self._preset.properties))
+        known = {row["resource"]["value"] for row in rows}
+        for artist, resource in matched.items():
+            self.counts["matched" if resource in known else "not found"] += 1
+            if resource in known:
+                yield from ((artist, OWL.sameAs, resource), (artist, LN.enrichedIn, graph))
+        names = dict(
+            sorted((row["value"]["value"], row["name"]["value"]) for row in rows if "name" in row)
+        )
+        for row in rows:
+            property, value = (
+                self._preset.properties[row["property"]["value"]],
+                IRI(row["value"]["value"]),
+            )
+            if not is_iri(value) or (property == OWL.sameAs and not _HUBS.match(value)):
+                continue
+            # Wikipedia's titles tell namesakes apart in brackets, as in "Biohazard (band)".
+            name = re.sub(r"(?<=\S) \(.*\)$", "", names.get(value) or last_segment(value))
+            spellings = (
+                map(tag_key, (name, name.removesuffix(" music"))) if property == MO.genre else ()
+            )
+            if genre := next((self._genres[key] for key in spellings if key in self._genres), None):
+                value = genre.iri
+            elif property != OWL.sameAs:
+                yield value, RDFS.label, name
+                yield from ((value, RDF.type, kind) for kind in _CLASSES.get(property, ()))
+            yield from ((artist, property, value) for artist in artists[row["resource"]["value"]])

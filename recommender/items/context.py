@@ -1,0 +1,79 @@
+"""What two artists share: context for a reason, never a term of the score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse
+from recommender.items.likeness import rarity
+from recommender.sparse import column_counts, owners, strongest, with_values
+
+KEPT_PER_ARTIST = 12
+OF_EACH_KIND = 2
+"""How many shared tags, and how many shared descriptions, a reason may name."""
+LEAST_AGREEMENT = 0.25
+"""A tag below this is a personal note, such as "favourites", and is never named."""
+LEAST_PROMINENCE = 0.12
+"""A tag with less than this share of the votes of an artist's leading tag is a stray one."""
+_PRIOR_VOTES = 0.1
+
+
+@dataclass(frozen=True)
+class Salient:
+    columns: Indices
+    """A row for each artist: their most telling tags or descriptions, padded with -1."""
+    weights: Floats
+
+    def shared(self, first: Indices, second: Indices) -> Indices:
+        """A row for each pair: the columns most telling of both artists, padded with -1."""
+        same = self.columns[first][:, :, None] == self.columns[second][:, None, :]
+        both = self.weights[first] * np.einsum("pij,pj->pi", same, self.weights[second])
+        best = np.argsort(-both, axis=1, kind="stable")[:, :OF_EACH_KIND]
+        pairs = np.arange(len(best))[:, None]
+        return np.where(both[pairs, best] > 0, self.columns[first[:, None], best], -1)
+
+
+def _padded(worth: Sparse) -> Salient:
+    rows = owners(worth)
+    place = np.arange(worth.nnz) - worth.indptr[rows]
+    columns = np.full((worth.shape[0], place.max(initial=-1) + 1), -1)
+    weights = np.zeros(columns.shape)
+    columns[rows, place], weights[rows, place] = worth.indices, worth.data
+    return Salient(columns, weights)
+
+
+def _prominence(artist_tags: Sparse) -> Floats:
+    """Each entry's votes, as a share of those of its artist's leading tag."""
+    rows, leading = owners(artist_tags), np.ones(artist_tags.shape[0])
+    np.maximum.at(leading, rows, artist_tags.data)
+    return artist_tags.data / leading[rows]
+
+
+def agreement(artist_tags: Sparse) -> Floats:
+    """How often each tag is seconded and among an artist's leading tags, where 1 is usual.
+
+    It is high for "trip-hop" and low for "seen live", in any language and with no list of words.
+    Where nobody seconds anything, it is 1 for every tag.
+    """
+    votes, tags = artist_tags.data, artist_tags.indices
+    agreed = np.bincount(tags, (votes - 1) * _prominence(artist_tags), artist_tags.shape[1])
+    given = np.bincount(tags, votes, artist_tags.shape[1])
+    expected = given * agreed.sum() / max(given.sum(), 1)
+    ratio: Floats = (agreed + _PRIOR_VOTES) / (expected + _PRIOR_VOTES)
+    return ratio
+
+
+def salient_tags(artist_tags: Sparse) -> Salient:
+    """A tag tells more the more listeners gave it, the rarer it is, and the more they agree."""
+    agreed = agreement(artist_tags)
+    rare = np.log1p(artist_tags.shape[0] / np.maximum(column_counts(artist_tags), 1))
+    telling = np.where(agreed >= LEAST_AGREEMENT, np.minimum(agreed, 1) * rare, 0)
+    votes = artist_tags.data * (_prominence(artist_tags) >= LEAST_PROMINENCE)
+    worth = with_values(artist_tags, votes * telling[artist_tags.indices])
+    return _padded(strongest(worth, KEPT_PER_ARTIST))
+
+
+def salient_descriptions(descriptions: Sparse) -> Salient:
+    """The rarest tell most: a record label or a band in common before a broad genre."""
+    worth = with_values(descriptions, rarity(descriptions)[descriptions.indices])
+    return _padded(strongest(worth, 2 * KEPT_PER_ARTIST))

@@ -1,0 +1,44 @@
+"""What a listener's friends play."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse, row_of
+from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
+from recommender.items.liking import likings
+from recommender.items.scorer import Terms
+from recommender.sparse import cells, column_counts, entries, with_values
+
+FAME_DISCOUNT = 0.3
+"""A friend's liking is divided by the artist's audience to this power: a star is no news."""
+ADDED_AUDIENCE = 10
+"""Added to every audience, so that an artist whom only the friend plays doesn't top the list."""
+
+
+def _voice(friends: Indices) -> float:
+    """How much each friend counts. Many friends say more than one, but not in proportion."""
+    return float((len(friends) + 1) ** -0.5)
+
+
+@dataclass(frozen=True)
+class Friends:
+    tips: Sparse
+    """The listeners trained on × artists: how strongly the listener's plays speak for each."""
+
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        for own, row in zip(scores, rows, strict=True):
+            friends = row_of(profiles.friends, row)[0]
+            _, artists, tips = entries(self.tips, friends)
+            np.add.at(own, artists, weight * _voice(friends) * tips)
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        friends = row_of(profiles.friends, row)[0]
+        tips = cells(self.tips, friends, items).T
+        return [Terms(ReasonKind.FRIEND, friends, _voice(friends) * tips)]
+
+
+def fit_friends(plays: Sparse) -> Friends:
+    fame = (column_counts(plays)[plays.indices] + ADDED_AUDIENCE) ** FAME_DISCOUNT
+    return Friends(with_values(plays, likings(plays).data / fame))

@@ -1,0 +1,101 @@
+"""Artists who are tagged and described like those that a listener plays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from recommender.arrays import Floats, Indices, Sparse
+from recommender.datasets import Listening, Profiles
+from recommender.explanation import ReasonKind
+from recommender.items.liking import likings_of
+from recommender.items.scorer import Terms
+from recommender.sparse import (
+    cells,
+    column_counts,
+    entries,
+    strongest,
+    unit_rows,
+    with_values,
+)
+
+KEPT = 30
+"""How many tags, and how many descriptions, stand for an artist."""
+STATED_WEIGHT = 0.6
+"""The length of an artist's descriptions beside that of their tags."""
+ARTIST_SLACK = 1.0
+"""Added to the length of an artist's traits, so that one stray tag is no perfect match."""
+TASTE_SLACK = 10.0
+"""Added to the length of a taste, so that a few plays say less than many."""
+FAME_DISCOUNT = 0.3
+"""In a taste, a liking is divided by 1 + the artist's audience, to this power."""
+_SLAB = 512
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """A score is a damped cosine of the artist's traits and the listener's taste.
+
+    A taste is the weighted sum of the played artists' traits, so each of them has a term.
+    """
+
+    traits: Sparse
+    """Artists × the tags and descriptions that some artists share. No row is longer than 1."""
+    emphasis: Floats
+    """How much a liking of each artist says about a taste."""
+
+    @cached_property
+    def _slabs(self) -> list[tuple[int, Sparse]]:
+        """The traits, so few artists at a time that their scores stay in the cache."""
+        return [
+            (first, self.traits[first : first + _SLAB])
+            for first in range(0, self.traits.shape[0], _SLAB)
+        ]
+
+    def _taste(self, profiles: Profiles, row: int) -> tuple[Indices, Floats, Floats]:
+        """The listener's artists, their weights in the taste, and the taste."""
+        artists, liking = likings_of(profiles.plays, row)
+        weights = liking * self.emphasis[artists]
+        place, traits, values = entries(self.traits, artists)
+        taste = np.bincount(traits, weights[place] * values, self.traits.shape[1])
+        length = np.sqrt(taste @ taste) + TASTE_SLACK
+        return artists, weights / length, taste / length
+
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        tastes = np.array([weight * self._taste(profiles, row)[2] for row in rows])
+        by_trait = np.ascontiguousarray(tastes.T)
+        for first, traits in self._slabs:
+            scores[:, first : first + traits.shape[0]] += np.asarray(traits @ by_trait).T
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        artists, weights, _ = self._taste(profiles, row)
+        traits = np.unique(entries(self.traits, items)[1])
+        alike = cells(self.traits, items, traits) @ cells(self.traits, artists, traits).T
+        return [Terms(ReasonKind.PLAYED_ARTIST, artists, alike * weights)]
+
+
+def rarity(counts: Sparse) -> Floats:
+    """Each column's inverse frequency, and 0 for one that links no two artists."""
+    holders = column_counts(counts)
+    return np.where(holders > 1, np.log((counts.shape[0] + 1) / np.maximum(holders, 1)), 0.0)
+
+
+def traits_of(counts: Sparse) -> Sparse:
+    """Each artist's most telling columns, by their damped count times their rarity."""
+    weights = np.log1p(counts.data) * rarity(counts)[counts.indices]
+    return strongest(with_values(counts, weights), KEPT)
+
+
+def fit_likeness(data: Listening) -> Likeness:
+    tagged, stated = (
+        unit_rows(traits_of(counts), ARTIST_SLACK)
+        for counts in (data.artist_tags, data.artist_descriptions)
+    )
+    traits: Sparse = sparse.csr_array(sparse.hstack([tagged, STATED_WEIGHT * stated]))
+    # An artist with only tags, or only descriptions, is not held back for lacking the other.
+    has_tags, has_stated = (np.diff(each.indptr) > 0 for each in (tagged, stated))
+    longest = np.sqrt(has_tags + STATED_WEIGHT**2 * has_stated)
+    traits = with_values(traits, traits.data / np.repeat(longest, np.diff(traits.indptr)))
+    emphasis = (1.0 + column_counts(data.profiles.plays)) ** -FAME_DISCOUNT
+    return Likeness(traits[:, np.flatnonzero(column_counts(traits))], emphasis)

@@ -1,0 +1,82 @@
+"""A trained artist engine, with all that ranking and explaining need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Sparse, Vocabulary
+from recommender.datasets import Listening
+from recommender.items.blend import Blend, Part
+from recommender.items.context import Salient, salient_descriptions, salient_tags
+from recommender.items.factorisation import Factorisation, fit_factorisation
+from recommender.items.friends import Friends, fit_friends
+from recommender.items.likeness import Likeness, fit_likeness
+from recommender.items.neighbours import Neighbours, fit_neighbours
+from recommender.items.popularity import Popularity, fit_popularity
+from recommender.items.scorer import Scorer
+from recommender.items.settings import ArtistSettings
+from recommender.threads import Runner
+
+
+@dataclass(frozen=True)
+class ArtistModel:
+    settings: ArtistSettings
+    listeners: Vocabulary
+    artists: Vocabulary
+    tags: Vocabulary
+    descriptions: Vocabulary
+    popularity: Popularity
+    factorisation: Factorisation | None
+    neighbours: Neighbours | None
+    likeness: Likeness | None
+    friends: Friends | None
+    artist_tags: Sparse
+    salient: Salient
+    """Each artist's most telling tags."""
+    salient_descriptions: Salient
+    typical_plays: float
+
+    @property
+    def scorer(self) -> Scorer:
+        settings, base = self.settings, self.factorisation or self.popularity
+        parts: list[tuple[float, Part | None]] = [
+            (settings.neighbour_weight, self.neighbours),
+            (settings.description_weight, self.likeness),
+            (settings.friend_weight, self.friends),
+        ]
+        return Blend(base, [(weight, part) for weight, part in parts if part])
+
+
+def fit(
+    data: Listening,
+    settings: ArtistSettings,
+    seed: int,
+    progress: Callable[[int], None] = lambda iteration: None,
+    cluster: Runner | None = None,
+) -> ArtistModel:
+    plays = data.profiles.plays
+    factorisation = neighbours = likeness = friends = None
+    if settings.engine != "popularity":
+        factorisation = fit_factorisation(data, settings, seed, progress, cluster)
+    if settings.engine == "blend":
+        if settings.neighbour_weight:
+            neighbours = fit_neighbours(plays, settings.neighbour_regularisation)
+        likeness = fit_likeness(data) if settings.description_weight else None
+        friends = fit_friends(plays) if settings.friend_weight else None
+    return ArtistModel(
+        settings,
+        data.profiles.listeners,
+        data.artists,
+        data.tags,
+        data.descriptions,
+        fit_popularity(data.profiles),
+        factorisation,
+        neighbours,
+        likeness,
+        friends,
+        data.artist_tags,
+        salient_tags(data.artist_tags),
+        salient_descriptions(data.artist_descriptions),
+        float(np.median(plays.data)) if plays.nnz else 1.0,
+    )

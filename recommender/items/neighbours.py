@@ -1,0 +1,62 @@
+"""The item-to-item model: each artist's likings, regressed on those of the other artists.
+
+This is the closed form known as EASE, with a penalty that grows with an artist's audience.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Floats32, Indices, Sparse, top
+from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
+from recommender.items.liking import likings, likings_of
+from recommender.items.scorer import Terms
+from recommender.sparse import column_counts
+from recommender.threads import single_blas_thread
+
+MOST_ARTISTS = 2000
+"""The model is dense, so it covers only this many artists: those with the largest audiences."""
+
+PENALTY_GROWTH = 0.7
+"""An artist's penalty is the setting times their audience to this power."""
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    places: Indices
+    """Each artist's row and column of `weights`, in order. Those not covered share the last."""
+    weights: Floats32
+    """What a liking of the row's artist adds to the column's. The last row and column are 0."""
+
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        covered = np.flatnonzero(self.places < len(self.weights) - 1)
+        for own, row in zip(scores, rows, strict=True):
+            artists, liking = likings_of(profiles.plays, row)
+            own[covered] += weight * liking @ self.weights[self.places[artists], :-1]
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        artists, liking = likings_of(profiles.plays, row)
+        weights = self.weights[self.places[artists], self.places[items, None]]
+        return [Terms(ReasonKind.PLAYED_ARTIST, artists, weights * liking)]
+
+
+def fit_neighbours(plays: Sparse, regularisation: float) -> Neighbours:
+    # Imported here because ranking has no use for it.
+    from scipy.linalg import lapack
+
+    audience = column_counts(plays).astype(np.float64)
+    covered = np.sort(top(audience, min(MOST_ARTISTS, int((audience > 1).sum()))))
+    size = len(covered)
+    places = np.full(len(audience), size)
+    places[covered] = np.arange(size)
+    weights = np.zeros((size + 1, size + 1), np.float32)
+    if size:
+        liked = likings(plays)[:, covered]
+        gram = (liked.T @ liked).toarray()
+        gram[np.diag_indices(size)] += regularisation * audience[covered] ** PENALTY_GROWTH
+        with single_blas_thread():
+            upper = lapack.dpotri(lapack.dpotrf(gram)[0])[0]
+        others = np.triu(upper, 1)
+        weights[:size, :size] = (others + others.T) / -np.diag(upper)
+    return Neighbours(places, weights)

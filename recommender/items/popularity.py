@@ -1,0 +1,27 @@
+"""The fallback: an artist's score is the share of all listeners who play them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices
+from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
+from recommender.items.scorer import Terms
+
+
+@dataclass(frozen=True)
+class Popularity:
+    shares: Floats
+
+    def scores(self, profiles: Profiles, rows: range) -> Floats:
+        return np.tile(self.shares, (len(rows), 1))
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        return [Terms(ReasonKind.POPULARITY, items[:, None], self.shares[items][:, None])]
+
+
+def fit_popularity(profiles: Profiles) -> Popularity:
+    plays = profiles.plays
+    audience = np.bincount(plays.indices, minlength=plays.shape[1])
+    return Popularity(audience / max(int(np.count_nonzero(np.diff(plays.indptr))), 1))

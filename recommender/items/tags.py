@@ -1,0 +1,41 @@
+"""What the tags of a model's artists say of a listener's taste, and of one another."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from recommender.arrays import top
+from recommender.items.model import ArtistModel
+
+_SLACK = 20
+"""Added to a tag's length, so that one given once to the right artist is no close match."""
+
+
+def tags_of_taste(
+    model: ArtistModel, plays: Mapping[str, int], count: int
+) -> list[tuple[str, float]]:
+    """The most telling tags of the artists played, each with its share of the strongest."""
+    rows = model.artists.rows(plays)
+    known = rows >= 0
+    columns, weights = model.salient.columns[rows[known]], model.salient.weights[rows[known]]
+    shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
+    liking = np.log1p(np.array(list(plays.values()), dtype=np.float64))[known, None]
+    tags, at = np.unique(columns[columns >= 0], return_inverse=True)
+    totals = np.bincount(at, (shares * liking)[columns >= 0]).astype(np.float64)
+    return [(model.tags[tags[each]], totals[each] / totals.max()) for each in top(totals, count)]
+
+
+def related_tags(model: ArtistModel, tag: str, count: int) -> list[tuple[str, list[str]]]:
+    """The tags nearest by cosine over artists, each with the artists who most have both."""
+    if tag not in model.tags:
+        return []
+    by_tag, row = model.artist_tags.T.tocsr(), model.tags.row(tag)
+    own = by_tag[[row]].toarray()[0]
+    nearness = by_tag @ own / (np.sqrt(by_tag.power(2).sum(axis=1)) + _SLACK)
+    nearness[row] = 0
+
+    def shared(other: int) -> list[str]:
+        both = np.minimum(own, by_tag[[other]].toarray()[0])
+        return [model.artists[artist] for artist in top(both, 3) if both[artist]]
+
+    return [(model.tags[other], shared(other)) for other in top(nearness, count) if nearness[other]]

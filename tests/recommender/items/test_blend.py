@@ -1,0 +1,149 @@
+"""The blend's parts against naive dense versions, and what each is there for."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recommender.explanation import ReasonKind
+from recommender.items import friends, likeness, neighbours
+from recommender.items.model import fit
+from recommender.items.ranking import rank
+from recommender.items.settings import ArtistSettings
+from tests.recommender.items.examples import listening, random_listening
+
+SMALL = ArtistSettings(factors=8, iterations=5)
+
+
+def dense_likings(data):
+    plays = data.profiles.plays.toarray()
+    for row in plays:
+        if row.any():
+            row /= np.prod((1 + row[row > 0]) ** (1 / np.count_nonzero(row))) - 1
+    return np.log2(1 + plays)
+
+
+def dense_neighbours(data, penalty, most=1000):
+    """Listeners × items × played artists, from one ridge regression for each item."""
+    liked = dense_likings(data)
+    audience = (liked > 0).sum(axis=0)
+    covered = [each for each in np.argsort(-audience, kind="stable")[:most] if audience[each] > 1]
+    weights = np.zeros((len(audience), len(audience)))
+    for item in covered:
+        rest = [each for each in covered if each != item]
+        ridge = np.diag(penalty * audience[rest] ** neighbours.PENALTY_GROWTH)
+        given = liked[:, rest]
+        weights[item, rest] = np.linalg.solve(given.T @ given + ridge, given.T @ liked[:, item])
+    return liked[:, None, :] * weights
+
+
+def dense_likeness(data):
+    """Listeners × items × played artists."""
+
+    def vectors(counts):
+        holders = (counts > 0).sum(axis=0)
+        rarity = np.log((len(counts) + 1) / np.maximum(holders, 1)) * (holders > 1)
+        weights = np.log(1 + counts) * rarity
+        for row in weights:
+            row[np.argsort(-row, kind="stable")[likeness.KEPT :]] = 0
+        return weights / (np.linalg.norm(weights, axis=1, keepdims=True) + likeness.ARTIST_SLACK)
+
+    tagged, stated = (
+        vectors(data.artist_tags.toarray()),
+        vectors(data.artist_descriptions.toarray()),
+    )
+    traits = np.hstack([tagged, likeness.STATED_WEIGHT * stated])
+    for row, tags, descriptions in zip(traits, tagged, stated, strict=True):
+        row /= np.hypot(1.0 * tags.any(), likeness.STATED_WEIGHT * descriptions.any()) or 1
+    liked = dense_likings(data)
+    weights = liked / (1 + (liked > 0).sum(axis=0)) ** likeness.FAME_DISCOUNT
+    weights /= np.linalg.norm(weights @ traits, axis=1, keepdims=True) + likeness.TASTE_SLACK
+    return weights[:, None, :] * (traits @ traits.T)
+
+
+def dense_friends(data):
+    """Listeners × items × friends."""
+    liked, knows = dense_likings(data), data.profiles.friends.toarray()
+    tips = liked / ((liked > 0).sum(axis=0) + friends.ADDED_AUDIENCE) ** friends.FAME_DISCOUNT
+    return (knows / np.sqrt(1 + knows.sum(axis=1, keepdims=True)))[:, None, :] * tips.T
+
+
+def assert_matches(part, data, expected):
+    rows, items = range(len(expected)), np.arange(len(data.artists))[::-2]
+    scores = np.ones(expected.shape[:2])
+    part.add_scores(scores, 2.0, data.profiles, rows)
+    assert scores == pytest.approx(1 + 2 * expected.sum(axis=2), abs=1e-6)
+    for row in rows:
+        (terms,) = part.terms(data.profiles, row, items)
+        assert terms.contributions == pytest.approx(
+            expected[row][items][:, terms.evidence], abs=1e-6
+        )
+
+
+@given(seed=st.integers(0, 1000), most=st.sampled_from([1, 7, 1000]))
+def test_the_item_model_is_a_ridge_regression_among_the_most_played(seed, most):
+    data = random_listening(seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, "MOST_ARTISTS", most)
+        part = neighbours.fit_neighbours(data.profiles.plays, 0.5)
+    assert len(part.weights) <= most + 1
+    assert_matches(part, data, dense_neighbours(data, 0.5, most))
+
+
+@given(seed=st.integers(0, 1000), kept=st.sampled_from([2, 30]))
+def test_likeness_is_a_damped_cosine_of_traits_and_taste(seed, kept):
+    data = random_listening(seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(likeness, "KEPT", kept)
+        assert_matches(likeness.fit_likeness(data), data, dense_likeness(data))
+
+
+@given(seed=st.integers(0, 1000))
+def test_friends_add_their_discounted_likings(seed):
+    data = random_listening(seed)
+    assert_matches(friends.fit_friends(data.profiles.plays), data, dense_friends(data))
+
+
+def test_the_blend_is_the_weighted_sum_of_its_parts():
+    data, rows = random_listening(1), range(14)
+    model = fit(data, SMALL, 0)
+    expected = (
+        model.factorisation.scores(data.profiles, rows)
+        + SMALL.neighbour_weight
+        * dense_neighbours(data, SMALL.neighbour_regularisation).sum(axis=2)
+        + SMALL.description_weight * dense_likeness(data).sum(axis=2)
+        + SMALL.friend_weight * dense_friends(data).sum(axis=2)
+    )
+    assert model.scorer.scores(data.profiles, rows) == pytest.approx(expected, abs=1e-6)
+
+
+def test_with_no_weight_on_the_other_parts_the_blend_is_wtmf():
+    data, sizes = random_listening(1), {"factors": 8, "iterations": 5}
+    alone = ArtistSettings(neighbour_weight=0, description_weight=0, friend_weight=0, **sizes)
+    blend, wtmf = (
+        [each.items for each in rank(fit(data, settings, 0), data.profiles, 5)]
+        for settings in (alone, ArtistSettings(engine="wtmf", **sizes))
+    )
+    assert blend == wtmf
+
+
+def test_an_artist_whom_nobody_plays_is_found_by_a_shared_description():
+    data = listening([[9, 0, 0, 0], [0, 9, 0, 0]], descriptions=[[1, 0], [0, 1], [0, 1], [1, 0]])
+    best = next(rank(fit(data, SMALL, 0), data.profiles, 1)).items[0]
+    (reason,) = best.reasons
+    assert (best.item, reason.evidence) == ("artist00003", "artist00000")
+    assert reason.shared == ("description00000",)
+
+
+def test_a_listener_with_nothing_but_friends_gets_what_each_of_them_plays():
+    knows = [[0, 1, 1, 0], *np.zeros((3, 4))]
+    data = listening([[0, 0, 0], [5, 5, 0], [0, 5, 0], [0, 0, 5]], friends=knows)
+    ranked = next(rank(fit(data, SMALL, 0), data.profiles, 2))
+    assert ranked.method == "blend"
+    assert [
+        (each.item, {(reason.kind, reason.evidence[-1]) for reason in each.reasons})
+        for each in ranked.items
+    ] == [
+        ("artist00001", {(ReasonKind.FRIEND, "1"), (ReasonKind.FRIEND, "2")}),
+        ("artist00000", {(ReasonKind.FRIEND, "1")}),
+    ]

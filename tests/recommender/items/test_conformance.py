@@ -1,0 +1,174 @@
+"""What every artist engine promises."""
+
+import math
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recommender import archive
+from recommender.datasets import Profiles
+from recommender.explanation import REASONS_KEPT, ReasonKind
+from recommender.items import ranking
+from recommender.items.model import ArtistModel, fit
+from recommender.items.ranking import rank, standing
+from recommender.items.settings import ENGINES, ArtistSettings
+from tests.recommender.items.examples import keys, listening, random_listening, two_scenes
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def settings(request):
+    return ArtistSettings(engine=request.param, factors=8, iterations=5)
+
+
+def lists(data, settings, count=10, seed=0):
+    return list(rank(fit(data, settings, seed), data.profiles, count))
+
+
+def assert_sound(ranked):
+    scores = [scored.score for scored in ranked.items]
+    assert scores == sorted(scores, reverse=True)
+    for scored in ranked.items:
+        terms = [reason.contribution for reason in scored.reasons]
+        assert all(map(math.isfinite, [scored.score, scored.remainder, *terms]))
+        assert sum(terms) + scored.remainder == pytest.approx(scored.score, rel=1e-6, abs=1e-9)
+        assert all(terms)
+        assert (
+            len({(each.kind, each.evidence) for each in scored.reasons})
+            == len(terms)
+            <= REASONS_KEPT
+        )
+        assert terms == sorted(terms, key=abs, reverse=True)
+
+
+@given(seed=st.integers(0, 1000))
+def test_contributions_and_remainder_add_up_to_the_score(settings, seed):
+    for ranked in lists(random_listening(seed), settings):
+        assert ranked.items
+        assert_sound(ranked)
+
+
+def test_the_remainder_is_the_sum_of_the_unnamed_terms(settings, monkeypatch):
+    data = random_listening(2, artists=40)
+    model = fit(data, settings, 0)
+    short = list(rank(model, data.profiles, 3))
+    monkeypatch.setattr(ranking, "REASONS_KEPT", 1000)
+    for few, every in zip(short, rank(model, data.profiles, 3), strict=True):
+        for cut, whole in zip(few.items, every.items, strict=True):
+            unnamed = [reason.contribution for reason in whole.reasons[REASONS_KEPT:]]
+            assert (cut.remainder, whole.remainder) == pytest.approx((sum(unnamed), 0), abs=1e-12)
+
+
+@given(seed=st.integers(0, 1000))
+def test_any_length_of_list_holds_exactly_the_new_artists_who_score_above_zero(settings, seed):
+    plays = random_listening(seed).profiles.plays.toarray()
+    dismissed = np.eye(*plays.shape)
+    data = listening(plays, dismissed=dismissed)
+    model = fit(data, settings, 0)
+    for row, ranked in enumerate(rank(model, data.profiles, 10**9)):
+        scorer = model.popularity if ranked.method == "popularity" else model.scorer
+        scores = scorer.scores(data.profiles, range(row, row + 1))[0]
+        offered = (plays[row] + dismissed[row] == 0) & (scores > 1e-6)
+        new = [data.artists[each] for each in np.flatnonzero(offered)]
+        assert sorted(scored.item for scored in ranked.items) == new
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        listening([[3, 0, 0]]),
+        listening([[3]]),
+        listening([[0, 0], [0, 0]], np.ones((2, 1)), np.ones((2, 1))),
+        listening([[1e12, 0, 1], [0, 1e12, 0], [1, 1, 0]]),
+        listening([[5, 0], [5, 5]], np.full((2, 2), 1e6), np.full((2, 2), 1e6)),
+    ],
+    ids=["one listener", "one artist", "only tags", "huge counts", "huge tag counts"],
+)
+@pytest.mark.parametrize("regularisation", [0.001, 60.0, 1e6])
+def test_no_score_is_non_finite_with_more_factors_than_rows(settings, data, regularisation):
+    extreme = replace(settings, factors=64, regularisation=regularisation, regularisation_cap=0)
+    ranked = lists(data, extreme)
+    assert len(ranked) == len(data.profiles.listeners)
+    for each in ranked:
+        assert_sound(each)
+
+
+def test_a_listener_of_whom_nothing_is_known_gets_the_labelled_fallback(settings):
+    data = listening([[1, 1, 0], [0, 9, 0], [0, 1, 1], [0, 0, 1], [0, 0, 0]])
+    ranked = lists(data, settings)[-1]
+    assert ranked.method == "popularity"
+    assert [(each.item[-1], each.score) for each in ranked.items] == [
+        ("1", 0.75),
+        ("2", 0.5),
+        ("0", 0.25),
+    ]
+    assert {reason.kind for each in ranked.items for reason in each.reasons} == {
+        ReasonKind.POPULARITY
+    }
+
+
+@pytest.mark.parametrize("engine", [name for name in ENGINES if name != "popularity"])
+def test_shipped_settings_find_the_rest_of_a_listeners_scene(engine):
+    for row, ranked in enumerate(lists(two_scenes(), ArtistSettings(engine=engine), 2)):
+        assert ranked.method == engine
+        assert [int(each.item[-2:]) // 8 for each in ranked.items] == [row // 16] * 2
+
+
+def test_the_same_seed_gives_the_same_lists(settings):
+    assert lists(random_listening(4), settings, seed=3) == lists(
+        random_listening(4), settings, seed=3
+    )
+
+
+def test_a_saved_model_ranks_the_same(settings, tmp_path):
+    data = random_listening(4)
+    archive.save(fit(data, settings, 0), tmp_path / "model.npz")
+    loaded = archive.load(ArtistModel, tmp_path / "model.npz")
+    assert list(rank(loaded, data.profiles, 10)) == lists(data, settings)
+
+
+def test_an_artists_standing_is_its_place_in_the_full_list(settings):
+    data = random_listening(6)
+    model = fit(data, settings, 0)
+    full = next(rank(model, data.profiles, 1000)).items
+    for place, scored in enumerate(full, start=1):
+        found = standing(model, data.profiles, 0, scored.item)
+        assert (found.rank, found.candidates) == (place, len(full))
+        assert found.scored.score == pytest.approx(scored.score)
+    heard = data.artists[data.profiles.plays.indices[0]]
+    assert standing(model, data.profiles, 0, heard).rank is None
+
+
+def test_ranking_never_holds_all_scores_at_once(settings, monkeypatch):
+    size = 1000
+    data = listening(np.eye(size) + np.eye(size, k=1))
+    model = fit(data, settings, 0)
+    monkeypatch.setattr(ranking, "BLOCK_CELLS", 20 * size)
+    tracemalloc.start()
+    assert sum(1 for _ in rank(model, data.profiles, 1)) == size
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < size * size * 8 / 4
+
+
+def test_a_listener_who_was_not_trained_on_is_served_like_their_twin_who_was(settings):
+    data = random_listening(8)
+    model, known = fit(data, settings, 0), data.profiles
+    rows = (each[[3]] for each in (known.plays, known.tags, known.dismissed, known.friends))
+    (stranger,) = rank(model, Profiles(keys("stranger", 1), *rows), 5)
+    twin = list(rank(model, known, 5))[3]
+    assert [each.item for each in stranger.items] == [each.item for each in twin.items]
+    assert [each.reasons for each in stranger.items] == [each.reasons for each in twin.items]
+
+
+@pytest.mark.parametrize("count", [1, 3, 15])
+def test_a_short_list_of_many_artists_is_the_start_of_the_full_one(settings, count):
+    data = random_listening(8, listeners=6, artists=1300)
+    model = fit(data, settings, 0)
+    for short, full in zip(
+        rank(model, data.profiles, count), rank(model, data.profiles, 2000), strict=True
+    ):
+        assert [each.item for each in short.items] == [each.item for each in full.items[:count]]
