@@ -24,8 +24,8 @@ MAX_EXPANSION = 200
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 100_000
 
-_MOST_MESS = 0.05
-"""At the library's own 0.2, a short table with "Кино" in Windows-1251 passes for Windows-1252."""
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]*")
+_WIDE_MARKS = b"\xff\xfe", b"\xfe\xff"
 _WIDE = re.compile(r"utf[-_]?(16|32)", re.IGNORECASE)
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 
@@ -69,18 +69,21 @@ class Document:
                 f"{self.name}, line {line}: this is not {self.encoding}. "
                 "Correct it, or pass another --encoding."
             )
+        # The library judges by an average, in which plain rows would drown a few garbled names.
+        is_wide = self.data.startswith(_WIDE_MARKS)
+        sample = (
+            self.data if is_wide else b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(self.data)))
+        )
         match = charset_normalizer.from_bytes(
-            self.data,
-            cp_isolation=["utf_16", "cp1252"],
-            threshold=_MOST_MESS,
-            preemptive_behaviour=False,
+            sample, cp_isolation=["utf_16" if is_wide else "cp1252"], preemptive_behaviour=False
         ).best()
-        if match is None:
+        is_damaged = not is_wide and not sample.decode(errors="ignore").isascii()
+        if match is None or is_damaged:
             raise UserError(
                 f"{self.name}, line {line}: this is not UTF-8. Correct it, or name the file's "
                 "encoding, as in --encoding windows-1251."
             )
-        return str(match).removeprefix("\ufeff"), not match.bom
+        return str(match) if is_wide else self.data.decode(match.encoding), not is_wide
 
 
 def _hidden(name: str) -> bool:
@@ -124,7 +127,7 @@ class Unpacker:
         head = stream.read(1024)
         is_tar = head[257:262] == b"ustar"
         packed = is_tar or head.startswith((b"PK\3\4", b"PK\5\6", b"\x1f\x8b"))
-        is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or _WIDE.match(self._encoding)
+        is_wide = head.startswith(_WIDE_MARKS) or _WIDE.match(self._encoding)
         if not packed and b"\0" in head and not is_wide:
             self._report.skipped[name] = "not a text file"
             return

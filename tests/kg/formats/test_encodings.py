@@ -67,8 +67,9 @@ def test_windows_1252_needs_no_option_and_the_report_shows_how_it_was_read(cli, 
     assert 'Windows-1252: "Beyoncé", "Björk", "Mötley"' in note
 
 
-def test_one_foreign_name_in_a_long_file_never_passes_in_silence(cli, write):
-    names = [f"Artist {number}" for number in range(3000)]
-    file = write("plays.csv", plays(*names[:1700], "Кино", *names[1700:]), "cp1251")
-    _, out, err = cli.run("import", file, "--dry-run")
-    assert "--encoding" in out + err
+@pytest.mark.parametrize(
+    "rows", ["ann,Кино,1\n".encode("cp1251"), "ann,Björk,1\n".encode() + b"ann,Caf\xe9,1\n"]
+)
+def test_one_garbled_name_in_a_long_file_is_refused(cli, write, rows):
+    content = plays(*(f"Artist {number}" for number in range(3000))).encode() + rows
+    assert "--encoding" in cli.fails("import", write("plays.csv", content))
