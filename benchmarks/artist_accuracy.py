@@ -22,7 +22,8 @@ from scipy.sparse import csr_array, csr_matrix
 
 from api.cli.terminal import say, say_table
 from api.services.ingest import import_records
-from api.services.stores import open_store, quiet
+from api.services.progress import quiet
+from api.services.stores import open_store
 from api.services.studies import read_study
 from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported

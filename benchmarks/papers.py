@@ -9,12 +9,12 @@ from itertools import product
 from pathlib import Path
 
 from api.services.evaluate import Evaluation, Scope, evaluate
+from api.services.progress import quiet
 from api.services.settings import Settings, choose_settings
-from api.services.stores import quiet
 from api.services.studies import read_study
 from api.views.evaluation_report import write_report
 from benchmarks.real_data import imported, show
-from kg.store.interface import Store
+from kg.store.embedded import Store
 from recommender.evaluation.experiments import FACTORISATIONS, SIZES
 from recommender.evaluation.tables import Table
 from recommender.evaluation.trials import Study, Task, Trial, run_trial

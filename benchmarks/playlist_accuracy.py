@@ -13,8 +13,8 @@ import numpy as np
 import surprise
 
 from api.services.evaluate import Scope, evaluate
+from api.services.progress import quiet
 from api.services.settings import Settings
-from api.services.stores import quiet
 from api.services.studies import read_study
 from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported, show

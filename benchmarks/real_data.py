@@ -11,7 +11,7 @@ from api.cli.main import run
 from api.cli.terminal import say, say_table
 from api.services.stores import open_store
 from api.views.evaluation_tables import grids
-from kg.store.interface import Store
+from kg.store.embedded import Store
 from recommender.evaluation.tables import Table
 
 _CRITERIA = ("Story=lyrics", "Visuals=rhythm", "Direction=tunes", "Acting=performance")

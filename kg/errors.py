@@ -24,6 +24,14 @@ class NotTrainedError(UserError):
 class BusyError(UserError):
     """Another writer holds the store."""
 
+    def __init__(self, holder: str) -> None:
+        super().__init__(f"The store is held by {holder or 'a writer'}. Try again when it is done.")
+        self.holder = holder
+
+
+class DiskError(UserError):
+    """The store's files cannot be written, most likely because the disk is full."""
+
 
 class RemoteError(UserError):
     """Another server failed, or could not be reached."""

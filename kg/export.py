@@ -10,7 +10,8 @@ import pyoxigraph as ox
 
 from kg.errors import UserError
 from kg.files import replacing
-from kg.store.interface import Graphs, Snapshot
+from kg.graphs import role_of
+from kg.store.snapshot import Snapshot
 from kg.wellformed import require_well_formed
 from ontology.namespaces import PREFIXES
 
@@ -34,12 +35,7 @@ def syntax_for(file: Path) -> ox.RdfFormat:
 
 
 def imported_graphs(snapshot: Snapshot) -> list[str]:
-    ours = Graphs(snapshot.base)
-    return [
-        name
-        for name in snapshot.graph_names()
-        if name not in (ours.facts, ours.ontology, ours.results)
-    ]
+    return [name for name in snapshot.graph_names() if role_of(name) is None]
 
 
 def facts_of(snapshot: Snapshot, keep_graphs: bool) -> Iterator[ox.Quad]:
@@ -49,7 +45,7 @@ def facts_of(snapshot: Snapshot, keep_graphs: bool) -> Iterator[ox.Quad]:
         for quad in snapshot.quads(name):
             written.add(quad.triple)
             yield quad
-    for quad in snapshot.quads(Graphs(snapshot.base).facts):
+    for quad in snapshot.all_facts():
         if not written or quad.triple not in written:
             yield ox.Quad(quad.subject, quad.predicate, quad.object)
 

@@ -4,7 +4,11 @@ import hashlib
 import re
 import unicodedata
 
+from kg.formats.records import Ref
 from ontology.namespaces import IRI
+
+HERE = "~"
+"""Stands for the store's base in the log and the ledger. No IRI can start with it."""
 
 _LOOK_ALIKES = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
@@ -51,3 +55,17 @@ def mint(base: str, kind: str, hint: str, *key: str) -> IRI:
 def local(iri: str, base: str) -> str:
     """An IRI without the store's base, so that keys made of IRIs survive a change of base."""
     return iri.removeprefix(base)
+
+
+def portable(iri: str, base: str) -> str:
+    return HERE + iri.removeprefix(base) if iri.startswith(base) else iri
+
+
+def absolute(iri: str, base: str) -> IRI:
+    return IRI(base + iri.removeprefix(HERE) if iri.startswith(HERE) else iri)
+
+
+def listener_iri(base: str, ref: Ref) -> IRI:
+    """A listener is known by an id within a source, or else by name."""
+    key = ref.id or name_key(ref.name)
+    return IRI(ref.iri) or mint(base, "listener", key, ref.source, key)

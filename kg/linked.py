@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pyoxigraph as ox
 
+from kg.graphs import role_of
 from kg.names import stated_labels
-from kg.store.interface import Graphs, Snapshot
+from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI, RDF, RDFS, SD
 from queries.binder import bind
 
@@ -34,21 +35,21 @@ class Description:
         ]
 
 
-def graph_triples(base: str) -> list[ox.Triple]:
-    graphs = Graphs(base)
-    names = {
-        graphs.facts: "Facts: everything that was imported or told",
-        graphs.ontology: "The ontology",
-        graphs.results: "Results: recommendations and their reasons",
-    }
-    return [
-        ox.Triple(ox.NamedNode(graph), ox.NamedNode(property), value)
-        for graph, name in names.items()
-        for property, value in (
-            (RDF.type, ox.NamedNode(SD.NamedGraph)),
-            (RDFS.label, ox.Literal(name)),
-        )
-    ]
+_GRAPH_LABELS = {
+    "facts": "Facts: what follows from all that was imported or told",
+    "ontology": "The ontology",
+    "results": "Results: recommendations and their reasons",
+    "log": "The log: who said what, when, and from which files",
+}
+
+
+def _graph_triples(snapshot: Snapshot, iri: IRI) -> list[ox.Triple]:
+    """What is said of one of the store's own graphs."""
+    graphs, role = snapshot.graphs, role_of(iri)
+    if not role or iri not in (graphs.facts, graphs.results, *snapshot.graph_names()):
+        return []
+    said = (RDF.type, ox.NamedNode(SD.NamedGraph)), (RDFS.label, ox.Literal(_GRAPH_LABELS[role]))
+    return [ox.Triple(ox.NamedNode(iri), ox.NamedNode(name), value) for name, value in said]
 
 
 def _constructed(snapshot: Snapshot, query: str, iri: IRI) -> list[ox.Triple]:
@@ -61,7 +62,7 @@ def _constructed(snapshot: Snapshot, query: str, iri: IRI) -> list[ox.Triple]:
 
 
 def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
-    own = [triple for triple in graph_triples(snapshot.base) if triple.subject == ox.NamedNode(iri)]
+    own = _graph_triples(snapshot, iri)
     found = own + _constructed(snapshot, "linked/outgoing", iri)
     found = list(dict.fromkeys(found + _constructed(snapshot, "linked/incoming", iri)))
     shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]

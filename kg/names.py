@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from kg.errors import AmbiguousError, NotFoundError
 from kg.identity import name_key, search_key
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, remembered
 from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDF, RDFS, SKOS, TAGS
 from ontology.syntax import is_iri

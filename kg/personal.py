@@ -1,12 +1,11 @@
-"""Which facts are one listener's: to hand over, or to forget."""
+"""One listener's facts, with enough of the music to make sense in another store."""
 
 from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
-from kg.store.interface import Facts
-from kg.store.lookups import grouped
-from ontology.namespaces import DCTERMS, FOAF, LN, MO, OLO, PBO, RDF, REV, SKOS, TAGS
+from kg.store.facts import Facts
+from ontology.namespaces import FOAF, LN, MO, OLO, PBO, RDF, REV, TAGS
 
 _THEIRS = LN.listener, TAGS.taggedBy, REV.reviewer, LN.countedIn
 """Whatever has the listener, or something of theirs, as the value of one of these is theirs."""
@@ -77,55 +76,3 @@ def export_of(facts: Facts, listener: str) -> Iterator[ox.Quad]:
     own = own_facts(facts, listener)
     for quads in [*own.values(), *_music(facts, own).values()]:
         yield from (ox.Quad(quad.subject, quad.predicate, quad.object) for quad in quads)
-
-
-def traces_of(facts: Facts, listener: str) -> set[ox.Triple]:
-    """The listener's facts, links to them, and music and tags that are here for nobody else."""
-    own = own_facts(facts, listener)
-    # Others' ratings and tags of the listener's playlists would be left pointing at nothing.
-    for thing in [each for each in own if each == listener or _made(own[each])]:
-        incoming = facts.linking_to(thing)
-        reviews = facts.about(thing, REV.hasReview)
-        opinions = [_iri(quad.object) for quad in reviews]
-        opinions += [
-            _iri(link.subject) for link in incoming if link.predicate.value == TAGS.taggedResource
-        ]
-        own[thing] += incoming + reviews
-        own |= {opinion: facts.about(opinion) for opinion in opinions if opinion not in own}
-    gone = {quad.triple for quads in own.values() for quad in quads}
-    music = {
-        thing: facts.about(thing) for thing in _music(facts, own) if thing.startswith(facts.base)
-    }
-    links = {thing: facts.linking_to(thing) for thing in music}
-
-    def needed(thing: str) -> bool:
-        outward = (quad for quad in music[thing] if quad.triple not in gone)
-        return any(
-            quad.predicate.value
-            in (DCTERMS.identifier, LN.catalogued, SKOS.prefLabel, REV.hasReview, OLO.slot)
-            or (quad.predicate.value == MO.track and _iri(quad.object) not in music)
-            for quad in outward
-        ) or any(
-            link.triple not in gone and _iri(link.subject) not in music for link in links[thing]
-        )
-
-    # What stays keeps what describes it. A track keeps its album, but an album not all its tracks.
-    keeps = grouped(
-        (thing, _iri(link.subject))
-        if link.predicate.value == MO.track
-        else (_iri(link.subject), thing)
-        for thing in music
-        for link in links[thing]
-    )
-    staying, waiting = set(), [thing for thing in music if needed(thing)]
-    while waiting:
-        if (thing := waiting.pop()) not in staying:
-            staying.add(thing)
-            waiting += keeps[thing]
-    return gone | {
-        quad.triple for thing in music.keys() - staying for quad in music[thing] + links[thing]
-    }
-
-
-def _made(quads: Iterable[ox.Quad]) -> bool:
-    return any(_iri(quad.object) == PBO.Playlist for quad in quads)

@@ -9,9 +9,7 @@ import unicodedata
 from typing import NamedTuple
 
 from kg.identity import search_key
-from kg.store.interface import Facts
 from ontology.namespaces import IRI
-from queries.binder import bind
 
 _ABBREVIATIONS = {
     "alt": "alternative",
@@ -67,9 +65,3 @@ def tag_key(text: str) -> str:
 class Genre(NamedTuple):
     iri: IRI
     label: str
-
-
-def genres_by_key(facts: Facts) -> dict[str, Genre]:
-    """The genres of the scheme, under the key of each of their spellings."""
-    rows = sorted(facts.select(bind("lookup/genre-spellings")), reverse=True)
-    return {tag_key(str(spelling)): Genre(iri, label) for iri, label, spelling in rows}

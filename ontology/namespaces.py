@@ -41,12 +41,15 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     ArtistRecommendations: IRI
     ComposedPlaylist: IRI
     DescriptiveProperty: IRI
+    Entry: IRI
+    Member: IRI
     Neighbours: IRI
     PlaylistRecommendations: IRI
     PredictedRating: IRI
     Rating: IRI
     ReasonKind: IRI
     Run: IRI
+    alsoKnows: IRI
     appropriateness: IRI
     appropriatenessGain: IRI
     associatedWith: IRI
@@ -59,9 +62,12 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     credited: IRI
     dismissed: IRI
     heard: IRI
+    includes: IRI
     lastPlayed: IRI
     pairing: IRI
     playedAt: IRI
+    entryKind: IRI
+    entryNumber: IRI
     evidence: IRI
     fallback: IRI
     kind: IRI
@@ -164,9 +170,12 @@ class FOAF(Namespace, iri="http://xmlns.com/foaf/0.1/"):
 
 class PROV(Namespace, iri="http://www.w3.org/ns/prov#"):
     Activity: IRI
+    Entity: IRI
     endedAtTime: IRI
     generatedAtTime: IRI
     startedAtTime: IRI
+    used: IRI
+    wasAssociatedWith: IRI
     wasDerivedFrom: IRI
     wasGeneratedBy: IRI
 

@@ -20,7 +20,6 @@ import requests
 from api.cli.main import run
 from api.services.stores import open_store
 from kg.store.database import value_of
-from kg.store.interface import Graphs
 from ontology.namespaces import PREFIXES
 
 COMMAND = [str(Path(sys.executable).with_name("linernotes"))]
@@ -67,7 +66,7 @@ class Cli:
 
     def facts(self):
         with self.read() as snapshot:
-            return {str(quad.triple) for quad in snapshot.quads(Graphs(snapshot.base).facts)}
+            return {str(quad.triple) for quad in snapshot.all_facts()}
 
     def names(self, *arguments):
         return [item["label"] for item in self.json(*arguments)["items"]]

@@ -10,7 +10,7 @@ from api.cli.terminal import say, say_table
 from api.views.safe_text import spreadsheet_text
 from kg.errors import UserError
 from kg.store.database import value_of
-from kg.store.interface import Answer
+from kg.store.snapshot import Answer
 from ontology.namespaces import PREFIXES
 
 _RESULTS = {

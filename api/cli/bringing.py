@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -27,9 +26,8 @@ def _scale(text: str) -> tuple[Decimal, Decimal]:
 
 def _print_report(report: Report, as_json: bool) -> None:
     if as_json:
-        fields = asdict(report) | {"kept": dict(report.kept), "left_out": dict(report.left_out)}
-        del fields["listeners"]
-        say_json(fields)
+        fields = vars(report) | {"kept": dict(report.kept), "left_out": dict(report.left_out)}
+        say_json({name: fields[name] for name in fields if name not in ("played", "labels")})
         return
     for title, lines in report.sections.items():
         say(title, *(f"  {line}" for line in lines))

@@ -60,6 +60,7 @@ def evaluate(
     """Hold data out, and measure how well the engines find it."""
     from api.services import evaluate as evaluating
     from api.services.cluster import connected
+    from api.services.publish import take_in_edits
     from api.services.settings import choose_settings, read_tuned
     from api.services.stores import open_store
     from api.views.evaluation_tables import LEGEND, grids
@@ -70,7 +71,7 @@ def evaluate(
     tuned = read_tuned(opened, preset)
     names: list[str | None] = [*engines] if engines else [None, *(FACTORISATIONS if sweeps else ())]
     compared = [choose_settings(preset, name, configs or (), tuned) for name in names]
-    opened.require()
+    take_in_edits(opened, tell)
     if report:
         report.mkdir(parents=True, exist_ok=True)
     scope = evaluating.Scope(kind, folds, length, test_pairs, sweeps, encoding)

@@ -8,7 +8,16 @@ from typing import Annotated
 
 import typer
 
-from api.cli import bringing, evaluating, inspecting, listeners, options, recommending, serving
+from api.cli import (
+    bringing,
+    evaluating,
+    history,
+    inspecting,
+    listeners,
+    options,
+    recommending,
+    serving,
+)
 from api.cli.terminal import tell
 from kg.errors import UserError
 
@@ -37,6 +46,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "status": inspecting.status,
     "check": inspecting.check,
     "export": inspecting.export,
+    "log": history.log,
+    "undo": history.undo,
     "token": listeners.token,
     "forget": listeners.forget,
 }

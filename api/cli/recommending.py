@@ -13,7 +13,7 @@ from kg.errors import UserError
 
 if TYPE_CHECKING:
     from kg.results.model import ResultList
-    from kg.store.interface import Snapshot
+    from kg.store.snapshot import Snapshot
 
 
 def train(

@@ -74,6 +74,10 @@ class Tokens:
         holder = self._file.read().get(key)
         return holder and _in_full(holder, base)
 
+    def listener(self, token: str, base: str) -> str | None:
+        holder = self.holder(token, base)
+        return None if holder == OPERATOR else holder
+
     def count(self, holder: str, base: str) -> int:
         return list(self._file.read().values()).count(local(holder, base))
 

@@ -13,7 +13,7 @@ from kg.errors import NotTrainedError, UserError
 from kg.extraction.activity import Activity
 from kg.names import labels_of
 from kg.results.model import ListKind, ResultList
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 from recommender.explanation import Scored, Standing
 from recommender.items import ranking
 from recommender.ratings import ATTRIBUTES

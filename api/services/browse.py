@@ -17,8 +17,8 @@ from kg.extraction.activity import Activity
 from kg.results.model import ListKind
 from kg.results.reading import read_list
 from kg.store.database import value_of
-from kg.store.interface import Snapshot
 from kg.store.lookups import grouped, links_of, remembered, subjects_of, values_of
+from kg.store.snapshot import Snapshot
 from kg.terms import RATING_PROPERTIES
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, SKOS
 from queries.binder import bind

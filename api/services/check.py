@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from api.services.stores import Progress, quiet
+from api.services.progress import Progress, quiet
 from kg.checks.columns import Columns
 from kg.checks.consistency import contradictions, java_is_present
 from kg.checks.shapes import Finding, validate
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 
 EXAMPLES = 5
 

@@ -3,14 +3,15 @@
 from platformdirs import user_cache_path
 
 from api.services.ingest import import_records
+from api.services.progress import Progress
 from api.services.runs import last_run
 from api.services.settings import Settings
 from api.services.status import sources
-from api.services.stores import Progress, default_location, open_store
+from api.services.stores import default_location, open_store
 from api.services.train import train
 from kg.errors import UserError
 from kg.sources.sample import SOURCE, listener_name, sample_records
-from kg.store.interface import Store
+from kg.store.embedded import Store
 
 LISTENER = listener_name(1)
 

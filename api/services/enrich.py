@@ -6,19 +6,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from api.services.publish import publish_change
-from api.services.stores import Progress, quiet
+from api.services.progress import Progress, quiet
+from api.services.publish import record
 from kg.errors import UserError
-from kg.identity import mint
+from kg.formats import records
+from kg.formats.report import Report
+from kg.identity import mint, portable
+from kg.log.entry import Entry, Kind, Part
+from kg.log.remarks import Enrichment
+from kg.resolution.nodes import spelled
 from kg.sources.enrichment import BATCH, PRESETS, Enricher, Statement
 from kg.sources.mapping import read_mapping
 from kg.sparql_client import Client, user_agent
-from kg.store.interface import Store
-from kg.store.lookups import grouped, instances_of, links_of, values_of
-from kg.tags import genres_by_key
+from kg.store.embedded import Store
+from kg.store.lookups import genres_by_key, grouped, instances_of, links_of, values_of
 from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import DCTERMS, IRI, LN, MO, OWL, PROV, RDF, RDFS
-from ontology.syntax import spell
 
 SAVE_EVERY = 2000
 """Artists."""
@@ -86,30 +89,39 @@ def enrich(
             matched = enricher.resources({artist: linked[artist] for artist in batch}, mbids)
             found += enricher.statements(matched, graph)
             if (start + BATCH) % SAVE_EVERY == 0:
-                counts["triples added"] += _save(store, graph, found, provenance)
+                counts["triples added"] += _save(store, facts.base, graph, found, provenance)
     finally:
-        counts["triples added"] += _save(store, graph, found, provenance)
+        counts["triples added"] += _save(store, facts.base, graph, found, provenance)
     return dict(enricher.counts + counts)
 
 
-def _save(store: Store, graph: IRI, found: list[Statement], provenance: Iterable[Statement]) -> int:
+def _save(
+    store: Store, base: str, graph: IRI, found: list[Statement], provenance: Iterable[Statement]
+) -> int:
+    """An artist whom a mapping has corrected loses what the wrong resource brought."""
     if not found:
         return 0
-    statements = {" ".join(map(spell, statement)) for statement in (*found, *provenance)}
-    redone = [artist for artist, property, _ in found if property == LN.enrichedIn]
+    about = grouped((statement[0], statement) for statement in found)
     found.clear()
-    with store.write("an enrichment") as draft:
-        # An artist whom a mapping has corrected loses what the wrong resource brought.
-        again = {
-            artist for artist, where in links_of(draft, LN.enrichedIn, redone) if where == graph
-        }
-        if again:
-            with store.read() as snapshot:
-                draft.remove(
-                    quad for quad in snapshot.quads(graph) if str(quad.subject)[1:-1] in again
-                )
-        added = draft.add(
-            f"{each}{end}" for each in statements for end in (" .\n", f" <{graph}> .\n")
+
+    def said(statements: Iterable[Statement]) -> tuple[records.Statement, ...]:
+        return tuple(
+            records.Statement(
+                portable(subject, base),
+                str(property),
+                spelled(IRI(portable(value, base)) if isinstance(value, IRI) else value),
+            )
+            for subject, property, value in dict.fromkeys(statements)
         )
-        publish_change(draft, [])
-    return added
+
+    where, enrichments = portable(graph, base), []
+    for artist, own in about.items():
+        if (artist, LN.enrichedIn, graph) in own:
+            values = (value for _, property, value in own if property != OWL.sameAs)
+            described = [each for value in values for each in about.get(value, ())]
+            names = [each for each in described if each[1] in (RDF.type, RDFS.label)]
+            enrichments.append(Enrichment(portable(artist, base), where, said([*own, *names])))
+    source = [each._replace(graph=where) for each in said(provenance)]
+    report = Report()
+    record(store, "an enrichment", Entry(Kind.ENRICHMENT, [Part([*source, *enrichments])]), report)
+    return report.added

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from api.services.progress import Progress, quiet
 from api.services.settings import PLAYLISTS, Settings, Tuned
-from api.services.stores import Progress, quiet
 from api.services.studies import read_study
 from api.views.explained_lists import simulation_notice
 from kg.errors import UserError
-from kg.store.interface import Facts, Store
+from kg.store.embedded import Store
+from kg.store.facts import Facts
 from recommender.evaluation import experiments
 from recommender.evaluation.folds import FOLDS
 from recommender.evaluation.intervals import Interval

@@ -11,7 +11,7 @@ from kg.errors import NotFoundError, NotTrainedError
 from kg.names import Role, roles_of
 from kg.results.model import ListKind, list_iri
 from kg.results.reading import is_published
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
 from recommender.explanation import Scored
 

@@ -1,44 +1,51 @@
-"""What a listener tells us. Each call saves it and refreshes their lists, with no retraining."""
+"""What a listener tells us. Each call logs it and refreshes their lists, with no retraining."""
 
-from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, datetime
+from collections.abc import Mapping
 from decimal import Decimal
 
-from api.services.publish import publish_change
+from api.services.publish import catch_up, say
 from kg.errors import UserError
 from kg.extraction.activity import rating_of
-from kg.names import roles_of
-from kg.resolution.statements import (
-    RATING_VALUES,
-    rating_iri,
-    rating_lines,
-    tagging_iri,
-    tagging_lines,
-)
-from kg.resolution.things import Things
-from kg.store.interface import Draft, Store
-from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import IRI, LN
-from ontology.syntax import triple
-from queries.binder import bind
-from recommender.ratings import ATTRIBUTES, COMMON_SCALE
+from kg.formats.records import Ref
+from kg.identity import portable
+from kg.log.entry import Entry, Kind, Part
+from kg.log.remarks import Dismissal, Feedback, Named, SiteRating, SiteTag, Weights
+from kg.names import Role, label_of, main_role, makers_of
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+from kg.tags import tag_key
+from ontology.namespaces import FOAF, IRI, MO, PBO
+from recommender.ratings import ATTRIBUTES
 
-PATIENCE = 60
-"""Seconds to wait for an import or a training to finish."""
 MAX_TAG_LENGTH = 100
 FIVE_STARS = Decimal(1), Decimal(5)
 
+_CLASSES = {
+    Role.TRACK: MO.Track,
+    Role.ALBUM: MO.Record,
+    Role.PLAYLIST: PBO.Playlist,
+    Role.LISTENER: FOAF.Person,
+}
 
-def _save(store: Store, listener: IRI, change: Callable[[Draft], Iterable[str]]) -> None:
-    with store.write("a listener's feedback", PATIENCE) as draft:
-        if not roles_of(draft, [listener]):
-            raise UserError("That listener is no longer in the store.")
-        draft.add(change(draft))
-        publish_change(draft, [listener])
+
+def _who(facts: Facts, listener: IRI) -> Ref:
+    return Ref(label_of(facts, listener), iri=portable(listener, facts.base))
 
 
-def _clear(draft: Draft, subject: str, properties: Iterable[IRI]) -> None:
-    draft.remove(quad for property in properties for quad in draft.about(subject, property))
+def _named(facts: Facts, thing: IRI, with_makers: bool = True) -> Named:
+    role = main_role(facts, thing)
+    makers = makers_of(facts, [thing]).get(thing, []) if with_makers else []
+    return Named(
+        portable(thing, facts.base),
+        _CLASSES.get(role, MO.MusicArtist) if role else MO.MusicArtist,
+        label_of(facts, thing),
+        tuple(_named(facts, maker, with_makers=False) for maker in sorted(makers)),
+    )
+
+
+def _save(store: Store, said: Feedback) -> None:
+    say(store, Entry(Kind.FEEDBACK, [Part([said])]))
+    catch_up(store)
 
 
 def _check(values: Mapping[str, Decimal], low: Decimal, high: Decimal) -> None:
@@ -58,62 +65,33 @@ def rate(
 ) -> None:
     """Attributes that are not given keep their earlier values, on this scale. None clears one."""
     _check({name: scale[0] if value is None else value for name, value in given.items()}, *scale)
-
-    def change(draft: Draft) -> list[str]:
-        (bottom, top), (low, high) = COMMON_SCALE, scale
-        kept = {
-            name: round(low + (high - low) * Decimal((value - bottom) / (top - bottom)), 6)
-            for name, value in rating_of(draft, listener, item).items()
-        }
-        values = {name: value for name, value in {**kept, **given}.items() if value is not None}
-        if not given or not values:
+    with store.read() as snapshot:
+        values = {**rating_of(snapshot, listener, item), **given}.values()
+        if not given or all(value is None for value in values):
             raise UserError(f"Rate at least one of {', '.join(ATTRIBUTES)}.")
-        rows = draft.select(bind("extract/ratings-of", listener=[listener]))
-        earlier = sorted(rating for rating, _, rated in rows if rated == item)
-        for rating in earlier:
-            _clear(draft, rating, RATING_VALUES)
-        iri = earlier[0] if earlier else rating_iri(draft.base, listener, item)
-        now = datetime.now(UTC).replace(microsecond=0)
-        return rating_lines(iri, listener, item, values, scale, now)
-
-    _save(store, listener, change)
+        said = SiteRating(_who(snapshot, listener), _named(snapshot, item), given, scale)
+    _save(store, said)
 
 
 def set_weights(store: Store, listener: IRI, weights: Mapping[str, Decimal]) -> None:
     _check(weights, Decimal(0), Decimal(1))
-
-    def change(draft: Draft) -> list[str]:
-        _clear(draft, listener, (WEIGHT_PROPERTIES[name] for name in weights))
-        return [triple(listener, WEIGHT_PROPERTIES[name], weights[name]) for name in weights]
-
-    _save(store, listener, change)
+    with store.read() as snapshot:
+        said = Weights(_who(snapshot, listener), weights)
+    _save(store, said)
 
 
 def tag(store: Store, listener: IRI, thing: IRI, text: str) -> None:
-    def change(draft: Draft) -> list[str]:
-        things = Things(draft)
-        iri = things.tag(" ".join(text.split())) if len(text) <= MAX_TAG_LENGTH else None
-        if iri is None:
-            raise UserError(
-                f"A tag needs a letter or a digit, and at most {MAX_TAG_LENGTH} characters."
-            )
-        return [
-            *tagging_lines(tagging_iri(draft.base, listener, thing, iri), listener, thing, iri),
-            *things.lines(),
-        ]
-
-    _save(store, listener, change)
+    if len(text) > MAX_TAG_LENGTH or not tag_key(text):
+        raise UserError(
+            f"A tag needs a letter or a digit, and at most {MAX_TAG_LENGTH} characters."
+        )
+    with store.read() as snapshot:
+        said = SiteTag(_who(snapshot, listener), _named(snapshot, thing), " ".join(text.split()))
+    _save(store, said)
 
 
 def dismiss(store: Store, listener: IRI, thing: IRI, *, undo: bool = False) -> None:
     """Say "not this" of an artist, a playlist or a track, or take that back."""
-
-    def change(draft: Draft) -> list[str]:
-        if not undo:
-            return [triple(listener, LN.dismissed, thing)]
-        draft.remove(
-            each for each in draft.about(listener, LN.dismissed) if str(each.object) == f"<{thing}>"
-        )
-        return []
-
-    _save(store, listener, change)
+    with store.read() as snapshot:
+        said = Dismissal(_who(snapshot, listener), _named(snapshot, thing), undo)
+    _save(store, said)

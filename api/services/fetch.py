@@ -6,12 +6,12 @@ import urllib.request
 from pathlib import Path
 
 from api.services.ingest import import_paths, import_records
-from api.services.stores import Progress, quiet
+from api.services.progress import Progress, quiet
 from kg.errors import UserError
 from kg.formats import hetrec, jamendo
 from kg.formats.report import ImportOptions, Report
 from kg.sparql_client import user_agent
-from kg.store.interface import Store
+from kg.store.embedded import Store
 
 MAX_DOWNLOAD_BYTES = 100 * 2**20
 _GITHUB = "https://raw.githubusercontent.com"

@@ -2,83 +2,98 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from api.services.publish import publish_change
-from api.services.stores import Progress, quiet
-from kg.extraction.activity import Activity
-from kg.formats.reading import read_into
+from api.services.progress import Progress, quiet
+from api.services.publish import record
+from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
 from kg.formats.report import ImportOptions, Report
-from kg.names import Role, find_exactly, labels_of
-from kg.resolution.statements import write_records
-from kg.store.interface import Draft, Store
-from ontology.namespaces import IRI
+from kg.identity import absolute, portable
+from kg.log.entry import Entry, Kind, Part
+from kg.names import Role, find_exactly, label_of
+from kg.resolution.entries import work_out
+from kg.resolution.ledger import Ledger
+from kg.store.embedded import Store
+from kg.store.folder import DEFAULT_BASE
 from queries.binder import bind
+
+MATCHED_LISTENERS = 5
+"""An import of at most this many says how much of each one's music others have."""
 
 
 def import_paths(
     store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress = quiet
 ) -> Report:
-    def fill(draft: Draft) -> Report:
-        return read_into(draft, paths, replace(options, user=_known(draft, options.user)), progress)
-
-    return _import(store, fill, progress)
-
-
-def _known(draft: Draft, user: Ref | None) -> Ref | None:
-    """An IRI names a listener in the store. A name never means someone from a data set."""
-    if user and "://" in user.name:
-        return Ref(iri=find_exactly(draft, user.name, Role.LISTENER))
-    return user
+    base, report = _base(store), Report(dry_run=options.dry_run)
+    options = replace(options, user=_known(store, options.user))
+    parts = [Part(*read) for read in read_files(paths, options, base, report, progress)]
+    kind = Kind.UPLOAD if options.upload else Kind.IMPORT
+    return _import(store, Entry(kind, parts), report, progress)
 
 
 def import_records(
     store: Store, read: Callable[[Report], Iterable[Record]], progress: Progress = quiet
 ) -> Report:
-    def fill(draft: Draft) -> Report:
-        report = Report()
-        records = list(read(report))
+    report = Report()
+    records = list(read(report))
+    entry = Entry(Kind.IMPORT, [Part(records, files=tuple(report.recognised))])
+    return _import(store, entry, report, progress)
+
+
+def _base(store: Store) -> str:
+    return store.pointer().base if store.exists() else DEFAULT_BASE
+
+
+def _known(store: Store, user: Ref | None) -> Ref | None:
+    """An IRI names a listener in the store. A name never means someone from a data set."""
+    if not user or not (user.iri or "://" in user.name):
+        return user
+    with store.read() as snapshot:
+        iri = find_exactly(snapshot, user.iri or user.name, Role.LISTENER)
+        return Ref(label_of(snapshot, iri), iri=portable(iri, snapshot.base))
+
+
+def _import(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
+    if not report.dry_run:
         progress("Writing the facts")
-        write_records(draft, records, report)
-        return report
+        record(store, "an import", entry, report, progress)
+    elif store.exists():
+        with store.reading_ledger() as (ledger, _):
+            work_out(ledger, entry, report)
+    else:
+        with closing(Ledger.open(None, 0)) as ledger:
+            work_out(ledger, entry, report)
+    report.kept, report.left_out = +report.kept, +report.left_out
+    if len(report.played) <= MATCHED_LISTENERS:
+        report.matches = [_matches(store, report, listener) for listener in sorted(report.played)]
+    return report
 
-    return _import(store, fill, progress)
 
-
-def _matches(draft: Draft, listener: str) -> dict[str, Any] | None:
-    """How many of a listener's artists and plays are of artists that others listen to."""
-    from kg.extraction.listening import Interests  # Loads NumPy, which a data set can do without.
-
-    activity = Activity(draft, [listener])
-    # Artists who are only rated or in a playlist count as artists, but not as plays.
-    plays = Counter(dict.fromkeys((row[1] for row in Interests(activity).plays), 0))
-    for _, artist, count in activity.plays:
-        plays[artist] += int(count)
-    if not plays:
-        return None
-    query = bind("lookup/played-by-others", artist=plays, listener=[IRI(listener)])
-    shared = {artist for (artist,) in draft.select(query)}
+def _matches(store: Store, report: Report, listener: str) -> dict[str, Any]:
+    """How many of the artists and plays that a listener brings are of artists that others play."""
+    base = _base(store)
+    iri = absolute(listener, base)
+    plays = Counter({absolute(key, base): count for key, count in report.played[listener].items()})
+    shared = {
+        absolute(artist, base)
+        for other, theirs in report.played.items()
+        if other != listener
+        for artist, count in theirs.items()
+        if count
+    }.intersection(plays)
+    if store.exists():
+        with store.read() as snapshot:
+            query = bind("lookup/played-by-others", artist=plays, listener=[iri])
+            shared.update(artist for (artist,) in snapshot.select(query))
     return {
-        "iri": listener,
-        "label": labels_of(draft, [listener])[listener],
+        "iri": iri,
+        "label": report.labels[listener],
         "artists": len(plays),
         "matched_artists": len(shared),
         "plays": plays.total(),
         "matched_plays": sum(plays[artist] for artist in shared),
     }
-
-
-def _import(store: Store, fill: Callable[[Draft], Report], progress: Progress) -> Report:
-    with store.write("an import") as draft:
-        report = fill(draft)
-        report.kept, report.left_out = +report.kept, +report.left_out
-        if report.listeners and len(report.listeners) <= 5:
-            report.matches = [
-                each for who in sorted(report.listeners) if (each := _matches(draft, who))
-            ]
-        if not report.dry_run:
-            publish_change(draft, report.listeners, progress)
-    return report

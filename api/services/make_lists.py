@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,19 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.services.models import artist_model, playlist_model
-from api.services.runs import published_length, require_run
-from api.services.stores import Progress, quiet
-from api.views.clauses import Clauses, Occasion
-from api.views.explained_lists import grades_preference, record_labels
-from api.views.sentences import Wording
+from api.services.progress import Progress, quiet
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
-from kg.extraction.ties import Ties
-from kg.names import Labels
-from kg.results.model import FALLBACKS, ListKind, ResultList, list_iri
-from kg.results.writing import list_lines, run_lines
-from kg.store.interface import Draft
+from kg.results.model import FALLBACKS, ListKind, ResultList
 from recommender.arrays import Floats, Indices
 from recommender.datasets import Profiles, Tastes
 from recommender.items.factorisation import Factorisation
@@ -163,42 +155,3 @@ class Lists:
             yield from self._in_blocks(
                 "Listing neighbours", _neighbour_lists, (model, count), total
             )
-
-
-def _lines(activity: Activity, lists: Iterable[Iterable[ResultList]]) -> Iterator[str]:
-    facts = activity.facts
-    run, labels = (
-        require_run(facts).iri(facts.base),
-        Labels(facts, everything=activity.only is None),
-    )
-    ties, signed, graded = Ties(activity), record_labels(facts), grades_preference(facts)
-    for results in (results for each in lists for results in each):
-        owner = results.ranking.listener
-        words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed)
-        yield from list_lines(facts.base, run, results, labels[owner], words.sentence)
-
-
-def publish_everything(
-    draft: Draft, activity: Activity, progress: Progress, cluster: Runner | None = None
-) -> None:
-    """Publish the draft with every list made anew."""
-    run, lists = require_run(draft), Lists(activity, progress, cluster)
-    count = published_length(run)
-
-    def lines() -> Iterator[str]:
-        yield from run_lines(draft.base, run)
-        yield from _lines(
-            activity, (lists.artists(count), lists.playlists(count), lists.neighbours(count))
-        )
-        progress("Publishing")
-
-    draft.publish(lines())
-
-
-def publish_for(draft: Draft, listeners: Collection[str]) -> None:
-    """Publish the draft with these listeners' lists made anew, and the others as they were."""
-    activity = Activity(draft, listeners)
-    lists, count = Lists(activity), published_length(require_run(draft))
-    stale = [list_iri(draft.base, kind, listener) for listener in listeners for kind in PERSONAL]
-    fresh = _lines(activity, (lists.artists(count), lists.playlists(count))) if listeners else ()
-    draft.amend(stale, fresh)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from api.services.runs import require_run, save_run
 from kg.errors import NotTrainedError
 from kg.results.model import ListKind, Run
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from recommender import archive
 from recommender.items.model import ArtistModel
 

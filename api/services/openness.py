@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from kg.files import replacing
 from kg.sources import public
-from kg.store.interface import Snapshot, Store
+from kg.store.embedded import Store
 from kg.store.lookups import remembered
+from kg.store.snapshot import Snapshot
 
 
 class Openness:
@@ -19,10 +20,8 @@ class Openness:
         self.is_open = remembered(self._is_open)
 
     def _state(self, snapshot: Snapshot) -> list[str | int]:
-        """Other tools can change a remote store without counting a revision."""
-        is_remote = self._store.location != str(self._store.folder)
         known = hashlib.sha256(public.KNOWN_FILE.read_bytes()).hexdigest()
-        return [known, snapshot.revision, snapshot.generation if is_remote else 0]
+        return [known, snapshot.revision, snapshot.state.applied]
 
     def _is_open(self, snapshot: Snapshot) -> bool:
         if not public.may_be_public(snapshot):

@@ -1,39 +1,128 @@
-"""Making a change to the facts current, with the results that follow from it."""
+"""From the log to the graph, with the lists that follow. No list offers what has been played."""
 
-from collections.abc import Collection
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from api.services.progress import Progress, quiet
 from api.services.runs import last_run
-from api.services.stores import Progress, quiet
-from kg.extraction.activity import Activity
-from kg.store.interface import Draft
+from kg.errors import BusyError, DiskError, RemoteError, UserError
+from kg.formats.report import Report
+from kg.identity import absolute
+from kg.log.entry import Entry
+from kg.log.logbook import stored
+from kg.resolution.quads import Difference
+from kg.store.draft import Draft
+from kg.store.embedded import Store
+from kg.store.write import Write
 
-FEW_LISTENERS = 30
-"""For more than this many, making every list anew is quicker than replacing theirs."""
+BRIEFLY = "new listens and feedback"
+"""The purpose of a write that readers wait for. They don't wait for an import."""
+
+PAUSE, LONGEST_WAIT = 0.5, 20
+"""Seconds."""
+
+FEW_LISTENERS = 100
+FEW_REMOVALS = 50_000
+"""Past either, making the graph anew is quicker than changing it."""
 
 
-def publish_change(
-    draft: Draft, listeners: Collection[str] | None, progress: Progress = quiet
-) -> None:
-    """Refresh these listeners' lists (everyone's for None) from the last run's models.
+def publish(write: Write, progress: Progress = quiet) -> None:
+    """Commit the write, with its listeners' lists made anew from the last run's models."""
+    if not write.has_changes:
+        return
+    changes = None if write.is_replayed else write.difference()
+    if changes and len(changes.listeners) <= FEW_LISTENERS and len(changes.removed) <= FEW_REMOVALS:
+        draft = write.amended_draft()
+        refresh(draft, changes, progress)
+    else:
+        draft = write.fresh_draft()
+        if last_run(draft):
+            from api.services.published_lists import publish_again  # NumPy takes 0.3 s to load.
 
-    So no published list ever offers what its listener has since played, rated or dismissed.
+            progress("Refreshing recommendations")
+            publish_again(draft, write.previous, progress)
+    write.commit(draft)
+
+
+def refresh(draft: Draft, changes: Difference, progress: Progress = quiet) -> None:
+    if last_run(draft) and (changes.listeners or changes.joined):
+        from api.services.published_lists import publish_for  # NumPy takes 0.3 s to load.
+
+        progress("Refreshing recommendations")
+        listeners, joined = (
+            {absolute(iri, draft.base) for iri in iris}
+            for iris in (changes.listeners, changes.joined)
+        )
+        publish_for(draft, listeners, joined)
+
+
+def catch_up(store: Store) -> None:
+    """Apply all that the log holds now, or leave it to the long write that is under way.
+
+    Nothing is lost if it fails: the entries wait in the log, and readers get the state before them.
     """
-    if not draft.changed:
-        return
-    if last_run(draft) is None:
-        draft.publish(())
-        return
-    # Imported here: an import into an untrained store needs no NumPy.
-    from api.services.make_lists import publish_everything, publish_for
-    from api.services.models import OutdatedModelError
-
-    progress("Refreshing recommendations")
+    deadline = time.monotonic() + LONGEST_WAIT
     try:
-        if listeners is not None and len(listeners) <= FEW_LISTENERS:
-            publish_for(draft, listeners)
-        else:
-            publish_everything(draft, Activity(draft).prefetch(), progress)
-    except OutdatedModelError as error:
-        progress(str(error))
-        draft.new_models()
-        draft.publish(())
+        wanted = store.log.last()
+        while True:
+            try:
+                with store.write(BRIEFLY, patience=0) as write:
+                    write.follow()
+                    publish(write)
+                return
+            except BusyError as busy:
+                is_brief = not busy.holder or busy.holder.startswith(BRIEFLY)
+                if not is_brief or time.monotonic() > deadline:
+                    return
+            time.sleep(0.005)
+            if store.pointer().applied >= wanted:
+                return
+    except (OSError, DiskError, RemoteError) as error:
+        logging.getLogger(__name__).warning("New entries wait in the log: %s", error)
+
+
+def keep_up(store: Store) -> None:
+    """For a server's whole life. The pause lets listens gather, since one write takes them all."""
+    pause = PAUSE
+    while True:
+        time.sleep(pause)
+        with suppress(UserError):
+            applied = store.pointer().applied
+            if store.is_behind():
+                catch_up(store)
+            is_stuck = store.is_behind() and store.pointer().applied == applied
+            pause = min(2 * pause, LONGEST_WAIT) if is_stuck else PAUSE
+
+
+@contextmanager
+def writing(store: Store, purpose: str) -> Iterator[Write]:
+    """A long write. What is said meanwhile shows as soon as it has ended."""
+    with store.write(purpose) as write:
+        yield write
+    if store.exists() and store.is_behind():
+        catch_up(store)
+
+
+def record(
+    store: Store, purpose: str, entry: Entry, report: Report, progress: Progress = quiet
+) -> None:
+    """Add an entry and all that follows from it, or, if that fails, neither."""
+    with writing(store, purpose) as write:
+        write.record(entry, report)
+        publish(write, progress)
+
+
+def say(store: Store, entry: Entry) -> int:
+    """Add a small entry without waiting for any writer. It is on the disk when this returns."""
+    store.pointer()
+    return store.log.append(stored(entry))
+
+
+def take_in_edits(store: Store, progress: Progress = quiet) -> None:
+    """Make what other tools have changed in a remote store an entry of its log."""
+    store.pointer()
+    if entry := store.outside_edits():
+        progress("Taking in the server's changes")
+        record(store, "changes on the server", entry, Report(), progress)

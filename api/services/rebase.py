@@ -1,11 +1,13 @@
 """Moves a store to its public address."""
 
 import re
+from dataclasses import replace
 
-from api.services.stores import Progress, quiet
+from api.services.progress import Progress, quiet
+from api.services.publish import take_in_edits, writing
 from api.services.train import train_again
 from kg.errors import UserError
-from kg.store.interface import Store
+from kg.store.embedded import Store
 from ontology.syntax import is_iri
 
 _ADDRESS = re.compile(
@@ -25,10 +27,11 @@ def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
     """The models name things by IRI, so a trained store is trained again with the same settings."""
     base = base_for(address)
     if store.exists():
-        store.require()
-    with store.write("a move to a new address") as draft:
-        if base != draft.base or not store.exists():
+        take_in_edits(store, progress)
+    with writing(store, "a move to a new address") as write:
+        if base != write.before.base or not write.before.generation:
             progress("Renaming")
-            draft.rewrite(base)
-            train_again(draft, progress)
+            write.next = replace(write.next, base=base)
+            write.replay(store.log.last())
+            train_again(write, progress)
     return base

@@ -12,7 +12,7 @@ from kg.names import labels_of
 from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_title
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from api.services.make_lists import Lists

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from kg.errors import UserError
 from kg.results.model import ListKind, ResultList
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import is_number, links_of
 from kg.terms import description_key
 from ontology.namespaces import IRI, LN

@@ -7,13 +7,17 @@ from pathlib import Path
 
 from kg.errors import NotTrainedError
 from kg.results.model import Run
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 
 _FILE = "run.json"
 
 
 def save_run(run: Run, folder: Path) -> None:
     (folder / _FILE).write_text(json.dumps(asdict(run), default=str), encoding="utf-8")
+
+
+def has_run(models: Path) -> bool:
+    return (models / _FILE).exists()
 
 
 def last_run(facts: Facts) -> Run | None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from kg.errors import UserError
 from kg.files import replacing
-from kg.store.interface import Store
+from kg.store.embedded import Store
 from recommender.items.settings import PRESETS as ARTIST_PRESETS
 from recommender.items.settings import ArtistSettings
 from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS

@@ -5,8 +5,10 @@ from typing import Any
 
 from api.services.runs import last_run
 from kg.export import imported_graphs
-from kg.store.interface import FORMAT, Graphs, Snapshot
+from kg.graphs import role_of
+from kg.store.folder import FORMAT
 from kg.store.lookups import remembered
+from kg.store.snapshot import Snapshot
 from queries.binder import bind
 
 _ORDER = "people artists albums playlists tracks genres tags play taggings ratings"
@@ -28,14 +30,17 @@ def graph_sizes(snapshot: Snapshot) -> dict[str, int]:
     return dict(snapshot.select_all(bind("store/graph-sizes")))
 
 
+def _triples(snapshot: Snapshot, role: str) -> int:
+    return sum(size for graph, size in graph_sizes(snapshot).items() if role_of(graph) == role)
+
+
 def status(snapshot: Snapshot) -> dict[str, Any]:
-    sizes, graphs = graph_sizes(snapshot), Graphs(snapshot.base)
     run = last_run(snapshot)
     return {
         "format": FORMAT,
         "base": snapshot.base,
         "revision": snapshot.revision,
-        "triples": {"facts": sizes.get(graphs.facts, 0), "results": sizes.get(graphs.results, 0)},
+        "triples": {role: _triples(snapshot, role) for role in ("facts", "results")},
         "named_graphs": len(imported_graphs(snapshot)),
         "contents": contents(snapshot),
         "sources": sources(snapshot),

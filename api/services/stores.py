@@ -1,21 +1,30 @@
 """Which store a command works on."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
 from platformdirs import user_data_path
 
-from kg.store.embedded import EmbeddedStore
-from kg.store.interface import Store
+from api.services.accounts import Tokens
+from api.services.progress import Progress, quiet
+from api.services.publish import catch_up, publish
+from kg.identity import HERE
+from kg.store.embedded import Store
+from kg.store.write import Write
 
-Progress: TypeAlias = Callable[[str], None]
-"""Told what is happening now, as "Step" or "Step: detail"."""
 
+class _Upkeep:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
 
-def quiet(message: str) -> None:
-    """Progress that nobody watches."""
+    def publish(self, write: Write) -> None:
+        publish(write, self._progress)
+
+    def catch_up(self, store: Store) -> None:
+        catch_up(store)
+
+    def revoke(self, store: Store, listener: str) -> None:
+        Tokens(store.folder).revoke(listener, HERE)
 
 
 def default_location() -> str:
@@ -23,9 +32,9 @@ def default_location() -> str:
 
 
 def open_store(location: str | None, progress: Progress = quiet) -> Store:
-    location = location or default_location()
+    location, upkeep = location or default_location(), _Upkeep(progress)
     if "://" not in location:
-        return EmbeddedStore(Path(location).expanduser().absolute(), progress)
-    from kg.store.remote import RemoteStore
+        return Store(Path(location).expanduser().absolute(), upkeep, progress)
+    from kg.store.remote import RemoteStore  # SPARQLWrapper loads rdflib, which takes 0.2 s.
 
-    return RemoteStore(location, user_data_path("linernotes") / "remote", progress)
+    return RemoteStore(location, user_data_path("linernotes") / "remote", upkeep, progress)

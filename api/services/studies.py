@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from api.services.stores import Progress
+from api.services.progress import Progress
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
@@ -16,7 +16,7 @@ from kg.formats.report import Report
 from kg.formats.tables import Layout, Table, first_rows
 from kg.identity import name_key
 from kg.names import stated_labels
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import values_of
 from ontology.namespaces import DCTERMS
 from recommender.arrays import Indices, Sparse, Vocabulary

@@ -5,17 +5,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from api.services.make_lists import publish_everything
 from api.services.models import save_models
+from api.services.progress import Progress, quiet
+from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edits, writing
+from api.services.published_lists import publish_everything
 from api.services.runs import last_run
 from api.services.settings import Settings, override
-from api.services.stores import Progress, quiet
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_catalogue, extract_tastes
+from kg.formats.report import Report
+from kg.log.entry import Entry, Kind, Part
+from kg.log.remarks import Merge
+from kg.resolution.merging import awaits_merging
 from kg.results.model import Run
-from kg.store.interface import Draft, Store
+from kg.store.draft import Draft
+from kg.store.embedded import Store
+from kg.store.write import Write
 from recommender.items import model as artists
 from recommender.playlists import model as playlists
 from recommender.threads import Runner
@@ -35,17 +42,40 @@ class Trained:
 def train(
     store: Store, settings: Settings, progress: Progress = quiet, cluster: Runner | None = None
 ) -> Trained:
-    """Fit the engines on the current facts and publish their recommendations."""
-    store.require()
-    with store.write("a training") as draft:
-        return train_draft(draft, settings, progress, cluster)
+    """Fit the engines on the current facts and publish their recommendations.
+
+    It works on a copy, and takes the lock only to catch up with what was said meanwhile.
+    """
+    take_in_edits(store, progress)
+    _merge_artists(store, progress)
+    while True:
+        progress("Reading the graph")
+        with store.fresh_draft() as draft:
+            trained = train_draft(draft, settings, progress, cluster)
+            draft.tidy()
+            with writing(store, BRIEFLY) as write:
+                if write.before.ledger == draft.state.ledger:
+                    write.follow()
+                    refresh(draft, write.adopt(draft))
+                    write.commit(draft)
+                    return trained
+        progress("Starting again, since the log was changed meanwhile")
+
+
+def _merge_artists(store: Store, progress: Progress) -> None:
+    if store.is_behind():
+        catch_up(store)
+    with store.reading_ledger() as (ledger, _):
+        is_due = awaits_merging(ledger)
+    if is_due:
+        progress("Merging artists")
+        record(store, "a merge of artists", Entry(Kind.MERGE, [Part([Merge()])]), Report())
 
 
 def train_draft(
     draft: Draft, settings: Settings, progress: Progress, cluster: Runner | None = None
 ) -> Trained:
     started = datetime.now(UTC)
-    progress("Reading the graph")
     activity = Activity(draft).prefetch()
     listening, catalogue = Interests(activity).listening(), extract_catalogue(activity)
     if not listening.artists and not catalogue:
@@ -81,12 +111,13 @@ def train_draft(
     return Trained(run, run.iri(draft.base), sizes)
 
 
-def train_again(draft: Draft, progress: Progress) -> None:
-    """Publish with no old model or result: trained with the last run's settings, if any."""
+def train_again(write: Write, progress: Progress) -> None:
+    """Commit with no old model or result: trained with the last run's settings, if any."""
+    draft = write.fresh_draft()
     run = last_run(draft)
+    draft.new_models()
     with suppress(NothingToLearnError):
         if run:
+            progress("Training again")
             train_draft(draft, override(Settings(), json.loads(run.settings)), progress)
-            return
-    draft.new_models()
-    draft.publish(())
+    write.commit(draft)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from api.services.evaluate import simulation_warning
+from api.services.progress import Progress, quiet
 from api.services.settings import (
     PLAYLISTS,
     Settings,
@@ -15,10 +16,9 @@ from api.services.settings import (
     read_tuned,
     save_tuned,
 )
-from api.services.stores import Progress, quiet
 from api.services.studies import read_study
 from kg.errors import UserError
-from kg.store.interface import Store
+from kg.store.embedded import Store
 from recommender.evaluation.intervals import Interval
 from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search
 from recommender.evaluation.trials import Study, Task
@@ -129,5 +129,5 @@ def _changes(old: Any, new: Any) -> dict[str, Any]:
 
 
 def forget_tuning(store: Store) -> None:
-    store.require()
+    store.pointer()
     save_tuned(store, {})

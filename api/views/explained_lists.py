@@ -12,7 +12,7 @@ from kg.extraction.activity import Activity
 from kg.extraction.ties import Ties
 from kg.names import Labels, labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered
 from kg.terms import shared_term
 from ontology.namespaces import IRI, MO

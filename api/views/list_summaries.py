@@ -7,7 +7,7 @@ from api.views.explained_lists import advice, present
 from api.views.scales import predicted_text
 from kg.names import makers_of
 from kg.results.model import ListKind, ResultList, list_iri
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
 from queries.binder import bind
 

@@ -12,7 +12,7 @@ from api.views.safe_text import one_line, spreadsheet_text
 from kg.errors import UserError
 from kg.names import labels_of
 from kg.results.model import ResultList
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import values_of
 from ontology.namespaces import IRI, MO
 from queries.binder import bind

@@ -64,7 +64,7 @@ def require_same_state() -> None:
     """For an answer from the store's newest state, when it was an earlier one that was open."""
     if "open_state" in g:
         with site().store.read() as newest:
-            if newest.generation != g.open_state:
+            if newest.state != g.open_state:
                 raise ServiceUnavailable("The store changed meanwhile. Ask again.", retry_after=1)
 
 
@@ -102,7 +102,7 @@ def _guard() -> None:
         if not is_operator:
             if not site().openness.is_open(snapshot()):
                 abort(401, _PRIVATE)
-            g.open_state = snapshot().generation
+            g.open_state = snapshot().state
     g.may_read = True
 
 

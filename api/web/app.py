@@ -23,7 +23,7 @@ from api.web import (
 )
 from api.web.negotiation import HTML, RDF_FORMATS
 from api.web.site import Site, href, public_root, quoted, release_snapshot, snapshot
-from kg.errors import BusyError, NotFoundError, NotTrainedError, RemoteError, UserError
+from kg.errors import BusyError, DiskError, NotFoundError, NotTrainedError, RemoteError, UserError
 from kg.extraction.activity import rating_of
 from kg.names import label_of
 from kg.results.model import FALLBACKS, METHODS
@@ -32,11 +32,13 @@ from ontology.namespaces import IRI, shorten
 from recommender.ratings import ATTRIBUTES
 
 MAX_FORM_BYTES = 1_000_000
+RETRY_SECONDS = 60
 _STATUSES = {
     NotFoundError: 404,
     NotTrainedError: 409,
     NotXmlError: 406,
     BusyError: 503,
+    DiskError: 503,
     RemoteError: 503,
 }
 
@@ -52,6 +54,7 @@ def create_app(site: Site) -> Flask:
     app.teardown_request(release_snapshot)
     app.register_error_handler(HTTPException, _error)
     app.register_error_handler(UserError, _error)
+    app.register_error_handler(OSError, _disk_error)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.tests["iri"] = lambda value: isinstance(value, IRI)
     app.jinja_env.filters.update(
@@ -64,6 +67,7 @@ def create_app(site: Site) -> Flask:
         rating_of=lambda listener, item: rating_of(snapshot(), listener, item) if listener else {},
         label=_label,
         shorten=shorten,
+        is_behind=site.store.is_behind,
         base=lambda: snapshot().base,
         notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
         signed_in=credentials.signed_in,
@@ -78,8 +82,7 @@ def create_app(site: Site) -> Flask:
 
     def under_prefix(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         """The path prefix is that of the store's base. A proxy may pass it on or strip it."""
-        with site.store.read() as state:
-            prefix = urlsplit(public_root(state.base)).path.rstrip("/")
+        prefix = urlsplit(public_root(site.store.pointer().base)).path.rstrip("/")
         if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
             environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix) or "/"
         environ["SCRIPT_NAME"] = prefix
@@ -93,6 +96,11 @@ def _label(iri: str) -> str:
     return label_of(snapshot(), iri)
 
 
+def _disk_error(error: OSError) -> Response:
+    current_app.logger.error("The store cannot be written: %s", error)
+    return _error(DiskError("The server's disk is full or failing, and nothing was saved."))
+
+
 def _error(error: Exception) -> Response:
     """One shape for programs, a page for a browser, and plain text for SPARQL clients."""
     headers: list[tuple[str, str]] = []
@@ -102,6 +110,8 @@ def _error(error: Exception) -> Response:
     else:
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
         message = str(error)
+        if status == 503:
+            headers = [("Retry-After", str(RETRY_SECONDS))]
         if isinstance(error, RemoteError):
             current_app.logger.error(message)
             message = "The remote store cannot be reached. Try again soon."

@@ -15,9 +15,10 @@ from api.services.status import graph_sizes, sources
 from api.views.explained_lists import simulation_notice
 from api.web.negotiation import HTML, document_format, negotiated, rdf_response
 from api.web.site import keep_snapshot, root, snapshot
+from kg.graphs import Graphs, role_of
 from kg.store.database import value_of
-from kg.store.interface import Graphs, Snapshot
 from kg.store.lookups import grouped
+from kg.store.snapshot import Snapshot
 from ontology import ONTOLOGY_FILE
 from ontology.namespaces import FOAF, IRI, LN, MO, OWL, PBO, RDF, RDFS, TAGS, XSD
 from ontology.syntax import spell
@@ -34,12 +35,12 @@ def some(kind: IRI) -> list[IRI]:
 def described(what: str) -> list[ox.Triple]:
     """The service or the data set, from its Turtle template."""
     state, graphs = snapshot(), Graphs(snapshot().base)
-    ours = graphs.facts, graphs.ontology, graphs.results
+    ours = graphs.facts, graphs.ontology, graphs.results, graphs.log_of(None)
     details: dict[str, Any] = {}
     if what == "void":
         kinds = FOAF.Person, MO.MusicArtist, MO.Record, PBO.Playlist, MO.Track, MO.Genre, TAGS.Tag
         details = {
-            "triples": sum(graph_sizes(state).get(graph, 0) for graph in ours),
+            "triples": sum(size for graph, size in graph_sizes(state).items() if role_of(graph)),
             "examples": [thing for kind in kinds for thing in some(kind)[:1]],
             "sources": sources(state),
             "notice": simulation_notice(state),

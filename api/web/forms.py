@@ -1,10 +1,12 @@
 """What the pages' forms send. Each needs the operator, and returns to the listener's page."""
 
+import hashlib
 import tempfile
 from decimal import Decimal
 from pathlib import Path
 
 from flask import Blueprint, redirect, render_template, request
+from werkzeug.datastructures import FileStorage
 from werkzeug.wrappers import Response
 
 from api.services import feedback
@@ -83,19 +85,37 @@ def dismissal() -> Response:
     return _back_to(listener, "undo" if undo else "dismissal")
 
 
+def _scope(files: list[FileStorage]) -> str:
+    """Named for their content, so that two uploads' ids meet only if the files are the same."""
+    content = hashlib.sha256()
+    for file in files:
+        while block := file.stream.read(2**20):
+            content.update(block)
+        file.stream.seek(0)
+    return f"upload-{content.hexdigest()[:8]}"
+
+
+def _saved(files: list[FileStorage], scratch: Path) -> list[Path]:
+    paths = []
+    for number, file in enumerate(files):
+        # A playlist may take its name from its file, so the name is kept, less any folders.
+        name = (file.filename or "").replace("\0", "").replace("\\", "/").rpartition("/")[2]
+        folder = scratch / str(number)
+        folder.mkdir(parents=True)
+        paths.append(folder / (name.strip(". ")[-60:] or "file"))
+        file.save(paths[-1])
+    return paths
+
+
 @blueprint.post("/upload")
 def upload() -> str:
     listener, files = _listener(), request.files.getlist("files")
-    options = ImportOptions(user=Ref(iri=listener), dry_run="dry_run" in request.form)
+    options = ImportOptions(
+        user=Ref(iri=listener), dry_run="dry_run" in request.form, upload=_scope(files)
+    )
     release_snapshot()
     with tempfile.TemporaryDirectory() as scratch:
-        paths = []
-        for number, file in enumerate(files):
-            # A playlist may take its name from its file, so the name is kept, less any folders.
-            name = (file.filename or "").replace("\0", "").replace("\\", "/").rpartition("/")[2]
-            paths.append(Path(scratch, str(number), "upload", name.strip(". ")[-60:] or "file"))
-            paths[-1].parent.mkdir(parents=True)
-            file.save(paths[-1])
+        paths = _saved(files, Path(scratch))
         try:
             report = import_paths(site().store, paths, options)
         except UserError as error:

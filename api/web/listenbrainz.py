@@ -6,13 +6,12 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
-from api.services.accounts import OPERATOR, Tokens
-from api.services.scrobble import submit
-from api.web.site import release_snapshot, site, snapshot
+from api.services.scrobble import sender, submit
+from api.web.site import site, snapshot
 from kg.formats.listenbrainz import listen_of
 from kg.formats.records import Listen, Ref
-from kg.names import labels_of
-from ontology.namespaces import IRI
+from kg.identity import absolute
+from kg.names import label_of
 
 blueprint = Blueprint("listenbrainz", __name__, url_prefix="/1")
 MAX_LISTENS = 1000
@@ -25,27 +24,22 @@ def _token() -> str:
     return token.strip() if scheme.lower() == "token" else ""
 
 
-def _listener(token: str) -> IRI | None:
-    holder = Tokens(site().store.folder).holder(token, snapshot().base)
-    return None if holder in (None, OPERATOR) else IRI(holder)
-
-
 @blueprint.get("/validate-token")
 def validate_token() -> dict[str, Any]:
     token = _token() or request.args.get("token")
     if not token:
         abort(400, "Send the token as `Authorization: Token ...`.")
-    if listener := _listener(token):
-        name = labels_of(snapshot(), [listener])[listener]
+    if listener := sender(site().store, token):
+        name = label_of(snapshot(), absolute(listener.iri, snapshot().base))
         return {"code": 200, "message": "The token is valid.", "valid": True, "user_name": name}
     return {"code": 200, "message": "The token is not valid.", "valid": False}
 
 
-def _listen(number: int, row: Any, listener: IRI, dated: bool) -> Listen:
+def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:
     try:
         if len(json.dumps(row, ensure_ascii=False)) > MAX_LISTEN_BYTES:
             raise ValueError(f"it is over {MAX_LISTEN_BYTES:,} bytes")
-        listen = listen_of(row, Ref(iri=listener))
+        listen = listen_of(row, listener)
         if dated != ("listened_at" in row):
             raise ValueError("`listened_at` must be given, except for playing_now")
         if dated and not (listen.time and listen.time.timestamp() < time.time() + 86_400):
@@ -57,10 +51,9 @@ def _listen(number: int, row: Any, listener: IRI, dated: bool) -> Listen:
 
 @blueprint.post("/submit-listens")
 def submit_listens() -> dict[str, str]:
-    listener = _listener(_token())
+    listener = sender(site().store, _token())
     if listener is None:
         abort(401, "Send a listener's token as `Authorization: Token ...`. See `linernotes token`.")
-    release_snapshot()
     request.max_content_length = MAX_BYTES
     try:
         body = json.loads(request.get_data())
@@ -76,5 +69,5 @@ def submit_listens() -> dict[str, str]:
     dated = kind != "playing_now"
     listens = [_listen(number, row, listener, dated) for number, row in enumerate(rows, start=1)]
     if dated:
-        submit(site().store, listener, listens)
+        submit(site().store, _token(), listens)
     return {"status": "ok"}

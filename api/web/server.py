@@ -14,6 +14,7 @@ from waitress.server import create_server
 from api.services.hashes import fingerprint, new_secret
 from api.services.models import artist_model, playlist_model
 from api.services.openness import Openness
+from api.services.publish import keep_up
 from api.web.app import create_app
 from api.web.limits import MAX_UPLOAD_BYTES, Limits
 from api.web.link import OneTimeLink
@@ -21,7 +22,7 @@ from api.web.pool import QueryPool
 from api.web.site import Site, is_loopback, public_root
 from kg.errors import NotTrainedError, UserError
 from kg.names import name_index
-from kg.store.interface import Store
+from kg.store.embedded import Store
 
 _REACHED_AS_LOCALHOST = "127.0.0.1", "::1", "0.0.0.0", "::"
 
@@ -85,6 +86,7 @@ def serve(
     # A thread back from the store would otherwise wait up to 5 ms for its turn, many times a page.
     sys.setswitchinterval(0.0005)
     pool.warm_up()
+    threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     try:
         server.run()

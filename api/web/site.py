@@ -12,7 +12,8 @@ from flask import current_app, g, request
 from api.services.openness import Openness
 from api.web.link import OneTimeLink
 from api.web.pool import QueryPool
-from kg.store.interface import Snapshot, Store
+from kg.store.embedded import Store
+from kg.store.snapshot import Snapshot
 
 _PLAIN_PATH = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
 

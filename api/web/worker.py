@@ -16,7 +16,7 @@ import pyoxigraph as ox
 from api.services.stores import open_store
 from api.web.limits import MIB, Limits
 from kg.errors import UserError
-from kg.store.interface import Snapshot
+from kg.store.snapshot import Snapshot
 from kg.wellformed import NotXmlError, require_well_formed
 from ontology.namespaces import PREFIXES
 
@@ -64,7 +64,7 @@ def main() -> None:
     with suppress(ValueError):  # macOS refuses this limit.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.memory_bytes, limits.memory_bytes))
     for line in sys.stdin.buffer:
-        with store.read() as snapshot:
+        with store.read_at_once() as snapshot:
             # With no handler, the alarm ends the process even in the middle of the engine's code.
             signal.setitimer(signal.ITIMER_REAL, limits.seconds)
             status, media, body = _answer(snapshot, json.loads(line), limits)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from functools import cache, cached_property
 
-from kg.store.interface import Row, Snapshot
+from kg.store.database import Row
 from kg.store.lookups import grouped
+from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI, RDF, RDFS
 from queries.binder import bind
 

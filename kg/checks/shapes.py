@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import pyoxigraph as ox
 
 from kg.checks.columns import Columns
-from kg.store.database import value_of
-from kg.store.interface import Row
+from kg.store.database import Row, value_of
 from kg.store.lookups import grouped, is_number
 from ontology import SHAPES_FILE
 from ontology.namespaces import IRI, shorten

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from kg.store.interface import Facts, Row
+from kg.store.database import Row
+from kg.store.facts import Facts
 from kg.store.lookups import grouped, instances_of, is_number, links_of, values_of
 from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES
 from ontology.namespaces import FOAF, IRI, LN, MO, PBO, RDF, REV
@@ -85,7 +86,7 @@ class Activity:
     def _rows(self, query: str) -> Iterable[Row]:
         if self.only is None:
             return self.facts.select(bind(f"extract/{query}"))
-        return self.facts.select(bind(f"extract/{query}-of", listener=self.only))
+        return self.facts.select_own(bind(f"extract/{query}-of", listener=self.only), self.only)
 
     def _limit(self, subjects: Iterable[str]) -> Iterable[str] | None:
         return None if self.only is None else subjects

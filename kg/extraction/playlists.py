@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.names import stated_labels
-from kg.store.interface import Row
+from kg.store.database import Row
 from kg.store.lookups import grouped, instances_of, is_number, links_of, values_of
 from kg.terms import description_key
 from ontology.namespaces import IRI, MO

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kg.extraction.activity import Activity, Rated, ratings_on
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of
 from ontology.namespaces import FOAF, IRI, MO
 from queries.binder import bind

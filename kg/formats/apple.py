@@ -57,7 +57,7 @@ def read_library(xml: bytes, context: Context) -> Iterator[Record]:
             if (count := part(entry, "Play Count", int)) > 0:
                 last = entry.get("Play Date UTC")
                 last = last.replace(tzinfo=UTC) if isinstance(last, datetime) else None
-                yield Plays(listener, track.artists[0], count, source, last, context.file)
+                yield Plays(listener, track.artists[0], count, source, last, context.file, track)
     yield from rated.values()
     for playlist in part(library, "Playlists", list):
         ids = [text(item, "Track ID") for item in part(playlist, "Playlist Items", list)]

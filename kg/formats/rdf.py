@@ -1,6 +1,5 @@
-"""RDF documents in any of six syntaxes, as lines of N-Quads."""
+"""RDF documents in any of six syntaxes, as statements."""
 
-import hashlib
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -11,10 +10,12 @@ from typing import Any
 import pyoxigraph as ox
 
 from kg.errors import UserError
-from kg.formats import markup
+from kg.formats import blank_nodes, markup
 from kg.formats.documents import Document
+from kg.formats.records import Statement
 from kg.formats.report import Report
-from kg.identity import mint
+from kg.formats.statements import Speller
+from kg.graphs import role_of
 from ontology import ONTOLOGY_FILE
 from ontology.namespaces import RDF
 from ontology.syntax import is_iri, nests_deeper
@@ -25,7 +26,6 @@ _TURTLE_START = re.compile(
     r"|<<|_:\w|[\[{]\s*[<a_]|\[\s*\]\s*[<a])"
 )
 _JSON_LD_KEY = re.compile(r'"@(?:context|id|graph|type)"\s*:')
-_OUR_GRAPH = re.compile(r".*/id/graph/(facts|results|ontology)")
 
 
 def syntax_of(document: Document) -> ox.RdfFormat | None:
@@ -89,40 +89,20 @@ def _parse(document: Document, syntax: ox.RdfFormat, base: str) -> Iterator[ox.Q
         raise UserError(f"{document.name}: {detail}. Correct it and import again.") from None
 
 
-def read_rdf(document: Document, syntax: ox.RdfFormat, base: str, report: Report) -> Iterator[str]:
-    """Each triple once for the facts, and once more in its named graph if it has one.
-
-    A blank node gets an IRI made from the document's text and the node's place in it, so that
-    importing the document again adds nothing.
-    """
-    fingerprint = hashlib.sha256(document.text.encode()).hexdigest()
-    blanks: dict[ox.BlankNode, str] = {}
-
-    def spell(term: Any) -> str:
-        if not isinstance(term, ox.BlankNode):
-            return str(term)
-        if term not in blanks:
-            blanks[term] = f"<{mint(base, 'node', '', fingerprint, str(len(blanks)))}>"
-        return blanks[term]
-
+def read_rdf(
+    document: Document, syntax: ox.RdfFormat, base: str, report: Report
+) -> list[Statement]:
+    speller, flaw_of, statements = Speller(base), cache(_flaw), []
+    role = cache(lambda graph: role_of(str(graph)[1:-1]))
     for quad in _parse(document, syntax, base):
-        subject, predicate, value, graph = (
-            quad.subject,
-            quad.predicate,
-            quad.object,
-            quad.graph_name,
-        )
-        named = not isinstance(graph, ox.DefaultGraph)
-        ours = _OUR_GRAPH.fullmatch(graph.value) if isinstance(graph, ox.NamedNode) else None
-        if flaw := _flaw(subject) or _flaw(predicate) or _flaw(value) or _flaw(graph):
+        subject, predicate, value, graph = quad
+        if flaw := flaw_of(subject) or flaw_of(predicate) or flaw_of(value) or flaw_of(graph):
             report.left_out[flaw] += 1
-        elif ours and ours[1] == "results":
-            report.left_out["triples of earlier results, which never become facts"] += 1
-        elif (ours and ours[1] == "ontology") or quad.triple in _ontology():
+        elif role(graph) in ("results", "log"):
+            report.left_out["triples of earlier results or of a log, which never become facts"] += 1
+        elif role(graph) == "ontology" or quad.triple in _ontology():
             report.left_out["triples of the ontology, which every store has"] += 1
         else:
-            report.kept["triples"] += 1
-            statement = f"{spell(subject)} {predicate} {spell(value)}"
-            yield f"{statement} .\n"
-            if named and not ours:
-                yield f"{statement} {spell(graph)} .\n"
+            statements.append(speller.statement(quad))
+    report.kept["triples"] += len(statements)
+    return blank_nodes.named(statements)

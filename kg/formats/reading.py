@@ -1,4 +1,4 @@
-"""Tells each file's format by its content, and puts what it holds into a draft."""
+"""Tells each file's format by its content, and reads its records."""
 
 import hashlib
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from kg.errors import UserError
 from kg.formats import apple, listenbrainz, markup, playlists, rdf, spotify
@@ -13,15 +14,15 @@ from kg.formats.context import Context, part, text
 from kg.formats.dialects import dialect_of
 from kg.formats.documents import Document, Unpacker
 from kg.formats.hetrec import Hetrec
-from kg.formats.records import Record
+from kg.formats.records import Listen, Record, Ref
 from kg.formats.report import ImportOptions, Report
 from kg.formats.rows import Rows
 from kg.formats.tables import Table, header_key
-from kg.resolution.statements import write_records
-from kg.store.interface import Draft
 
 Reading = tuple[str, Iterable[Record]]
 """A format's name, and the file's records."""
+MAX_FILES_NAMED = 20
+"""In the log, for each member of an import."""
 _UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
 _NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
 
@@ -30,43 +31,73 @@ class _NotReadError(Exception):
     """Why a file is passed over."""
 
 
-def read_into(
-    draft: Draft, paths: Sequence[Path], options: ImportOptions, progress: Callable[[str], None]
-) -> Report:
+class Read(NamedTuple):
+    """What some files hold of one member, or of nobody in particular."""
+
+    records: list[Record]
+    member: Ref | None
+    files: tuple[str, ...]
+
+
+def read_files(
+    paths: Sequence[Path],
+    options: ImportOptions,
+    base: str,
+    report: Report,
+    progress: Callable[[str], None],
+) -> list[Read]:
     """Raises UserError for a broken file, a named file of no known kind, or if nothing is kept."""
-    report = Report(dry_run=options.dry_run)
     hetrec, reader = Hetrec(report), _Reader(options)
-    records: list[Record] = []
+    records: dict[Ref | None, list[Record]] = {None: []}
+    files: dict[Ref | None, list[str]] = {None: []}
+
+    def keep(member: Ref | None, document: Document, found: Iterable[Record]) -> None:
+        records.setdefault(member, []).extend(found)
+        # Only the last part of its name: a folder's may say more than the file does.
+        files.setdefault(member, []).append(document.name.rpartition("/")[2])
+
     for number, document in enumerate(_documents(paths, options.encoding, report)):
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
             report.recognised[document.name] = rdf.describe(syntax)
-            report.listeners = None
-            report.added += draft.add(rdf.read_rdf(document, syntax, draft.base, report))
+            keep(options.user, document, rdf.read_rdf(document, syntax, base, report))
         elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
             try:
-                report.recognised[document.name], found = reader.read(
-                    Context(document, number, options, report)
-                )
-                records += found
+                name, found = reader.read(Context(document, number, options, report))
             except _NotReadError as why:
                 report.skipped[document.name] = str(why)
                 if any(path.is_file() and path.name == document.name for path in paths):
                     raise UserError(f"{document.name} was not imported: {why}.") from None
+            else:
+                report.recognised[document.name], said = name, list(found)
+                if said:
+                    keep(options.user or _account_of(name, said), document, said)
+        elif options.upload:
+            raise UserError(f"{document.name} is a data set's. Use `linernotes import` for those.")
+        else:
+            keep(None, document, ())
         # HetRec's own tags are known to be in Windows-1252.
         if report.recognised.get(document.name) not in (None, "HetRec tags"):
             _show_guess(document, report)
-    records += hetrec.records(options.source)
+    records[None] += hetrec.records(options.source)
     if reader.unused and report.recognised:
         raise UserError(
             f'--column: no table has a column "{min(reader.unused.values())}". Check its spelling.'
         )
-    if records:
-        progress("Writing the facts")
-        write_records(draft, records, report, personal=bool(options.user))
-    if not +report.kept:
+    if not any(records.values()):
         raise UserError(f"Nothing was imported: {_why_nothing(report)}.")
-    return report
+    return [
+        Read(said, member, tuple(files[member][:MAX_FILES_NAMED]))
+        for member, said in records.items()
+        if said
+    ]
+
+
+def _account_of(format: str, records: list[Record]) -> Ref | None:
+    """Whose personal export it is, where it names its one listener."""
+    listeners = {each.listener for each in records if isinstance(each, Listen)}
+    is_export = format.startswith(("ListenBrainz", "Last.fm, from"))
+    return listeners.pop() if is_export and len(listeners) == 1 else None
 
 
 def _show_guess(document: Document, report: Report) -> None:

@@ -15,7 +15,7 @@ class Ref(NamedTuple):
     source: str = ""
     mbid: str = ""
     iri: str = ""
-    """Of a listener who is already in the store."""
+    """Of a listener who is already in the store, and portable."""
 
 
 class Artist(NamedTuple):
@@ -58,6 +58,8 @@ class Plays(NamedTuple):
     last: datetime | None = None
     file: int = 0
     """Rows of one file add up. Files may be snapshots, so of their totals the largest counts."""
+    track: Track | None = None
+    """Where the total is of one track."""
 
 
 class Clock:
@@ -109,8 +111,27 @@ class Source(NamedTuple):
     simulated: bool = False
 
 
+class Statement(NamedTuple):
+    """A triple of RDF. Its IRIs are portable, and its value is spelled as in N-Triples."""
+
+    subject: str
+    property: str
+    value: str
+    graph: str = ""
+
+
 Record: TypeAlias = (
-    Artist | Album | Track | Playlist | Plays | Listen | Tagging | Friendship | Rating | Source
+    Artist
+    | Album
+    | Track
+    | Playlist
+    | Plays
+    | Listen
+    | Tagging
+    | Friendship
+    | Rating
+    | Source
+    | Statement
 )
 
 

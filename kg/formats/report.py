@@ -1,6 +1,6 @@
 """What an import was told, and what it has to tell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,7 +8,13 @@ from typing import Any, Literal
 
 from kg.formats.records import Ref
 
-_FILES_LISTED = 12
+_LISTED = 12
+
+
+def _first(lines: list[str], what: str) -> list[str]:
+    if len(lines) <= _LISTED + 1:
+        return lines
+    return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more {what}"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class ImportOptions:
     dry_run: bool = False
     encoding: str = ""
     """That of every file. By default UTF-8, UTF-16 or Windows-1252."""
+    upload: str = ""
+    """For files that came through the site, the scope of their ids. Each has its own counts."""
 
 
 @dataclass
@@ -38,13 +46,19 @@ class Report:
     """Triples that the store did not have."""
     replaced: int = 0
     """Triples that gave way to newer values."""
+    replaces: list[str] = field(default_factory=list)
+    """Each count, rating or playlist that did, in words."""
     repeated: int = 0
     """Listens that the store or another file already had."""
     matches: list[dict[str, Any]] = field(default_factory=list)
     """For each of a few listeners, how much of their listening others share."""
     dry_run: bool = False
-    listeners: set[str] | None = field(default_factory=set)
-    """The listeners whose facts may have changed; None if it could be anyone."""
+    entry: int | None = None
+    """Its id in the log."""
+    played: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The plays that it brings, by listener and artist. An artist only rated has none."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Of those listeners."""
 
     @property
     def outcome(self) -> str:
@@ -55,34 +69,39 @@ class Report:
         )
         if self.dry_run:
             return f"A dry run: nothing changed. The import would add {change}."
-        return f"Added {change.replace('drop', 'dropped')}."
+        undo = f" `linernotes undo {self.entry}` takes it back." if self.entry else ""
+        return f"Added {change.replace('drop', 'dropped')}.{undo}"
 
     @property
     def sections(self) -> dict[str, list[str]]:
         sections = {}
         for title, files in ("Read", self.recognised), ("Not read", self.skipped):
-            lines = [f"{name}: {what}" for name, what in files.items()]
-            if len(lines) > _FILES_LISTED + 1:
-                lines[_FILES_LISTED:] = [f"and {len(lines) - _FILES_LISTED:,} more files"]
-            sections[title] = lines
+            sections[title] = _first([f"{name}: {what}" for name, what in files.items()], "files")
         for title, counts in ("Kept", self.kept), ("Left out", self.left_out):
             sections[title] = [f"{count:>9,} {what}" for what, count in counts.most_common()]
+        sections["Would replace" if self.dry_run else "Replaced"] = _first(
+            self.replaces, "(--json lists them all)"
+        )
         return {title: lines for title, lines in sections.items() if lines}
 
     @property
     def remarks(self) -> list[str]:
-        remarks = [f"{self.repeated:,} of the listens were known already, and count once."] * bool(
-            self.repeated
-        )
+        remarks = []
+        if self.repeated:
+            remarks.append(f"{self.repeated:,} of the listens were known already, and count once.")
         for match in self.matches:
-            plays = ", who make up {matched_plays:,} of {plays:,} plays" * bool(match["plays"])
-            text = "{label}: others listen to {matched_artists:,} of {artists:,} artists" + plays
+            text = "{label}: others listen to {matched_artists:,} of {artists:,} artists"
+            if match["plays"]:
+                text += ", who make up {matched_plays:,} of {plays:,} plays"
             remarks.append(f"{text.format_map(match)}.")
             if not match["matched_artists"]:
                 remarks.append(
                     "Recommendations need other listeners: run `linernotes fetch hetrec`."
                 )
         return [*self.notes, *remarks, self.outcome]
+
+    def replace(self, text: str) -> None:
+        self.replaces.append(text)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -45,7 +45,7 @@ class Rows:
     ) -> None:
         self._context, self._table, self._split_artists = context, table, split_artists
         self._options, self._report = context.options, context.report
-        self._source = context.options.source or context.document.source
+        self._source = context.options.source or context.options.upload or context.document.source
 
     def _has(self, *entities: str) -> bool:
         suffixes = "", "_id", "_mbid"
@@ -241,12 +241,15 @@ class Rows:
         if named and counts[-1] == sum(filter(None, counts[:-1])):
             self._report.note(f"{self._table.name}: its last row is the total, not an artist.")
             counts[-1] = None
-        for listener, artists, count in zip(
-            self._whose("plays"), self._artists, counts, strict=True
+        source = self._options.source
+        if self._options.upload:
+            source = f"upload of {self._context.document.stem}"
+        for listener, artists, count, track in zip(
+            self._whose("plays"), self._artists, counts, self._tracks, strict=True
         ):
             if listener and artists and count:
                 yield from (
-                    Plays(listener, artist, count, self._options.source, None, self._context.file)
+                    Plays(listener, artist, count, source, None, self._context.file, track)
                     for artist in artists
                 )
             else:

@@ -1,225 +1,250 @@
-"""The named things that records mention: their IRIs, and the triples that describe them."""
+"""The music, genres and tags that records mention: their IRIs, and what is said of them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-import pyoxigraph as ox
-
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
-from kg.identity import local, mint, name_key
-from kg.resolution.namesakes import Namesakes
-from kg.resolution.register import MUSICBRAINZ, Mention, Register, identifiers
-from kg.store.interface import Draft
-from kg.store.lookups import grouped, values_of
-from kg.tags import genres_by_key, tag_key
+from kg.identity import HERE, local, mint, name_key
+from kg.resolution.context import NOT_THEIRS, Context, identifier
+from kg.resolution.identity import CLASSES, Mention, Register, by_mbid
+from kg.resolution.nodes import Node, fact, link
+from kg.resolution.scheme import scheme_spellings
+from kg.tags import Genre, tag_key
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, RDFS, SKOS, TAGS, XSD
-from ontology.syntax import Term, Typed, is_iri, triple
+from ontology.syntax import Typed, is_iri
 
 Thing = Artist | Album | Track | Playlist
-_CLASSES = {"artist": MO.MusicArtist, "album": MO.Record, "track": MO.Track}
+GENRE = "genre"
+"""Starts the key of each spelling of an imported genre, and the note that names the genre."""
+
 _NOBODY = "various artists", "various"
-_COUNTED = {
-    FOAF.Person: "listeners",
-    MO.MusicArtist: "artists",
-    MO.Record: "albums",
-    MO.Track: "tracks",
-    PBO.Playlist: "playlists",
-    TAGS.Tag: "tags",
-}
-
-
-def listener_iri(base: str, ref: Ref) -> IRI:
-    """A listener is known by an id within a source, or else by name."""
-    key = ref.id or name_key(ref.name)
-    return mint(base, "listener", key, ref.source, key)
-
-
-def _mention(work: Album | Track) -> Mention:
-    """A title is unique within the work of its first artist: sources differ on the guests."""
-    if not work.artists:
-        return work.ref, ""
-    return work.ref, name_key(work.artists[0].name) or identifiers(work.artists[0])[0]
 
 
 def _makers(work: Album | Track) -> tuple[Ref, ...]:
     """A compilation's "Various Artists" is nobody, whatever is known of that name."""
-    return tuple(
-        ref for ref in work.artists if isinstance(work, Track) or name_key(ref.name) not in _NOBODY
-    )
+    if isinstance(work, Track):
+        return work.artists
+    return tuple(ref for ref in work.artists if name_key(ref.name) not in _NOBODY)
+
+
+def _kind(work: Album | Track) -> str:
+    return "album" if isinstance(work, Album) else "track"
+
+
+def _artist(ref: Ref, speaker: str) -> Mention:
+    return Mention(ref, "", speaker if ref.mbid else "")
+
+
+def _in_order(mentions: Counter[Mention]) -> list[Mention]:
+    """Names before bare ids. Of namesakes with ids, the most mentioned gets the name's IRI.
+
+    Names keep their order, but of one name's spellings the commonest comes first, as its label.
+    """
+    of_id: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    first: dict[str, int] = {}
+    for (ref, _, _), times in mentions.items():
+        of_id[identifier(ref)] += times
+        spellings[ref.name] += times
+        first.setdefault(name_key(ref.name), len(first))
+
+    def order(mention: Mention) -> tuple[bool, int, int, int, Mention]:
+        ref = mention.ref
+        if ref.id:
+            return not ref.name, -of_id[identifier(ref)], 0, 0, mention
+        return not ref.name, 0, first[name_key(ref.name)], -spellings[ref.name], mention
+
+    return sorted(mentions, key=order)
+
+
+def shared_playlist(ref: Ref, owner: str) -> str:
+    """A playlist is known by an id within a source, or else by its owner and its name."""
+    if ref.id:
+        return mint(HERE, "playlist", ref.id, ref.source, ref.id)
+    return mint(HERE, "playlist", ref.name, local(owner, HERE) or ref.source, name_key(ref.name))
 
 
 class Things:
-    """Use in three steps: `mention` everything, `settle`, then ask for IRIs and for `lines`."""
+    """Use in three steps: `mention` everything, `settle`, and then ask for IRIs."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._base = draft, draft.base
-        self._registers = {kind: Register(draft, kind, iri) for kind, iri in _CLASSES.items()}
-        self._scheme = genres_by_key(draft)
-        self._artists: Counter[Ref] = Counter()
-        self._artist_iris: dict[Ref, IRI] = {}
-        self._credits: set[str] = set()
-        self._classes: dict[IRI, IRI] = {}
-        self._names: defaultdict[IRI, Counter[str]] = defaultdict(Counter)
-        self._ids: dict[IRI, str] = {}
-        self._statements: set[tuple[IRI, IRI, Term]] = set()
-        self._described: dict[Thing, IRI] = {}
-        self._tag_key = cache(tag_key)
-        self._tags: dict[str, IRI] = {}
-        self.listener = cache(self._listener)
-        self.stale: list[ox.Quad] = []
-        """Labels that were only ids, and give way to names."""
+    def __init__(self, context: Context) -> None:
+        self._context, self._ledger = context, context.ledger
+        self._registers = {kind: Register(context, kind) for kind in CLASSES}
+        self._artists: Counter[Mention] = Counter()
+        self._works: Counter[tuple[Album | Track, str]] = Counter()
+        self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
+        self._described: dict[tuple[Thing, str], str] = {}
+        self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._playlists: set[str] = set()
+        self._refused: set[tuple[str, str]] = set()
+        self._tag = cache(self._tag_of)
+        self._genre = cache(self._genre_of)
 
-    def mention_artist(self, ref: Ref, times: int = 1) -> None:
-        self._artists[ref] += times
+    def mention_artist(self, ref: Ref, speaker: str, times: int = 1) -> None:
+        self._artists[_artist(ref, speaker)] += times
 
-    def mention(self, thing: Thing, times: int = 1) -> None:
+    def mention(self, thing: Thing, speaker: str, times: int = 1) -> None:
         if isinstance(thing, Artist):
-            self.mention_artist(thing.ref, times)
+            self.mention_artist(thing.ref, speaker, times)
         elif isinstance(thing, Playlist):
             for track in thing.tracks or ():
-                self.mention(track)
+                self.mention(track, speaker)
         else:
-            kind = "album" if isinstance(thing, Album) else "track"
-            self._registers[kind].mentions[_mention(thing)] += times
+            self._works[thing, self._heard(thing, speaker)] += times
             for artist in _makers(thing):
-                self.mention_artist(artist, times)
+                self.mention_artist(artist, speaker, times)
             if isinstance(thing, Track) and thing.album:
-                self.mention(thing.album, times)
+                self.mention(thing.album, speaker, times)
+
+    @staticmethod
+    def _heard(thing: Artist | Album | Track, speaker: str) -> str:
+        """Who speaks matters only where there is an MBID."""
+        refs = [thing.ref] if isinstance(thing, Artist) else [thing.ref, *thing.artists]
+        if isinstance(thing, Track) and thing.album:
+            refs += [thing.album.ref, *thing.album.artists]
+        return speaker if any(ref.mbid for ref in refs) else ""
 
     def settle(self) -> None:
-        """Artists are placed by name and id first, and then their MBIDs have the last word."""
-        artists = self._registers["artist"]
-        for ref, times in self._artists.items():
-            if ref.name or ref.id:
-                artists.mentions[ref._replace(mbid=""), ""] += times
-        for kind, register in self._registers.items():
-            register.settle()
-            for mention, iri in register.iris.items() if register is not artists else ():
-                self._name(iri, _CLASSES[kind], mention[0], register.mentions[mention])
-        by_name = {mention[0]: iri for mention, iri in artists.iris.items()}
-        self.namesakes = Namesakes(self._draft, by_name, [ref for ref in self._artists if ref.mbid])
-        self.moved = self.namesakes.move_facts()
-        for ref, times in self._artists.items():
-            iri = self._name(self.namesakes.artist(ref), MO.MusicArtist, ref, times)
-            self._artist_iris[ref] = iri
+        self._place("artist", self._artists)
+        works: dict[str, Counter[Mention]] = {"album": Counter(), "track": Counter()}
+        for (work, speaker), times in self._works.items():
+            works[_kind(work)][self._work(work, speaker)] += times
+        for kind, mentions in works.items():
+            self._place(kind, mentions)
 
-    def _name(self, iri: IRI, kind: IRI, ref: Ref, times: int = 1) -> IRI:
-        self._classes[iri] = kind
-        if ref.name:
-            self._names[iri][ref.name] += times
-        if ref.id or ref.mbid:
-            self._ids[iri] = ref.id or ref.mbid
-        for identifier in identifiers(ref):
-            if identifier.startswith(f"{MUSICBRAINZ}:"):
-                self._statements.add((iri, MO.musicbrainz_guid, ref.mbid))
-            else:
-                self._statements.add((iri, DCTERMS.identifier, identifier))
-        return iri
+    def _place(self, kind: str, mentions: Counter[Mention]) -> None:
+        placed = {each: self._registers[kind].place(each) for each in _in_order(mentions)}
+        self._iris[kind] = {each: self._context.follow(iri) for each, iri in placed.items()}
 
-    def _listener(self, ref: Ref) -> IRI:
-        return self._name(IRI(ref.iri) or listener_iri(self._base, ref), FOAF.Person, ref)
+    def _work(self, work: Album | Track, speaker: str) -> Mention:
+        """A title is unique within the work of its first artist: sources differ on the guests."""
+        within = ""
+        if work.artists:
+            ref = work.artists[0]
+            within = name_key(ref.name) or (identifier(ref) if ref.id else ref.mbid)
+            mention = _artist(ref, speaker)
+            iri = self._iris["artist"].get(mention)
+            if iri and iri != self._registers["artist"].named[mention]:
+                is_namesake = ref.mbid and iri == by_mbid("artist", ref)
+                within = ref.mbid if is_namesake else name_key(self._context.label(iri))
+        return Mention(work.ref, within, speaker if work.ref.mbid else "")
 
-    def artist(self, ref: Ref) -> IRI:
-        return self._artist_iris[ref]
+    def artist(self, ref: Ref, speaker: str) -> str:
+        return self._iris["artist"][_artist(ref, speaker)]
 
-    def tag(self, text: str) -> IRI | None:
-        """The tag that a spelling stands for; None if it has no letter or digit."""
-        key = self._tag_key(text)
-        if not key:
-            return None
-        genre = self._scheme.get(key)
-        if key not in self._tags:
-            usual = self._tag_key(genre.label) if genre else key
-            self._tags[key] = iri = mint(self._base, "tag", usual, usual)
-            self._classes[iri] = TAGS.Tag
-            if genre:
-                self._statements.add((iri, LN.namesGenre, genre.iri))
-        self._names[self._tags[key]][genre.label if genre else text] += 1
-        return self._tags[key]
+    def other_credits(self, ref: Ref, speaker: str) -> list[str]:
+        """What an earlier count or tagging of this artist may have been keyed by instead."""
+        named = self._registers["artist"].named[_artist(ref, speaker)]
+        credits = [] if named == self.artist(ref, speaker) else [local(named, HERE)]
+        return [*credits, ref.mbid] if ref.mbid else credits
 
-    def _genre(self, text: str) -> IRI | None:
-        key = self._tag_key(text)
-        if key in self._scheme:
-            return self._scheme[key].iri
-        if not key:
-            return None
-        iri = self._name(mint(self._base, "genre", key, key), MO.Genre, Ref(text))
-        self._statements.add((iri, RDF.type, SKOS.Concept))
-        return iri
-
-    def describe(self, thing: Thing) -> IRI:
-        """A thing's IRI. What the record says of it, but for a playlist's slots, joins `lines`."""
+    def describe(self, thing: Thing, speaker: str) -> str:
+        """A thing's IRI. What the record says of it, but for a playlist's slots, is kept."""
         if isinstance(thing, Playlist):
             return self._playlist(thing)
-        iri = self._described.get(thing)
-        if iri is None:
+        if isinstance(thing, Artist) and not thing.ref.mbid:
+            key: tuple[Thing, str] = thing, ""
+        else:
+            key = thing, self._heard(thing, speaker)
+        if key not in self._described:
             if isinstance(thing, Artist):
-                iri = self.artist(thing.ref)
+                iri = self.artist(thing.ref, speaker)
             else:
-                kind = "album" if isinstance(thing, Album) else "track"
-                iri = self._registers[kind].iris[_mention(thing)]
-            self._described[thing] = iri
-            details = list(self._details(thing, iri))
-            self._statements.update((iri, key, value) for key, value in details if value)
-        return iri
+                iri = self._iris[_kind(thing)][self._work(thing, speaker)]
+            self._described[key] = iri
+            self._add(iri, list(self._details(thing, speaker)))
+            if isinstance(thing, Track) and thing.album:
+                self._add(self.describe(thing.album, speaker), [link(MO.track, iri)])
+        return self._described[key]
 
-    def _details(
-        self, thing: Artist | Album | Track, iri: IRI
-    ) -> Iterator[tuple[IRI, Term | None]]:
-        yield from ((MO.genre, self._genre(genre)) for genre in thing.genres)
+    def _add(self, iri: str, facts: list[str]) -> None:
+        node = self._ledger[iri]
+        if self._context.may_describe(node):
+            self._ledger.put(iri, node.plus(facts))
+        else:
+            self._refused.update((iri, line) for line in facts if not node.has(line))
+
+    def _details(self, thing: Artist | Album | Track, speaker: str) -> Iterator[str]:
+        yield from (link(MO.genre, genre) for genre in map(self._genre, thing.genres) if genre)
         if isinstance(thing, Artist):
             if thing.page.startswith(("http://", "https://")) and is_iri(thing.page):
-                yield FOAF.page, IRI(thing.page)
+                yield link(FOAF.page, thing.page)
             return
-        yield from ((FOAF.maker, self.artist(artist)) for artist in _makers(thing))
-        for artist in _makers(thing):
-            self._credits.update(self.namesakes.credit_lines(iri, artist))
+        yield from (link(FOAF.maker, self.artist(ref, speaker)) for ref in _makers(thing))
         if thing.year:
-            yield DCTERMS.issued, Typed(f"{thing.year:04}", XSD.gYear)
-        if isinstance(thing, Track):
-            yield MO.track_number, thing.number
-            if thing.milliseconds:
-                yield MO.duration, Typed(f"{thing.milliseconds:.0f}", XSD.float)
-            if thing.album:
-                self._statements.add((self.describe(thing.album), MO.track, iri))
+            yield fact(DCTERMS.issued, Typed(f"{thing.year:04}", XSD.gYear))
+        if isinstance(thing, Track) and thing.number:
+            yield fact(MO.track_number, thing.number)
+        if isinstance(thing, Track) and thing.milliseconds:
+            yield fact(MO.duration, Typed(f"{thing.milliseconds:.0f}", XSD.float))
 
-    def _playlist(self, playlist: Playlist) -> IRI:
-        ref, owner = playlist.ref, playlist.owner and self.listener(playlist.owner)
-        if ref.id:
-            iri = mint(self._base, "playlist", ref.id, ref.source, ref.id)
-        else:
-            scope = local(owner, self._base) if owner else ref.source
-            iri = mint(self._base, "playlist", ref.name, scope, name_key(ref.name))
+    def _playlist(self, playlist: Playlist) -> str:
+        context, ref = self._context, playlist.ref
+        owner = context.listener(playlist.owner) if playlist.owner else ""
+        iri, whose = shared_playlist(ref, owner), owner or context.member
+        shared = self._ledger.get(iri)
+        if ref.id and whose:
+            own = mint(HERE, "playlist", ref.id, local(whose, HERE), ref.source, ref.id)
+            is_free = not context.member and not (shared and shared.owner)
+            is_theirs = shared is not None and (shared.owner == whose or not owner)
+            iri = own if own in self._ledger or not (is_free or is_theirs) else iri
+        node, facts = context.mention(iri), [link(RDF.type, PBO.Playlist)]
         if owner:
-            self._statements.add((iri, FOAF.maker, owner))
-        return self._name(iri, PBO.Playlist, ref._replace(mbid=""))
+            node, facts = node._replace(owner=owner), [*facts, link(FOAF.maker, owner)]
+        if ref.id and not context.member:
+            facts.append(fact(DCTERMS.identifier, identifier(ref)))
+        if context.may_describe(node) and node.texts(RDFS.label) in ([], [ref.id]):
+            node = node.setting([RDFS.label], [fact(RDFS.label, ref.name or ref.id or ref.mbid)])
+        self._ledger.put(iri, node.plus(facts))
+        self._playlists.add(iri)
+        return iri
 
-    def listeners(self) -> list[IRI]:
-        return [iri for iri, kind in self._classes.items() if kind == FOAF.Person]
+    def _known_genre(self, key: str) -> Genre | None:
+        imported = (note.partition(" ") for note in self._ledger[f"{GENRE} {key}"].noted(GENRE))
+        found = next((Genre(IRI(iri), label) for iri, _, label in imported), None)
+        return scheme_spellings().get(key) or found
 
-    def counts(self) -> Counter[str]:
-        return Counter(_COUNTED[kind] for kind in self._classes.values() if kind in _COUNTED)
+    def _tag_of(self, text: str) -> tuple[str, str] | None:
+        key = tag_key(text)
+        if not key:
+            return None
+        genre = self._known_genre(key)
+        usual = tag_key(genre.label) if genre else key
+        iri, facts = mint(HERE, "tag", usual, usual), [link(RDF.type, TAGS.Tag)]
+        if genre:
+            facts.append(link(LN.namesGenre, genre.iri))
+        self._ledger.put(iri, self._ledger[iri].plus(facts))
+        return iri, genre.label if genre else text
 
-    def lines(self) -> Iterator[str]:
-        few = self._classes if len(self._classes) < 2000 else None
-        stored = grouped(values_of(self._draft, RDFS.label, few))
-        for iri, kind in self._classes.items():
-            yield triple(iri, RDF.type, kind)
-            if label := self._new_label(iri, stored[iri]):
-                yield triple(iri, RDFS.label, label)
-        for statement in self._statements:
-            yield triple(*statement)
-        yield from self._credits
-        if self._artists:
-            yield from self.namesakes.pairing_lines(self._classes)
+    def tag(self, text: str) -> str | None:
+        """The tag that a spelling stands for; None if it has no letter or digit."""
+        found = self._tag(text)
+        if found is None:
+            return None
+        self._spellings[found[0]][found[1]] += 1
+        return found[0]
 
-    def _new_label(self, iri: IRI, stored: list[str]) -> str | None:
-        """The commonest spelling, or else the id. A name already in the store stays."""
-        spellings, id = self._names.get(iri), self._ids.get(iri, "")
-        label = min(spellings, key=lambda name: (-spellings[name], name)) if spellings else id
-        if stored:
-            if label == id or stored != [id]:
-                return None
-            self.stale += self._draft.about(iri, RDFS.label)
-        return label
+    def _genre_of(self, text: str) -> str | None:
+        key = tag_key(text)
+        if not key:
+            return None
+        if genre := self._known_genre(key):
+            return genre.iri
+        iri = mint(HERE, "genre", key, key)
+        kinds = link(RDF.type, MO.Genre), link(RDF.type, SKOS.Concept)
+        self._ledger.put(
+            iri, self._ledger.get(iri) or Node().plus([*kinds, fact(RDFS.label, text)])
+        )
+        return iri
+
+    def finish(self) -> None:
+        """Label each new tag by its commonest spelling, and say what there was."""
+        for iri, spellings in self._spellings.items():
+            if not self._ledger[iri].texts(RDFS.label):
+                label = min(spellings, key=lambda name: (-spellings[name], name))
+                self._ledger.put(iri, self._ledger[iri].plus([fact(RDFS.label, label)]))
+        report = self._context.report
+        report.kept.update({f"{kind}s": len(set(self._iris[kind].values())) for kind in CLASSES})
+        report.kept.update(playlists=len(self._playlists), tags=len(self._spellings))
+        report.left_out[NOT_THEIRS] += len(self._refused)

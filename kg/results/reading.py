@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from kg.results.model import LIST_CLASSES, MEASURES, ListKind, ResultList, list_iri
-from kg.store.interface import Snapshot
+from kg.store.facts import Facts
 from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, description_key
 from ontology.namespaces import IRI, LN, OLO, REV, SIM
 from queries.binder import bind
@@ -13,15 +13,15 @@ from recommender.explanation import Ranking, Reason, Scored
 _KINDS = {iri: kind for kind, iri in REASON_KINDS.items()}
 
 
-def listeners_with(snapshot: Snapshot, kind: ListKind) -> list[IRI]:
+def listeners_with(facts: Facts, kind: ListKind) -> list[IRI]:
     query = bind("results/listeners", **{"class": [LIST_CLASSES[kind]]})
-    return sorted(listener for (listener,) in snapshot.select_results(query))
+    return sorted(listener for (listener,) in facts.select_results(query))
 
 
-def read_list(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | None:
-    iri = list_iri(snapshot.base, kind, owner)
+def read_list(facts: Facts, kind: ListKind, owner: str) -> ResultList | None:
+    iri = list_iri(facts.base, kind, owner)
     nodes: defaultdict[str, defaultdict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for node, property, value in snapshot.select_results(bind("results/list", list=[iri])):
+    for node, property, value in facts.select_results(bind("results/list", list=[iri])):
         nodes[node][property].append(value)
     if iri not in nodes:
         return None
@@ -55,8 +55,8 @@ def read_list(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | No
     )
 
 
-def is_published(snapshot: Snapshot, kind: ListKind, owner: str) -> bool:
+def is_published(facts: Facts, kind: ListKind, owner: str) -> bool:
     query = bind(
-        "extract/values", subject=[list_iri(snapshot.base, kind, owner)], property=[SIM.method]
+        "extract/values", subject=[list_iri(facts.base, kind, owner)], property=[SIM.method]
     )
-    return any(snapshot.select_results(query))
+    return any(facts.select_results(query))

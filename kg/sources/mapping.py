@@ -9,7 +9,7 @@ from kg.formats.documents import Document
 from kg.formats.tables import Layout, Table, first_rows
 from kg.identity import name_key
 from kg.names import stated_labels
-from kg.store.interface import Facts
+from kg.store.facts import Facts
 from kg.store.lookups import grouped, values_of
 from ontology.namespaces import DCTERMS, IRI
 from ontology.syntax import is_iri

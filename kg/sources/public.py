@@ -20,9 +20,11 @@ import pyoxigraph as ox
 
 from kg.export import imported_graphs
 from kg.identity import digest, name_key
-from kg.store.database import value_of
-from kg.store.interface import DEFAULT_BASE, Facts, Row, Snapshot
+from kg.store.database import Row, value_of
+from kg.store.facts import Facts
+from kg.store.folder import DEFAULT_BASE
 from kg.store.lookups import grouped, values_of
+from kg.store.snapshot import Snapshot
 from kg.tags import tag_key
 from kg.terms import WEIGHT_PROPERTIES
 from ontology import GENRES_FILE

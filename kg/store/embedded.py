@@ -1,155 +1,207 @@
-"""The store on the local disk: readers see finished generations, and one writer makes the next."""
+"""The store on the local disk. Anyone appends to its log and reads its finished generations."""
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
-import pyoxigraph as ox
+from kg.errors import BusyError, DiskError, UserError
+from kg.log.entry import Entry
+from kg.log.logbook import Logbook, stored
+from kg.resolution.ledger import Ledger
+from kg.sqlite import reporting
+from kg.store.draft import Draft
+from kg.store.folder import FORMAT, Pointer, StoreFolder
+from kg.store.migration import entry_of_folder
+from kg.store.snapshot import Snapshot
+from kg.store.write import Write, drafting, vocabulary
 
-from kg.errors import BusyError, UserError
-from kg.store import database, outside
-from kg.store.draft import EmbeddedDraft
-from kg.store.folder import Pointer, StoreFolder
-from kg.store.interface import Answer, Graphs, Row
-from ontology.namespaces import IRI, PREFIXES
-
-
-class EmbeddedSnapshot:
-    def __init__(self, folder: Path, pointer: Pointer) -> None:
-        self.base = pointer.base
-        self.revision = pointer.revision
-        self.generation = pointer.generation
-        self.models = folder / "models"
-        self._database = ox.Store.read_only(str(folder / "graph"))
-        graphs = Graphs(self.base)
-        self._union = [graphs.facts, graphs.ontology, graphs.results]
-
-    def select(self, query: str, *, ontology: bool = False) -> Iterator[Row]:
-        return database.select(self._database, query, self._union[: 1 + ontology])
-
-    def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
-        return database.matching(self._database, self._union[0], subject, predicate, None)
-
-    def linking_to(self, thing: str) -> list[ox.Quad]:
-        return database.matching(self._database, self._union[0], None, None, thing)
-
-    def select_results(self, query: str) -> Iterator[Row]:
-        return database.select(self._database, query, self._union[2:])
-
-    def select_all(self, query: str) -> Iterator[Row]:
-        return database.select(self._database, query, self._union)
-
-    def answer(
-        self, query: str, default_graphs: Sequence[str] = (), named_graphs: Sequence[str] = ()
-    ) -> Answer:
-        outside.screen(query, self.base)
-        default: list[ox.NamedNode | ox.BlankNode | ox.DefaultGraph] | None = None
-        named: list[ox.NamedNode | ox.BlankNode] | None = None
-        try:
-            if default_graphs or named_graphs:
-                default = [ox.NamedNode(graph) for graph in dict.fromkeys(default_graphs)]
-                named = [ox.NamedNode(graph) for graph in dict.fromkeys(named_graphs)]
-            elif not outside.names_its_dataset(query, self.base):
-                default = [ox.NamedNode(graph) for graph in self._union]
-        except ValueError as error:
-            raise outside.QueryError(f"A graph's name is not an IRI: {error}") from None
-        try:
-            return self._database.query(
-                query,
-                base_iri=self.base,
-                prefixes=PREFIXES,
-                default_graph=default,
-                named_graphs=named,
-            )
-        except (SyntaxError, RuntimeError) as error:
-            raise outside.malformed(error) from None
-
-    def quads(self, graph: str) -> Iterator[ox.Quad]:
-        return self._database.quads_for_pattern(None, None, None, ox.NamedNode(graph))
-
-    def graph_names(self) -> list[IRI]:
-        return sorted(IRI(graph.value) for graph in self._database.named_graphs())
+PATIENCE = 3600
+"""Seconds that a command waits for another writer."""
 
 
-class EmbeddedStore:
-    def __init__(self, root: Path, notify: Callable[[str], None] = lambda message: None) -> None:
+class Upkeep(Protocol):
+    """What a store needs done, but cannot do itself: lists take the engines."""
+
+    def publish(self, write: Write) -> None:
+        """Commit the write, with the lists that follow from it."""
+
+    def catch_up(self, store: "Store") -> None:
+        """Apply the entries that are waiting, unless a long write is under way."""
+
+    def revoke(self, store: "Store", listener: str) -> None:
+        """End all access of a listener who has been forgotten."""
+
+
+class Store:
+    def __init__(self, root: Path, upkeep: Upkeep, notify: Callable[[str], None]) -> None:
         self.location = str(root)
         self.folder = root
+        """Also holds what belongs with the store but not in the graph."""
         self._folder = StoreFolder(root)
-        self._notify = notify
-        self._open: tuple[Pointer, EmbeddedSnapshot] | None = None
+        self.log = Logbook(self._folder.log)
+        self._upkeep, self._notify = upkeep, notify
+        self._open: Snapshot | None = None
 
     def exists(self) -> bool:
         return self._folder.pointer() is not None
 
-    def require(self) -> None:
-        self._pointer()
-
-    def _pointer(self) -> Pointer:
+    def pointer(self) -> Pointer:
+        """The current state. Raises UserError if there is no store, and migrates an old one."""
         pointer = self._folder.pointer()
         if pointer is None:
             raise UserError(
                 f"There is no store at {self.location}. Make one with `linernotes import PATH` "
                 "or `linernotes fetch hetrec`, or name yours with --store."
             )
+        if pointer.format < FORMAT:
+            self.repair()
+            return self.pointer()
         return pointer
 
+    def is_behind(self) -> bool:
+        """Whether the log holds something that the graph does not show yet."""
+        applied = self.pointer().applied
+        with suppress(DiskError):
+            return self.log.last() > applied or not self.log.is_settled()
+        return False
+
+    def read(self) -> AbstractContextManager[Snapshot]:
+        """The current state, with all that was said before now. It stays as it is meanwhile."""
+        if self.is_behind():
+            self._upkeep.catch_up(self)
+        return self.read_at_once()
+
     @contextmanager
-    def read(self) -> Iterator[EmbeddedSnapshot]:
+    def read_at_once(self) -> Iterator[Snapshot]:
         while True:
-            pointer = self._pointer()
+            pointer = self.pointer()
             with self._folder.lease(pointer.generation) as held:
                 if held:
                     yield self._snapshot(pointer)
                     return
             if self._folder.pointer() == pointer:
-                self._rebuild_generation(pointer)
+                self.repair()
 
-    def _snapshot(self, pointer: Pointer) -> EmbeddedSnapshot:
+    def _snapshot(self, pointer: Pointer) -> Snapshot:
         """Opening a database takes longer than most queries, so the newest one stays open."""
         opened = self._open
-        if opened is None or opened[0] != pointer:
-            opened = pointer, EmbeddedSnapshot(self._folder.generation(pointer.generation), pointer)
-            self._open = opened
-        return opened[1]
+        if opened is None or opened.state != pointer:
+            opened = self._open = Snapshot(self._folder.generation(pointer.generation), pointer)
+        return opened
+
+    @contextmanager
+    def reading_ledger(self) -> Iterator[tuple[Ledger, Pointer]]:
+        """With no lock. Nothing may be saved to it."""
+        while True:
+            pointer = self.pointer()
+            file = self._folder.ledger(pointer.ledger)
+            if not self._is_whole(pointer):
+                self.repair()
+                continue
+            with reporting(file), closing(Ledger.open(file, pointer.applied)) as ledger:
+                if self.pointer().ledger == pointer.ledger:
+                    yield ledger, pointer
+                    return
+
+    @contextmanager
+    def fresh_draft(self) -> Iterator[Draft]:
+        """The current facts with no results, made with no lock. See `Write.adopt`."""
+        with ExitStack() as stack:
+            with self.reading_ledger() as (ledger, pointer):
+                draft = stack.enter_context(drafting(self._folder, pointer, self.folder / "none"))
+                draft.load(ledger)
+            yield draft
+
+    def outside_edits(self) -> Entry | None:
+        """What other tools have changed in the facts. Only a remote store lets them."""
+        return None
+
+    def repair(self, patience: float = PATIENCE) -> None:
+        with self.write("a rebuilding of the graph", patience):
+            pass
+
+    @contextmanager
+    def write(self, purpose: str, patience: float = PATIENCE) -> Iterator[Write]:
+        """The only write, after waiting for another to end. Its commit creates a new store."""
+        with self._folder.lock(purpose, patience, self._notify):
+            with self._writing() as write:
+                if self._restore(write):
+                    write.is_repair = True
+                    self._folder.require_hard_links()
+                    self._upkeep.publish(write)
+            with self._writing() as write:
+                if not write.before.generation:
+                    self._folder.require_hard_links()
+                    write.replay(0)
+                yield write
+
+    @contextmanager
+    def _writing(self) -> Iterator[Write]:
+        self._settle()
+        try:
+            with reporting(self._folder.ledger(0).parent), ExitStack() as stack:
+                try:
+                    yield Write(self._folder, self.log, stack, self._share)
+                except BaseException as error:
+                    # Its frames would keep the staged database open while it is deleted.
+                    traceback.clear_frames(error.__traceback__)
+                    raise
+        finally:
+            with suppress(DiskError):
+                self._settle()
+
+    def _settle(self) -> None:
+        """Finish what the last write left to do, whether it was committed or not."""
+        pointer = self._folder.pointer() or Pointer()
+        for listener in self.log.leavers(pointer.commits):
+            self._upkeep.revoke(self, listener)
+        self.log.settle(pointer.commits, pointer.applied)
+        self._folder.sweep()
+
+    def _is_whole(self, pointer: Pointer) -> bool:
+        return pointer.vocabulary == vocabulary() and self._folder.ledger(pointer.ledger).exists()
+
+    def _restore(self, write: Write) -> bool:
+        """Prepare the write that makes the store whole, if it is not."""
+        before = write.before
+        if before.format < FORMAT:
+            self._notify(f"Migrating the store to format {FORMAT}")
+            self._migrate(write, entry_of_folder(self._folder, before))
+        elif not before.generation:
+            return False
+        elif not self._folder.generation(before.generation).exists():
+            self._notify("The results were deleted. Run `linernotes train` to make them again")
+            self._replay(write)
+        elif not self._is_whole(before):
+            self._notify("Rebuilding the graph from the log")
+            self._replay(write)
+        return write.is_replayed
+
+    def _replay(self, write: Write) -> None:
+        if write.before.applied and not self.log.last():
+            raise UserError(f"{self.log.file} is missing or empty. Restore it from a backup.")
+        write.replay(write.before.applied)
+
+    def _migrate(self, write: Write, entry: Entry) -> None:
+        self.log.replace([stored(entry, 1)], 1)
+        write.next = replace(write.next, learnt=1)
+        write.replay(1)
+
+    def _share(self, write: Write, draft: Draft) -> str:
+        """Given a finished draft before it becomes current; returns the remote commit."""
+        return write.before.mirrors
 
     def purge(self, patience: float = 60) -> None:
-        deadline = time.monotonic() + patience
+        """Wait until the readers of older generations have left, and delete those."""
+        self._open, deadline = None, time.monotonic() + patience
         while True:
-            with self._folder.lock("a clean-up", patience, self._notify):
+            with self._folder.lock("a clean-up", PATIENCE, self._notify):
                 if self._folder.sweep():
                     return
             if time.monotonic() > deadline:
-                raise BusyError(
-                    "An older generation is still being read. A later write will delete it."
-                )
+                raise BusyError("a reader of an older state, which a later write will delete")
             time.sleep(0.2)
-
-    def _rebuild_generation(self, lost: Pointer) -> None:
-        with self.write("a repair") as draft:
-            if self._folder.pointer() == lost:
-                self._notify("The results were deleted. Run `linernotes train` to make them again")
-                draft.new_models()
-                draft.publish(())
-
-    def _draft(self) -> EmbeddedDraft:
-        return EmbeddedDraft(self._folder)
-
-    @contextmanager
-    def write(self, purpose: str, patience: float = 3600) -> Iterator[EmbeddedDraft]:
-        with self._folder.lock(purpose, patience, self._notify):
-            self._open = None
-            self._folder.sweep()
-            draft = self._draft()
-            try:
-                draft.prepare()
-                yield draft
-            except BaseException as error:
-                # Its frames would keep the staged databases open while they are deleted.
-                traceback.clear_frames(error.__traceback__)
-                raise
-            finally:
-                draft.close()
-                self._folder.sweep()

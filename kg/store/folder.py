@@ -1,11 +1,12 @@
-"""An embedded store's files: the pointer, the writer's lock, readers' leases and clean-up.
+"""A store's files: the pointer, the writer's lock, readers' leases and clean-up.
 
-    store.json        the format version, the base, and which two folders are current
-    facts/N/          the facts: the only thing that cannot be rebuilt
+    store.json        the format version, the base, and which ledger and generation are current
+    log.sqlite        what was said: the only thing that cannot be rebuilt
+    ledgers/N.sqlite  what follows from it, entry by entry
     generations/N/    graph/ (the facts with the results on top), models/ and a lease file
 
-A numbered folder never changes once the pointer has named it. A write makes new ones out of
-hard links and then replaces the pointer, so a crash at any moment leaves one whole state.
+A generation never changes once the pointer has named it. A write makes a new one, mostly out of
+hard links, and then replaces the pointer, so a crash at any moment leaves one whole state.
 """
 
 import fcntl
@@ -19,24 +20,37 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kg.errors import BusyError, UserError
-from kg.store.interface import FORMAT
 
-_POINTER = "store.json"
-_LOCK = "writer.lock"
+FORMAT = 2
+"""The version of the way a store is laid out. A store records it."""
+
+DEFAULT_BASE = "http://localhost:8337/id/"
+
+_POINTER, _LOG, _LOCK = "store.json", "log.sqlite", "writer.lock"
 _UNBORN = "unfinished"
-"""Marks facts that a first write left behind, as opposed to those whose pointer was lost."""
+"""Marks what a first write left behind, as opposed to a store whose pointer was lost."""
 
 
 @dataclass(frozen=True)
 class Pointer:
-    base: str
-    revision: int
-    facts: int
-    generation: int
-    vocabulary: str
-    """A digest of the ontology that the facts' folder holds."""
+    base: str = DEFAULT_BASE
+    revision: int = 0
+    """How many changes the facts have seen."""
+    commits: int = 0
+    generation: int = 0
+    ledger: int = 0
+    applied: int = 0
+    """The last entry of the log that the graph follows from."""
+    learnt: int = 0
+    """The last entry that the models were trained on."""
+    described: str = ""
+    """Changes with every fact but plays and the names of what was played."""
+    vocabulary: str = ""
+    """A digest of the ontology, the genre scheme and the rules that the graph was made with."""
     mirrors: str = ""
     """For the local copy of a remote store, the remote commit that it holds."""
+    facts: int = 0
+    """In a store of format 1 that is yet to be migrated, the folder of its facts."""
     format: int = FORMAT
 
 
@@ -52,12 +66,16 @@ def sync(path: Path) -> None:
 class StoreFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.log = root / _LOG
 
-    def facts(self, number: int) -> Path:
-        return self.root / "facts" / str(number)
+    def ledger(self, number: int) -> Path:
+        return self.root / "ledgers" / f"{number}.sqlite"
 
     def generation(self, number: int) -> Path:
         return self.root / "generations" / str(number)
+
+    def facts(self, number: int) -> Path:
+        return self.root / "facts" / str(number)
 
     def pointer(self) -> Pointer | None:
         """The current state, or None where no store has been written yet."""
@@ -75,24 +93,52 @@ class StoreFolder:
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{file} is damaged. Restore the store from a backup.") from None
 
-    def next_number(self, current: int) -> int:
-        """Never one that a failed draft had: its database may not have closed yet."""
-        file = self.root / "last-draft"
-        last = file.read_text() if file.exists() else ""
-        number = max(current, int(last) if last.isdecimal() else 0) + 1
-        file.write_text(str(number))
-        return number
-
     def point_to(self, pointer: Pointer) -> None:
-        for folder in self.facts(pointer.facts), self.generation(pointer.generation):
-            for path in [*folder.rglob("*"), folder, folder.parent]:
-                sync(path)
+        folder = self.generation(pointer.generation)
+        for path in [*folder.rglob("*"), folder, folder.parent, self.ledger(0).parent]:
+            sync(path)
         draft = self.root / f"{_POINTER}.new"
         draft.write_text(json.dumps(asdict(pointer), indent=2) + "\n", encoding="utf-8")
         sync(draft)
         draft.replace(self.root / _POINTER)
         sync(self.root)
         (self.root / _UNBORN).unlink(missing_ok=True)
+
+    @contextmanager
+    def _numbering(self) -> Iterator[Path]:
+        """Held for a moment, so that no folder is swept before its maker has leased it."""
+        file = self.root / "last-draft"
+        with file.open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield file
+
+    def _next_number(self, file: Path) -> int:
+        """Never one that a failed draft had: its database may not have closed yet."""
+        last, pointer = file.read_text(), self.pointer() or Pointer()
+        used = [int(path.stem) for path in self.root.glob("*/[0-9]*") if path.stem.isdecimal()]
+        number = 1 + max(int(last) if last.isdecimal() else 0, pointer.generation, *used)
+        file.write_text(str(number))
+        return number
+
+    def new_ledger(self) -> int:
+        self.ledger(0).parent.mkdir(exist_ok=True)
+        with self._numbering() as file:
+            return self._next_number(file)
+
+    @contextmanager
+    def new_generation(self) -> Iterator[int]:
+        """An empty folder, which needs no lock. It is deleted unless it has become current."""
+        with self._numbering() as file:
+            folder = self.generation(number := self._next_number(file))
+            folder.mkdir(parents=True)
+            lease = (folder / "lease").open("wb")
+            fcntl.flock(lease, fcntl.LOCK_SH)
+        try:
+            with lease:
+                yield number
+        finally:
+            if (self.pointer() or Pointer()).generation != number:
+                _delete_unless_leased(folder)
 
     @contextmanager
     def lock(self, purpose: str, patience: float, notify: Callable[[str], None]) -> Iterator[None]:
@@ -102,18 +148,21 @@ class StoreFolder:
             deadline, told = time.monotonic() + patience, False
             while not _try_lock(file.fileno(), fcntl.LOCK_EX):
                 file.seek(0)
-                holder = file.read().strip() or "another writer"
+                holder = file.read().strip()
                 if time.monotonic() >= deadline:
-                    raise BusyError(f"The store is held by {holder}. Try again when it is done.")
-                if not told:
+                    raise BusyError(holder)
+                if holder and not told:
                     notify(f"Waiting for {holder}")
                     told = True
-                time.sleep(0.02)
+                time.sleep(0.01)
             if self.pointer() is None:
                 (self.root / _UNBORN).touch()
             file.truncate(0)
-            print(f"{purpose} (process {os.getpid()})", file=file, flush=True)
-            yield
+            os.write(file.fileno(), f"{purpose} (process {os.getpid()})\n".encode())
+            try:
+                yield
+            finally:
+                file.truncate(0)
 
     def _claim(self) -> None:
         """Create the folder, private to its owner, but never among someone else's files."""
@@ -127,11 +176,24 @@ class StoreFolder:
                     f"{self.root} holds other files and is not a store. "
                     "Give --store a new or empty folder."
                 )
-            if "facts" in names and _UNBORN not in names and self.pointer() is None:
+            if names & {_LOG, "facts"} and _UNBORN not in names and self.pointer() is None:
                 raise UserError(
-                    f"{self.root / _POINTER} is missing. The facts are intact; restore that file."
+                    f"{self.root / _POINTER} is missing. The data is intact; restore that file."
                 )
             self.root.chmod(0o700)
+
+    def require_hard_links(self) -> None:
+        """Without them, every listen would copy the whole graph."""
+        probe = self.root / "link-probe"
+        probe.unlink(missing_ok=True)
+        try:
+            os.link(self.root / _LOCK, probe)
+        except OSError as error:
+            raise UserError(
+                f"No hard link can be made in {self.root} ({error.strerror}), and a store needs "
+                "them. FAT, exFAT and many network shares have none: use another file system."
+            ) from None
+        probe.unlink()
 
     @contextmanager
     def lease(self, generation: int) -> Iterator[bool]:
@@ -148,19 +210,25 @@ class StoreFolder:
 
     def sweep(self) -> bool:
         """Under the lock, delete what the pointer does not name. False if some is in use."""
-        all_gone = True
-        pointer = self.pointer()
-        current = pointer and (self.facts(pointer.facts), self.generation(pointer.generation))
-        for folder in [*self.root.glob("facts/*"), *self.root.glob("generations/*")]:
-            if current and folder in current:
-                continue
-            with suppress(FileNotFoundError), (folder / "lease").open("rb") as lease:
-                if not _try_lock(lease.fileno(), fcntl.LOCK_EX):
-                    all_gone = False
-                    continue
-                (folder / "lease").unlink()
-            shutil.rmtree(folder, ignore_errors=True)
-        return all_gone
+        pointer = self.pointer() or Pointer()
+        for file in self.root.glob("ledgers/*"):
+            if file.stem != str(pointer.ledger):
+                file.unlink(missing_ok=True)
+        if pointer.format == FORMAT:
+            shutil.rmtree(self.facts(0).parent, ignore_errors=True)
+        with self._numbering():
+            old = set(self.root.glob("generations/*")) - {self.generation(pointer.generation)}
+        deleted = [_delete_unless_leased(folder) for folder in old]
+        return all(deleted)
+
+
+def _delete_unless_leased(folder: Path) -> bool:
+    with suppress(FileNotFoundError), (folder / "lease").open("rb") as lease:
+        if not _try_lock(lease.fileno(), fcntl.LOCK_EX):
+            return False
+        (folder / "lease").unlink()
+    shutil.rmtree(folder, ignore_errors=True)
+    return True
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

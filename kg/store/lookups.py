@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from kg.store.interface import Facts, Row
+from kg.store.database import Row
+from kg.store.facts import Facts
+from kg.tags import Genre, tag_key
 from ontology.namespaces import IRI
 from ontology.syntax import is_iri
 from queries.binder import bind
@@ -60,3 +62,9 @@ def grouped(pairs: Iterable[Row]) -> defaultdict[Any, list[Any]]:
 def subjects_of(facts: Facts, property: IRI, value: IRI) -> list[IRI]:
     rows = facts.select(bind("lookup/subjects", property=[property], value=[value]))
     return sorted(subject for (subject,) in rows)
+
+
+def genres_by_key(facts: Facts) -> dict[str, Genre]:
+    """The genres of the scheme, under the key of each of their spellings."""
+    rows = sorted(facts.select(bind("lookup/genre-spellings")), reverse=True)
+    return {tag_key(str(spelling)): Genre(iri, label) for iri, label, spelling in rows}

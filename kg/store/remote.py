@@ -1,70 +1,59 @@
 """A store on a SPARQL server, worked on through a local copy.
 
-The server holds the truth: facts, results and models. Queries run on the copy, so every server
+The server holds the log, the graph and the models. Queries run on the copy, so every server
 gives the same recommendations whatever its dialect or its caps, and no query sent to our
 endpoint can reach the server's other graphs.
 """
 
-import base64
 import re
 import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from decimal import Decimal
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from kg.errors import BusyError, RemoteError, UserError
+from kg.graphs import Graphs, role_of
 from kg.identity import digest
-from kg.store.draft import Changes, EmbeddedDraft
-from kg.store.embedded import EmbeddedSnapshot, EmbeddedStore
-from kg.store.folder import Pointer
-from kg.store.interface import Graphs
+from kg.log.entry import Entry
+from kg.resolution import RULES
+from kg.store import loading, remote_files
+from kg.store.draft import Draft
+from kg.store.embedded import PATIENCE, Store, Upkeep
+from kg.store.folder import FORMAT, Pointer
 from kg.store.lookups import grouped
+from kg.store.migration import entry_of_quads
+from kg.store.remote_edits import edits
 from kg.store.remote_graphs import RemoteGraphs
 from kg.store.remote_state import RemoteDataset, State
-from ontology.namespaces import IRI, LN
-from queries.binder import substitute
+from kg.store.snapshot import Snapshot
+from kg.store.write import Write
 
 FRESH_SECONDS = 2
 """How long a reader trusts the copy before it asks the server again."""
-_PART_BYTES = 150_000
-_PART = re.compile(r"urn:linernotes:file:(\w[\w.]*):(\d+)")
+
+_MODELS, _ENTRIES = "models", "entries"
 
 
-def _roles(base: str) -> dict[str, str]:
+def _keys(base: str) -> dict[str, str]:
+    """A state names these graphs by a word, and all others by their IRI."""
     graphs = Graphs(base)
     return {graphs.facts: "facts", graphs.ontology: "ontology", graphs.results: "results"}
 
 
-def _lines(triples: Iterable[ox.Triple]) -> Iterator[str]:
-    return (f"{triple} .\n" for triple in triples)
+def _lines(quads: Iterable[ox.Quad]) -> Iterator[str]:
+    return (f"{quad.triple} .\n" for quad in quads)
 
 
-def _model_lines(folder: Path) -> Iterator[str]:
-    for file in sorted(folder.iterdir()):
-        data = file.read_bytes()
-        for start in range(0, len(data), _PART_BYTES):
-            text = base64.b64encode(data[start : start + _PART_BYTES]).decode()
-            yield f'<urn:linernotes:file:{file.name}:{start}> <{LN.bytes}> "{text}" .\n'
-
-
-def _write_models(triples: Iterable[ox.Triple], folder: Path) -> None:
-    for triple in triples:
-        part = _PART.fullmatch(str(triple.subject)[1:-1])
-        if part and isinstance(triple.object, ox.Literal):
-            (folder / part[1]).touch()
-            with (folder / part[1]).open("r+b") as file:
-                file.seek(int(part[2]))
-                file.write(base64.b64decode(triple.object.value))
-
-
-class RemoteStore(EmbeddedStore):
-    def __init__(self, address: str, copies: Path, notify: Callable[[str], None]) -> None:
+class RemoteStore(Store):
+    def __init__(
+        self, address: str, copies: Path, upkeep: Upkeep, notify: Callable[[str], None]
+    ) -> None:
         """The address may end in #NAME, for one of several data sets on a server."""
         endpoint, _, name = address.partition("#")
         self._remote = RemoteDataset(RemoteGraphs(endpoint, notify), name or "default")
@@ -72,37 +61,23 @@ class RemoteStore(EmbeddedStore):
             raise UserError(
                 "A data set's name, after #, may hold only letters, digits and hyphens."
             )
-        super().__init__(copies / digest(endpoint, name or "default"), notify)
-        self.location = endpoint.partition("?")[0] + f"#{name}" * bool(name)
+        super().__init__(copies / digest(endpoint, name or "default"), upkeep, notify)
+        self.location = endpoint.partition("?")[0] + (f"#{name}" if name else "")
         self._state: State | None = None
         self._checked: float | None = None
         self._checking = threading.Lock()
 
     def exists(self) -> bool:
-        return self._remote.state() is not None
+        return self._checked is not None or self._remote.state() is not None
 
-    def require(self) -> None:
-        with self.read() as snapshot:
-            ours = next(
-                snapshot.select(substitute("remote/fingerprint", graph=Graphs(snapshot.base).facts))
-            )
-        with self._folder.lock("a download", 3600, self._notify):
-            if state := self._catch_up():
-                (theirs,) = self._remote.server.select(
-                    "fingerprint", graph=IRI(state.graphs["facts"])
-                )
-                if [Decimal(theirs[key]) for key in ("triples", "lengths", "numbers")] != list(
-                    ours
-                ):
-                    self._download(state)
-
-    @contextmanager
-    def read(self) -> Iterator[EmbeddedSnapshot]:
+    def pointer(self) -> Pointer:
         if self._checked is None:
-            self._check(patience=3600)
-        elif time.monotonic() - self._checked > FRESH_SECONDS and self._checking.acquire(
-            blocking=False
-        ):
+            self._check(PATIENCE)
+        return super().pointer()
+
+    def read(self) -> AbstractContextManager[Snapshot]:
+        is_due = self._checked is not None and time.monotonic() - self._checked > FRESH_SECONDS
+        if is_due and self._checking.acquire(blocking=False):
             # A running server goes on with its copy while the remote is away or being written.
             try:
                 with suppress(RemoteError, BusyError):
@@ -110,8 +85,7 @@ class RemoteStore(EmbeddedStore):
             finally:
                 self._checked = time.monotonic()
                 self._checking.release()
-        with super().read() as snapshot:
-            yield snapshot
+        return super().read()
 
     def _check(self, patience: float) -> None:
         state = self._remote.state()
@@ -120,8 +94,7 @@ class RemoteStore(EmbeddedStore):
                 f"There is no store at {self.location}. Make one with `linernotes import PATH`."
             )
         if not self._holds(state):
-            with self._folder.lock("a download", patience, self._notify):
-                self._catch_up()
+            self.repair(patience)
         self._checked = time.monotonic()
 
     def _holds(self, state: State) -> bool:
@@ -132,91 +105,123 @@ class RemoteStore(EmbeddedStore):
             and self._folder.generation(pointer.generation).exists()
         )
 
-    def _catch_up(self) -> State | None:
-        """Under the lock, make the copy that of the server's current state."""
+    def _restore(self, write: Write) -> bool:
         state = self._remote.state()
-        if state and state.pending:
-            state = self._remote.finish(state)
-        if state and not self._holds(state):
-            self._download(state)
-        elif state is None and self._folder.pointer():
+        self._state = state = self._remote.finish(state) if state and state.pending else state
+        if state is None and write.before.generation:
             raise UserError(
                 f"{self.location} no longer holds the store. Export what is needed from its copy "
                 f"(--store {self.folder}), then delete that folder."
             )
-        return state
+        if state is None or self._holds(state):
+            return super()._restore(write)
+        self._download(write, state)
+        return True
 
-    def _download(self, state: State) -> None:
-        def triples(role: str) -> Iterable[ox.Triple]:
-            return (
-                self._remote.server.download(state.graphs[role], state.base)
-                if role in state.graphs
-                else ()
-            )
+    def _triples(self, state: State, key: str) -> Iterable[ox.Triple]:
+        graph = state.graphs.get(key)
+        return self._remote.server.download(graph, state.base) if graph else ()
 
-        def confirm(folder: Path, pointer: Pointer, changes: Changes) -> str:
-            if self._remote.state() != state:
-                raise RemoteError("The remote store changed during the download. Run this again.")
-            return state.id
+    def _facts(self, state: State) -> Iterator[ox.Quad]:
+        names = {key: name for name, key in _keys(state.base).items()}
+        for key in state.graphs.keys() - {_MODELS, _ENTRIES}:
+            if role_of(name := names.get(key, key)) in ("facts", None):
+                graph = ox.NamedNode(name)
+                for subject, property, value in self._triples(state, key):
+                    yield ox.Quad(subject, property, value, graph)
 
-        imported = (
-            f"{triple} <{name}> .\n"
-            for name in state.graphs
-            if ":" in name
-            for triple in triples(name)
+    def _download(self, write: Write, state: State) -> None:
+        """The log and the models. Making the graph from them is quicker than fetching it."""
+        write.models = write.scratch() / "models"
+        write.models.mkdir()
+        for name, data in remote_files.files_of(self._triples(state, _MODELS)).items():
+            (write.models / name).write_bytes(data)
+        write.next = replace(
+            write.next,
+            base=state.base,
+            revision=state.revision,
+            learnt=state.learnt,
+            mirrors=state.id,
         )
-        self._folder.sweep()
-        draft = EmbeddedDraft(self._folder, confirm)
-        try:
-            draft.restore(state.base, state.revision, chain(_lines(triples("facts")), imported))
-            _write_models(triples("models"), draft.new_models())
-            draft.publish(_lines(triples("results")))
-        finally:
-            draft.close()
-            self._folder.sweep()
+        if state.format < FORMAT:
+            entry = entry_of_quads(self._facts(state), state.base, self.folder)
+            self._require_unchanged(state)
+            self._migrate(write, entry)
+        else:
+            entries = remote_files.entries_of(self._triples(state, _ENTRIES))
+            self._require_unchanged(state)
+            self.log.replace(entries, state.applied)
+            write.replay(state.applied)
 
-    def _rebuild_generation(self, lost: Pointer) -> None:
-        self._check(patience=3600)
+    def _require_unchanged(self, state: State) -> None:
+        if self._remote.state() != state:
+            raise RemoteError("The remote store changed during the download. Run this again.")
 
-    def _draft(self) -> EmbeddedDraft:
-        self._state = self._catch_up()
-        return EmbeddedDraft(self._folder, self._push)
+    def outside_edits(self) -> Entry | None:
+        while True:
+            self._check(PATIENCE)
+            with self.read() as snapshot:
+                state = self._remote.state()
+                state = self._remote.finish(state) if state and state.pending else state
+                # Under other rules the graphs differ anyway, and the next write replaces them.
+                if state is None or state.rules != RULES:
+                    return None
+                if state.id == snapshot.state.mirrors:
+                    found = edits(snapshot, self._facts(state))
+                    if self._remote.state() == state:
+                        return found
 
-    def _push(self, folder: Path, pointer: Pointer, changes: Changes) -> str:
-        old, remote, roles = self._state, self._remote, _roles(pointer.base)
-        database = ox.Store.read_only(str(folder / "graph"))
-        anew = old is None or changes.everything
-        graphs = dict(old.graphs) if old and not anew else {}
+    def _share(self, write: Write, draft: Draft) -> str:
+        old, remote, pointer = self._state, self._remote, draft.state
+        ours, keys = Snapshot(draft.folder, pointer), _keys(pointer.base)
+        anew = old is None or write.is_replayed or old.vocabulary != pointer.vocabulary
+        present = {keys.get(name, name): name for name in (*keys, *ours.graph_names())}
+        kept = {*present, _MODELS, _ENTRIES}
+        graphs = {key: old.graphs[key] for key in kept & old.graphs.keys()} if old else {}
+        graphs = {} if anew else graphs
         new = State(
             pointer.base,
             pointer.revision,
             old.number + 1 if old else 1,
             secrets.token_hex(8),
             graphs,
+            applied=pointer.applied,
+            learnt=pointer.learnt,
+            vocabulary=pointer.vocabulary,
         )
-        present = {graph.value for graph in database.named_graphs()} | roles.keys()
+
         replaced = {
             name
-            for name in present
-            if name in changes.replaced or roles.get(name, name) not in graphs
+            for key, name in present.items()
+            if key not in graphs or (role_of(name) == "results" and not draft.is_copy)
         }
         for name in sorted(replaced):
-            quads = database.quads_for_pattern(None, None, None, ox.NamedNode(name))
-            graphs[roles.get(name, name)] = remote.stage(
-                new, roles.get(name, "imported"), _lines(quad.triple for quad in quads)
+            word = keys.get(name) or (f"{role}s" if (role := role_of(name)) else "imported")
+            graphs[keys.get(name, name)] = remote.stage(new, word, _lines(ours.quads(name)))
+        if not anew:
+            changes = write.difference()
+            facts = loading.quads_of([*changes.added, *changes.removed], pointer.base)
+            touched = grouped(
+                (("add" if ours.holds(quad) else "remove", key), quad)
+                for quad in chain(facts, draft.changed_results)
+                if (name := str(quad.graph_name)[1:-1]) not in replaced
+                and (key := keys.get(name, name)) in present
             )
-        touched = grouped(
-            (("add" if quad in database else "remove", name), f"{quad.triple} .\n")
-            for quad in (() if anew else chain.from_iterable(changes.touched))
-            if (name := str(quad.graph_name)[1:-1]) not in replaced
-        )
-        for (action, name), lines in sorted(touched.items(), reverse=True):
-            new.pending.append(
-                [action, remote.stage(new, action, lines), graphs[roles.get(name, name)]]
-            )
-        if anew or changes.models:
-            graphs["models"] = remote.stage(new, "models", _model_lines(folder / "models"))
+            for (action, key), quads in sorted(touched.items(), reverse=True):
+                new.pending.append([action, remote.stage(new, action, _lines(quads)), graphs[key]])
+
+        if anew or write.amends_log:
+            lines = remote_files.entry_lines(write.entries(0))
+            graphs[_ENTRIES] = remote.stage(new, _ENTRIES, lines)
+        elif pointer.applied > write.before.applied:
+            lines = remote_files.entry_lines(write.entries(write.before.applied))
+            new.pending.append(["add", remote.stage(new, "add", lines), graphs[_ENTRIES]])
+        if anew or draft.has_new_models:
+            files = ((file.name, file.read_bytes()) for file in sorted(ours.models.iterdir()))
+            graphs[_MODELS] = remote.stage(new, _MODELS, remote_files.file_lines(files))
+
         remote.commit(old, new)
+        self.log.mark_shared(pointer.applied)
         try:
             remote.finish(new)
         except RemoteError as error:

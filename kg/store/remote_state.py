@@ -12,7 +12,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
 from kg.errors import RemoteError, UserError
-from kg.store.interface import FORMAT
+from kg.resolution import RULES
+from kg.store.folder import FORMAT
 from kg.store.remote_graphs import RemoteGraphs
 from ontology.namespaces import IRI
 
@@ -25,9 +26,15 @@ class State:
     """Rises with each commit."""
     id: str
     graphs: dict[str, str]
-    """"facts", "ontology", "results", "models" and each imported graph's IRI: its name there."""
+    """The name on the server of "facts", "ontology", "results", "models", "entries" (the log)
+    and of each other graph, by its IRI."""
     pending: list[list[str]] = field(default_factory=list)
     """Each is "add" or "remove", the graph that holds the triples, and the graph to change."""
+    applied: int = 0
+    learnt: int = 0
+    vocabulary: str = ""
+    """These three are as in a store's pointer."""
+    rules: int = RULES
     format: int = FORMAT
 
     @property

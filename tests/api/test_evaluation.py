@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from api.services.evaluate import Scope, evaluate
+from api.services.progress import quiet
 from api.services.settings import Tuned, choose_settings, read_tuned, save_tuned
-from api.services.stores import open_store, quiet
+from api.services.stores import open_store
 from api.services.studies import read_study
 from api.services.tune import tune
 from recommender.evaluation import playlist_splits as splits

@@ -144,7 +144,11 @@ def test_a_crawler_behind_a_proxy_with_a_prefix_meets_no_dead_link(tiny):
             )
             unlinked = set(minted) - seen
             assert {requests.get(iri).status_code for iri in unlinked} == {200}
-            assert {iri.split("/")[-2] for iri in unlinked} == {"node", "method"}
+            assert {iri.split("/id/")[1].split("/")[0] for iri in unlinked} == {
+                "node",
+                "method",
+                "log",
+            }
             assert any(re.search(r"/list/.*/1/1$", address) for address in seen)
             page = requests.get(root, headers={"Accept": BROWSER}).text
             assert {path[:7] for path in re.findall(r'(?:href|action|src)="(/[^"]*)', page)} == {

@@ -83,11 +83,12 @@ def test_a_listeners_token_can_only_submit_and_only_until_it_is_revoked(served):
     assert send(served, body).status_code == 401
 
 
-def test_a_busy_store_asks_the_player_to_try_again(served):
+def test_a_listen_sent_during_a_long_write_is_taken_and_shows_when_that_has_ended(served):
     body = {"listen_type": "single", "payload": [ONE]}
-    with open_store(str(served.cli.store)).write("a training"):
-        assert send(served, body).status_code == 503
-    assert send(served, body).json() == {"status": "ok"}
+    with open_store(str(served.cli.store)).write("an import"):
+        assert send(served, body).json() == {"status": "ok"}
+        assert served.cli.select(PLAYS) == []
+    assert served.cli.select(PLAYS) == [("Saxon", 1)]
 
 
 @pytest.mark.parametrize("host", ["linernotes:8337", "host.docker.internal"])

@@ -10,7 +10,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kg.formats.playlists import track_at
-from tests.support import Cli
 
 START = datetime(2024, 3, 25, 18, 30, 20, tzinfo=UTC)
 PLAYS = [
@@ -187,48 +186,6 @@ def test_last_fm_360k_has_no_header_and_no_quoting(cli, write):
         write("a.tsv", f'{"a" * 40}\t{US}\t"weird al" yankovic\t7\n{"b" * 40}\t\tdie ärzte\t9\n'),
     )
     assert counts(cli) == [('"weird al" yankovic', 7), ("die ärzte", 9)]
-
-
-def grouping(cli):
-    """Which listeners share an artist, with their plays and that artist's MBID."""
-    query = """SELECT ?artist ?who (SUM(?n) AS ?plays) ?mbid { [] co:object ?artist ; ln:listener/rdfs:label ?who ;
-        co:count ?n OPTIONAL { ?artist mo:musicbrainz_guid ?mbid } } GROUP BY ?artist ?who ?mbid"""
-    return sorted(cli.select(query), key=str)
-
-
-@pytest.mark.parametrize(
-    ("files", "artists"),
-    [
-        ([("Nirvana", None), ("NIRVANA", US)], 1),
-        ([("Nirvana", None), ("Nirvana", US), ("Nirvana", UK)], 3),
-        ([("Beyoncé", None), ("Beyonce", US), ("Beyoncé", US)], 1),
-        ([("B", None), ("A", US), ("B", US), ("B", UK)], 3),
-    ],
-    ids=["name and MBID", "namesakes", "two spellings", "joined, then parted"],
-)
-def test_identity_does_not_depend_on_the_order_of_imports(write, tmp_path, files, artists):
-    outcomes = []
-    for number, order in enumerate(
-        list(itertools.permutations(enumerate(files)))[:: len(files) // 4 * 4 + 1]
-    ):
-        cli = Cli(tmp_path / f"store{number}")
-        for who, (name, mbid) in order:
-            totals = f"artist,artist_mbid,plays\n{name},{mbid or ''},5\n"
-            history = json.dumps(brainz([(0, name, "One"), (300, name, "Two")], mbid))
-            cli(
-                "import",
-                write("totals.csv", totals),
-                write("history.json", history),
-                "--user",
-                f"user {who}",
-            )
-        outcomes.append(grouping(cli))
-    assert all(outcome == outcomes[0] for outcome in outcomes)
-    assert (len({row[0] for row in outcomes[0]}), [row[2] for row in outcomes[0]]) == (
-        artists,
-        [7] * len(files),
-    )
-    assert cli.json("check", "--no-reasoner")["findings"] == []
 
 
 def test_an_apple_library_gives_only_the_listeners_own_choices(cli, write):

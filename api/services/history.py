@@ -1,0 +1,67 @@
+"""The log as its reader sees it, and taking an entry back."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from api.services.progress import Progress, quiet
+from api.services.publish import publish, take_in_edits, writing
+from api.services.runs import has_run
+from kg.errors import NotFoundError, UserError
+from kg.identity import absolute
+from kg.log.entry import Heading, Kind
+from kg.names import label_of
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+
+
+def _described(facts: Facts, id: int, heading: Heading) -> dict[str, Any]:
+    listeners = [absolute(listener, facts.base) for listener in heading.listeners]
+    return {
+        "id": id,
+        "iri": f"{facts.base}log/{id}",
+        "time": heading.time.isoformat().replace("+00:00", "Z"),
+        "kind": heading.kind.value,
+        "users": [{"iri": iri, "label": label_of(facts, iri)} for iri in listeners],
+        "files": list(heading.files),
+        "summary": heading.summary,
+        "waiting": id > facts.state.applied,
+    }
+
+
+def entries(store: Store) -> Iterator[dict[str, Any]]:
+    """Newest first. An entry is `waiting` while a long write keeps it from the graph."""
+    with store.read() as snapshot:
+        for id, heading in store.log.headings(store.log.last()):
+            yield _described(snapshot, id, heading)
+
+
+def entry(store: Store, id: int) -> dict[str, Any]:
+    with store.read() as snapshot:
+        found, heading = next(store.log.headings(id), (None, None))
+        if found != id or heading is None:
+            raise NotFoundError(f"The log has no entry {id}. `linernotes log` lists them.")
+        return _described(snapshot, id, heading)
+
+
+def undo(store: Store, id: int, progress: Progress = quiet) -> dict[str, Any]:
+    """Delete an entry. If the models have learnt from it, they are trained again."""
+    undone = entry(store, id)
+    if undone["kind"] == Kind.MIGRATION:
+        raise UserError(
+            f"Entry {id} is all that the store held before it had a log, and is not undone. "
+            "Use `linernotes forget USER`, or start a new store."
+        )
+    take_in_edits(store, progress)
+    with writing(store, "an undo") as write:
+        if next(store.log.headings(id), [None])[0] != id:
+            raise NotFoundError(f"Entry {id} has been undone meanwhile.")
+        progress("Applying the later entries")
+        write.undo(id)
+        retrains = id <= write.before.learnt and has_run(write.models)
+        if retrains:
+            from api.services.train import train_again  # NumPy and numba take 0.6 s to load.
+
+            train_again(write, progress)
+        else:
+            publish(write, progress)
+    return undone | {"trained": retrains}

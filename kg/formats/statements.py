@@ -1,0 +1,49 @@
+"""Quads as the log holds them: as text, without the store's base."""
+
+from typing import Any
+
+import pyoxigraph as ox
+
+from kg.formats.records import Statement
+from kg.graphs import role_of
+from kg.identity import portable
+
+
+class Speller:
+    """Spells each term once, so that the statements that repeat it share one string."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._names: dict[Any, str] = {}
+        self._values: dict[Any, str] = {}
+        self._properties: dict[ox.NamedNode, str] = {}
+        self._graphs: dict[Any, str] = {ox.DefaultGraph(): ""}
+
+    def _name(self, term: Any) -> str:
+        if term not in self._names:
+            is_iri = isinstance(term, ox.NamedNode)
+            self._names[term] = portable(term.value, self._base) if is_iri else str(term)
+        return self._names[term]
+
+    def _value(self, term: Any) -> str:
+        if term not in self._values:
+            if isinstance(term, ox.NamedNode):
+                self._values[term] = f"<{portable(term.value, self._base)}>"
+            else:
+                self._values[term] = str(term).replace("<~", "\\u003C~").replace("\t", "\\t")
+        return self._values[term]
+
+    def _graph(self, term: Any) -> str:
+        """Which of a store's own graphs a fact lies in is never said: it follows."""
+        if term not in self._graphs:
+            is_ours = role_of(term.value) or term.value == "urn:linernotes:merged"
+            self._graphs[term] = "" if is_ours else self._name(term)
+        return self._graphs[term]
+
+    def statement(self, quad: ox.Quad) -> Statement:
+        subject, property, value, graph = quad
+        if property not in self._properties:
+            self._properties[property] = property.value
+        return Statement(
+            self._name(subject), self._properties[property], self._value(value), self._graph(graph)
+        )

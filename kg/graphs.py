@@ -1,0 +1,50 @@
+"""The names of a store's own graphs. They are cut by who may see them, and share no triple."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kg.identity import digest, local
+from ontology.namespaces import IRI
+
+_OURS = re.compile(r".*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|results|ontology|log)")
+
+
+def role_of(graph: str) -> str | None:
+    """What a graph of this store or of another holds: facts, results, ontology or log."""
+    found = _OURS.fullmatch(graph)
+    return found[1] if found else None
+
+
+@lru_cache(maxsize=10_000)
+def _name(base: str, member: str | None, role: str) -> IRI:
+    folder = f"member/{digest(local(member, base))}/" if member else ""
+    return IRI(f"{base}graph/{folder}{role}")
+
+
+@dataclass(frozen=True)
+class Graphs:
+    """Given no member, each method names the shared graph."""
+
+    base: str
+
+    @property
+    def facts(self) -> IRI:
+        return self.facts_of(None)
+
+    @property
+    def results(self) -> IRI:
+        return self.results_of(None)
+
+    @property
+    def ontology(self) -> IRI:
+        return _name(self.base, None, "ontology")
+
+    def facts_of(self, member: str | None) -> IRI:
+        return _name(self.base, member, "facts")
+
+    def results_of(self, member: str | None) -> IRI:
+        return _name(self.base, member, "results")
+
+    def log_of(self, member: str | None) -> IRI:
+        return _name(self.base, member, "log")

@@ -1,0 +1,88 @@
+"""An entry's parts as bytes: JSON in columns, each shared value once, compressed.
+
+This is part of the store's format. A record type may gain fields, with defaults, at its end.
+"""
+
+import json
+import zlib
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from kg.formats.records import Ref
+from kg.log.entry import NOUNS, Part
+from kg.log.remarks import Named
+
+_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*NOUNS, Ref, Named)}
+_PLAIN = str, int, float, type(None)
+
+
+def _pack(value: Any) -> Any:
+    """What JSON has no type for becomes a list that starts with the type's name."""
+    if isinstance(value, _PLAIN):
+        return value
+    if isinstance(value, tuple):
+        return [type(value).__name__, *map(_pack, value)]
+    if isinstance(value, datetime):
+        return ["datetime", value.isoformat()]
+    if isinstance(value, Decimal):
+        return ["Decimal", str(value)]
+    return {key: _pack(each) for key, each in value.items()}
+
+
+def _unpack(packed: Any) -> Any:
+    if isinstance(packed, _PLAIN):
+        return packed
+    if isinstance(packed, dict):
+        return {key: _unpack(each) for key, each in packed.items()}
+    name, *fields = packed
+    if name == "datetime":
+        return datetime.fromisoformat(fields[0])
+    if name == "Decimal":
+        return Decimal(fields[0])
+    values = map(_unpack, fields)
+    return tuple(values) if name == "tuple" else _TYPES[name](*values)
+
+
+def _pack_column(column: Sequence[Any]) -> dict[str, Any]:
+    """Readers share one object among the rows that repeat it, so its id finds the repeats."""
+    ids = list(map(id, column))
+    distinct = dict(zip(ids, column, strict=True))
+    place = {key: number for number, key in enumerate(distinct)}
+    return {"values": list(map(_pack, distinct.values())), "rows": [place[key] for key in ids]}
+
+
+def _unpack_column(packed: dict[str, Any]) -> list[Any]:
+    values = list(map(_unpack, packed["values"]))
+    return [values[place] for place in packed["rows"]]
+
+
+def encode(parts: Sequence[Part]) -> bytes:
+    packed = [
+        {
+            "member": _pack(part.member),
+            "files": part.files,
+            "records": {
+                kind.__name__: list(map(_pack_column, zip(*group, strict=True)))
+                for kind, group in part.by_type.items()
+            },
+        }
+        for part in parts
+    ]
+    return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
+
+
+def decode(content: bytes) -> list[Part]:
+    return [
+        Part(
+            [
+                record
+                for name, columns in part["records"].items()
+                for record in map(_TYPES[name], *map(_unpack_column, columns))
+            ],
+            _unpack(part["member"]),
+            tuple(part["files"]),
+        )
+        for part in json.loads(zlib.decompress(content))
+    ]

@@ -1,0 +1,134 @@
+"""One entry of the log: who said what, when, and from which files."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, TypeVar, cast
+
+from kg.formats import records
+from kg.formats.records import Record, Ref
+from kg.identity import HERE, listener_iri
+from kg.log import remarks
+from kg.log.remarks import Remark
+
+Said: TypeAlias = Record | Remark
+OneKind = TypeVar("OneKind", bound=Said)
+
+NOUNS: dict[type[Said], tuple[str, str]] = {
+    records.Listen: ("listen", "listens"),
+    records.Plays: ("play count", "play counts"),
+    records.Rating: ("rating", "ratings"),
+    records.Tagging: ("tagging", "taggings"),
+    records.Playlist: ("playlist", "playlists"),
+    records.Artist: ("artist", "artists"),
+    records.Album: ("album", "albums"),
+    records.Track: ("track", "tracks"),
+    records.Friendship: ("friend link", "friend links"),
+    records.Source: ("data set", "data sets"),
+    records.Statement: ("triple", "triples"),
+    remarks.SiteRating: ("rating", "ratings"),
+    remarks.SiteTag: ("tag", "tags"),
+    remarks.Dismissal: ('"not this"', '"not this"'),
+    remarks.Weights: ("set of weights", "sets of weights"),
+    remarks.Enrichment: ("artist", "artists"),
+    remarks.Retraction: ("removed triple", "removed triples"),
+    remarks.Merge: ("merge of artists", "merges of artists"),
+}
+
+
+class Kind(StrEnum):
+    IMPORT = "import"
+    UPLOAD = "upload"
+    LISTENS = "listens"
+    FEEDBACK = "feedback"
+    TOKEN = "token"
+    ENRICHMENT = "enrichment"
+    MERGE = "merge"
+    EDIT = "edit"
+    """Another tool changed the facts on a remote store's server."""
+    MIGRATION = "migration"
+    """All facts of a store of format 1."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What came from one member, or from nobody in particular."""
+
+    records: Sequence[Said]
+    member: Ref | None = None
+    files: tuple[str, ...] = ()
+
+    @cached_property
+    def by_type(self) -> dict[type[Said], list[Said]]:
+        groups: dict[type[Said], list[Said]] = {kind: [] for kind in NOUNS}
+        for record in self.records:
+            groups[type(record)].append(record)
+        return {kind: group for kind, group in groups.items() if group}
+
+    def of(self, kind: type[OneKind]) -> list[OneKind]:
+        return cast(dict[type[OneKind], list[OneKind]], self.by_type).get(kind, [])
+
+
+class Heading(NamedTuple):
+    """What `log` and the provenance triples say of an entry."""
+
+    kind: Kind
+    time: datetime
+    listeners: tuple[str, ...]
+    """Whose data or feedback it is. A data set names nobody."""
+    files: tuple[str, ...]
+    summary: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    parts: Sequence[Part]
+    time: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+
+    @cached_property
+    def heading(self) -> Heading:
+        speakers = [part.member for part in self.parts if part.member]
+        if self.kind is Kind.FEEDBACK:
+            speakers += [said.listener for said in self._records() if isinstance(said, _FEEDBACK)]
+        return Heading(
+            self.kind,
+            self.time,
+            tuple(dict.fromkeys(listener_iri(HERE, ref) for ref in speakers)),
+            tuple(dict.fromkeys(name for part in self.parts for name in part.files)),
+            self._summary(),
+        )
+
+    def _records(self) -> Iterable[Said]:
+        return (record for part in self.parts for record in part.records)
+
+    def _summary(self) -> str:
+        counts: Counter[type[Said]] = Counter()
+        for part in self.parts:
+            counts.update({kind: len(group) for kind, group in part.by_type.items()})
+        if counts.total() == 1 and (words := _in_words(*self._records())):
+            return words
+        amounts = [
+            f"1 {NOUNS[kind][0]}" if count == 1 else f"{count:,} {NOUNS[kind][1]}"
+            for kind, count in counts.items()
+        ]
+        return ", ".join(amounts) or "became a member"
+
+
+_FEEDBACK = remarks.SiteRating, remarks.SiteTag, remarks.Dismissal, remarks.Weights
+
+
+def _in_words(said: Said) -> str:
+    match said:
+        case records.Listen(track=track):
+            return f"played {track.ref.name}, by {track.artists[0].name}"
+        case remarks.SiteRating(item=item):
+            return f"rated {item.label}"
+        case remarks.SiteTag(item=item, tag=tag):
+            return f"tagged {item.label} as {tag}"
+        case remarks.Dismissal(item=item, taken_back=taken_back):
+            return f'{"took back" if taken_back else "said"} "not this" of {item.label}'
+    return ""

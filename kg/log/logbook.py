@@ -1,0 +1,184 @@
+"""The log's file. Any process may append to it at any time, and an append is on the disk at once.
+
+A write that must take effect together with a new graph, such as an import or an undo, leaves an
+*amendment*: what to do to an entry if the store's next commit happens, or if it does not. The
+next writer settles it, so a crash at any moment leaves the log and the graph in agreement.
+"""
+
+import json
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kg.log.encoding import decode, encode
+from kg.log.entry import Entry, Heading, Kind
+from kg.sqlite import connect, reporting, transaction
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT, shared INTEGER, heading TEXT, content BLOB);
+CREATE TABLE IF NOT EXISTS amendments (
+    id INTEGER, commit_number INTEGER, on_success INTEGER, heading TEXT, content BLOB, leaver TEXT);
+"""
+_PAGE = 500
+
+
+class Stored(NamedTuple):
+    """An entry as the file holds it."""
+
+    id: int
+    uid: str
+    """The same on every machine that works on a remote store, whereas an id may change."""
+    heading: str
+    content: bytes
+
+    @property
+    def entry(self) -> Entry:
+        heading = _heading(self.heading)
+        return Entry(heading.kind, decode(self.content), heading.time)
+
+
+def stored(entry: Entry, id: int = 0) -> Stored:
+    heading = json.dumps(entry.heading._asdict(), default=datetime.isoformat)
+    return Stored(id, secrets.token_hex(8), heading, encode(entry.parts))
+
+
+def _heading(text: str) -> Heading:
+    fields = json.loads(text)
+    return Heading(
+        Kind(fields["kind"]),
+        datetime.fromisoformat(fields["time"]),
+        tuple(fields["listeners"]),
+        tuple(fields["files"]),
+        fields["summary"],
+    )
+
+
+class Logbook:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._connection: sqlite3.Connection | None = None
+        # Threads queue here. SQLite's own waiting sleeps for longer and longer, and is not fair.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        with self._turn, reporting(self.file):
+            if self._connection is None:
+                self._connection = connect(self.file, _SCHEMA)
+                self._connection.execute("PRAGMA secure_delete = ON")
+            yield self._connection
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._database() as database:
+            return database.execute(query, values).fetchall()
+
+    def append(self, entry: Stored, unless_failed: int | None = None) -> int:
+        """The entry's id. Given a commit's number, it stays only if that commit happens."""
+        with self._database() as database, transaction(database):
+            id = database.execute(
+                "INSERT INTO entries VALUES (NULL, ?, 0, ?, ?)", entry[1:]
+            ).lastrowid
+            if unless_failed is not None:
+                database.execute(
+                    "INSERT INTO amendments VALUES (?, ?, 0, NULL, NULL, '')", (id, unless_failed)
+                )
+        assert id
+        return id
+
+    def last(self) -> int:
+        return int(self._rows("SELECT MAX(id) FROM entries")[0][0] or 0)
+
+    def between(self, after: int, through: int) -> Iterator[Stored]:
+        query = f"""SELECT id, uid, heading, content FROM entries
+            WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"""
+        while page := self._rows(query, after, through):
+            yield from map(Stored._make, page)
+            after = page[-1][0]
+
+    def headings(self, through: int) -> Iterator[tuple[int, Heading]]:
+        """Newest first."""
+        query = f"SELECT id, heading FROM entries WHERE id <= ? ORDER BY id DESC LIMIT {_PAGE}"
+        while page := self._rows(query, through):
+            yield from ((id, _heading(text)) for id, text in page)
+            through = page[-1][0] - 1
+
+    def holds(self, entry: Stored, before: int) -> bool:
+        """Whether an earlier entry says just the same."""
+        query = "SELECT 1 FROM entries WHERE id < ? AND length(content) = ? AND content = ? LIMIT 1"
+        return bool(self._rows(query, before, len(entry.content), entry.content))
+
+    def withdraw(self, id: int) -> None:
+        """Delete an entry that nothing follows from yet."""
+        self._rows("DELETE FROM entries WHERE id = ?", id)
+
+    def amend(self, changes: Mapping[int, Stored | None], commit: int, leaver: str = "") -> None:
+        """Replace or delete entries if this commit happens. `leaver` is whom they forget."""
+        rows = [
+            (id, commit, new and new.heading, new and new.content, leaver)
+            for id, new in changes.items()
+        ]
+        with self._database() as database, transaction(database):
+            database.executemany("INSERT INTO amendments VALUES (?, ?, 1, ?, ?, ?)", rows)
+
+    def is_settled(self) -> bool:
+        return not self._rows("SELECT 1 FROM amendments LIMIT 1")
+
+    def leavers(self, commit: int) -> list[str]:
+        query = "SELECT DISTINCT leaver FROM amendments WHERE commit_number = ? AND leaver != ''"
+        return [leaver for (leaver,) in self._rows(query, commit)]
+
+    def settle(self, commit: int, applied: int) -> None:
+        """Carry out the amendments, given the last commit and the last entry that it holds."""
+        if self.is_settled():
+            return
+        leavers = [(applied, json.dumps(leaver)) for leaver in self.leavers(commit)]
+        with self._database() as database:
+            with transaction(database):
+                # What a listener sent while they were being forgotten goes too.
+                database.executemany(
+                    "DELETE FROM entries WHERE id > ? AND instr(heading, ?)", leavers
+                )
+                due = database.execute(
+                    """SELECT id, heading, content FROM amendments
+                    WHERE on_success = (commit_number = ?)""",
+                    (commit,),
+                ).fetchall()
+                for id, heading, content in due:
+                    if content is None:
+                        database.execute("DELETE FROM entries WHERE id = ?", (id,))
+                    else:
+                        database.execute(
+                            "UPDATE entries SET heading = ?, content = ? WHERE id = ?",
+                            (heading, content, id),
+                        )
+                database.execute("DELETE FROM amendments")
+            # The write-ahead file would keep what was deleted.
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def mark_shared(self, through: int) -> None:
+        """Note that a remote store's server holds these entries."""
+        self._rows("UPDATE entries SET shared = 1 WHERE id <= ? AND NOT shared", through)
+
+    def replace(self, entries: Iterable[Stored], applied: int) -> None:
+        """Take these in place of all shared ones. Those that only we hold come after `applied`."""
+        given = list(entries)
+        uids = {entry.uid for entry in given}
+        with self._database() as database:
+            with transaction(database):
+                ours = database.execute(
+                    "SELECT uid, heading, content FROM entries WHERE NOT shared ORDER BY id"
+                ).fetchall()
+                database.execute("DELETE FROM entries")
+                database.executemany("INSERT INTO entries VALUES (?, ?, 1, ?, ?)", given)
+                database.execute("UPDATE sqlite_sequence SET seq = MAX(seq, ?)", (applied,))
+                database.executemany(
+                    "INSERT INTO entries VALUES (NULL, ?, 0, ?, ?)",
+                    [row for row in ours if row[0] not in uids],
+                )
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,66 @@
+"""What is said in other ways than by a file: on the site, by a command, or by another server.
+
+Their IRIs are portable (see `kg.identity.portable`), so the log outlasts a move of the store.
+"""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
+
+from kg.formats.records import Ref, Statement
+
+
+class Named(NamedTuple):
+    """A thing as its page showed it, so that feedback outlasts the import that brought it."""
+
+    iri: str
+    rdf_class: str
+    label: str
+    makers: tuple["Named", ...] = ()
+
+
+class SiteRating(NamedTuple):
+    listener: Ref
+    item: Named
+    values: Mapping[str, Decimal | None]
+    """An attribute that is not here keeps its value, and None clears one."""
+    scale: tuple[Decimal, Decimal]
+
+
+class SiteTag(NamedTuple):
+    listener: Ref
+    item: Named
+    tag: str
+
+
+class Dismissal(NamedTuple):
+    listener: Ref
+    item: Named
+    taken_back: bool = False
+
+
+class Weights(NamedTuple):
+    listener: Ref
+    values: Mapping[str, Decimal]
+
+
+class Enrichment(NamedTuple):
+    """All that one endpoint says of one artist. It takes the place of what it said before."""
+
+    artist: str
+    graph: str
+    statements: tuple[Statement, ...]
+
+
+class Retraction(NamedTuple):
+    statement: Statement
+
+
+class Merge(NamedTuple):
+    """Artists that have turned out to be one become one node."""
+
+    reason: str = "a training"
+
+
+Feedback: TypeAlias = SiteRating | SiteTag | Dismissal | Weights
+Remark: TypeAlias = Feedback | Enrichment | Retraction | Merge

@@ -1,0 +1,89 @@
+"""What the rules share while they apply one part of an entry."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from kg.formats.records import Ref
+from kg.formats.report import Report
+from kg.identity import HERE, listener_iri
+from kg.log.entry import Kind
+from kg.resolution.ledger import Ledger
+from kg.resolution.nodes import Node, fact, link
+from ontology.namespaces import DCTERMS, FOAF, LN, RDF, RDFS
+
+HELD = "held"
+"""Noted on music that only one member has. Only then may a member's data describe it."""
+
+SAME = "same"
+"""Noted on an IRI whose mentions mean another node."""
+
+SITE = "site"
+"""Noted beside what a person said on the site, which outranks a file."""
+
+NOT_THEIRS = "details of music that others have, which one listener's files don't change"
+
+
+def identifier(ref: Ref) -> str:
+    return f"{ref.source.replace(':', '-')}:{ref.id}"
+
+
+@dataclass
+class Context:
+    ledger: Ledger
+    report: Report
+    kind: Kind
+    time: datetime
+    member: str = ""
+    """Whose part it is."""
+    listeners: dict[Ref, str] = field(default_factory=dict)
+
+    def listener(self, ref: Ref) -> str:
+        """A listener's IRI. They join the graph if they are new."""
+        if ref not in self.listeners:
+            iri = self.listeners[ref] = listener_iri(HERE, ref)
+            node = self.ledger.get(iri)
+            if node is None or not ref.iri:
+                self.ledger.put(iri, _as_listener(node or Node(iri), ref))
+        return self.listeners[ref]
+
+    def admit(self, listener: str) -> None:
+        node = self.ledger[listener]._replace(owner=listener)
+        self.ledger.put(listener, node.plus([link(RDF.type, LN.Member)]))
+        self.ledger.admit(listener)
+
+    def follow(self, iri: str) -> str:
+        """The node that a mention of this IRI means."""
+        seen = {iri}
+        while (others := self.ledger[iri].noted(SAME)) and others[0] not in seen:
+            seen.add(iri := others[0])
+        return iri
+
+    def label(self, iri: str) -> str:
+        node = self.ledger[iri]
+        return next(iter(node.texts(RDFS.label) or node.texts(FOAF.name)), iri.lstrip(HERE))
+
+    def mention(self, iri: str) -> Node:
+        """A piece of music, now that this part has it too."""
+        node = self.ledger.get(iri)
+        if node is None:
+            return Node(notes=(f"{HELD} {self.member}",) if self.member else ())
+        return node if node.noted(HELD) in ([], [self.member]) else node.unnoted(HELD)
+
+    def note_interest(self, listener: str, work: str) -> None:
+        """For the report: the listener has something by these artists, if no plays."""
+        if self.member:
+            self.report.played[listener].update(
+                dict.fromkeys(self.ledger[work].links(FOAF.maker), 0)
+            )
+
+    def may_describe(self, node: Node) -> bool:
+        return not self.member or self.member in (node.owner, *node.noted(HELD))
+
+
+def _as_listener(node: Node, ref: Ref) -> Node:
+    facts, labels = [link(RDF.type, FOAF.Person)], node.texts(RDFS.label)
+    if ref.id:
+        facts.append(fact(DCTERMS.identifier, identifier(ref)))
+    if (ref.name or ref.id) and labels in ([], [ref.id]):
+        node = node.setting([RDFS.label], [fact(RDFS.label, ref.name or ref.id)])
+    return node.plus(facts)

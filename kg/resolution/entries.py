@@ -1,0 +1,132 @@
+"""Applies one entry of the log to the ledger."""
+
+from collections import Counter
+
+from kg.formats.records import (
+    Album,
+    Artist,
+    Friendship,
+    Listen,
+    Playlist,
+    Plays,
+    Rating,
+    Source,
+    Statement,
+    Tagging,
+    Track,
+)
+from kg.formats.report import Report
+from kg.identity import HERE, mint
+from kg.log.entry import Entry, Heading, Part
+from kg.log.remarks import Enrichment, Merge, Retraction
+from kg.resolution import triples
+from kg.resolution.context import Context
+from kg.resolution.counts import add_counts
+from kg.resolution.feedback import add_feedback
+from kg.resolution.ledger import Ledger
+from kg.resolution.listens import add_listens
+from kg.resolution.merging import merge_artists
+from kg.resolution.nodes import Node, fact, link
+from kg.resolution.playlists import add_playlists
+from kg.resolution.quads import ENTRIES, unsaved_changes
+from kg.resolution.ratings import add_ratings
+from kg.resolution.repeats import KnownPlays
+from kg.resolution.taggings import add_taggings
+from kg.resolution.things import Things
+from ontology.namespaces import DCTERMS, FOAF, LN, PROV, RDF, RDFS
+
+
+def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
+    """Leave what follows from the entry unsaved in the ledger, and say so in the report."""
+    known, listeners = KnownPlays(ledger), set[str]()
+    for part in entry.parts:
+        context = Context(ledger, report, entry.kind, entry.time)
+        if part.member:
+            context.member = context.listener(part.member)
+            context.admit(context.member)
+        triples.retract(context, part.of(Retraction))
+        triples.add_statements(context, known, part.of(Statement))
+        triples.add_enrichments(context, part.of(Enrichment))
+        _add_records(context, known, part)
+        if part.of(Merge):
+            merge_artists(context)
+        listeners.update(context.listeners.values())
+        report.labels |= {each: context.label(each) for each in report.played}
+    report.kept["listeners"] += len(listeners)
+    report.added, report.replaced = unsaved_changes(ledger)
+
+
+def save(ledger: Ledger, id: int, heading: Heading) -> None:
+    """Keep what was worked out as the doing of this entry, with the entry's provenance."""
+    facts = [
+        link(RDF.type, LN.Entry),
+        link(RDF.type, PROV.Activity),
+        fact(RDFS.label, f"Entry {id}: {heading.summary}"),
+        fact(LN.entryNumber, id),
+        fact(LN.entryKind, heading.kind.value),
+        fact(PROV.endedAtTime, heading.time),
+        *(link(PROV.wasAssociatedWith, listener) for listener in heading.listeners),
+    ]
+    owner = next(iter(heading.listeners), "")
+    for number, name in enumerate(heading.files, start=1):
+        file = f"{ENTRIES}{id}/{number}"
+        ledger.put(file, Node(owner).plus([link(RDF.type, PROV.Entity), fact(RDFS.label, name)]))
+        facts.append(link(PROV.used, file))
+    ledger.put(f"{ENTRIES}{id}", Node(owner).plus(facts))
+    ledger.save(id)
+
+
+def apply(ledger: Ledger, id: int, entry: Entry) -> None:
+    work_out(ledger, entry, Report())
+    save(ledger, id, entry.heading)
+
+
+def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
+    things = _mentioned(context, part)
+    add_listens(context, things, known, part.of(Listen))
+    add_taggings(context, things, part.of(Tagging))
+    add_counts(context, things, part.of(Plays))
+    add_playlists(context, things, part.of(Playlist))
+    add_ratings(context, things, part.of(Rating))
+    add_feedback(context, things, part)
+    for thing in _catalogue(part):
+        things.describe(thing, context.member)
+    things.finish()
+
+    ledger, friends = context.ledger, dict[str, list[str]]()
+    for one, other in part.of(Friendship):
+        knows = link(FOAF.knows, context.listener(other))
+        friends.setdefault(context.listener(one), []).append(knows)
+        context.report.kept["friend links"] += 1
+    for listener, facts in friends.items():
+        ledger.put(listener, ledger[listener].plus(facts))
+    for name, terms, simulated in part.of(Source):
+        iri, kind = mint(HERE, "source", name, name), LN.SimulatedData if simulated else LN.Source
+        facts = [link(RDF.type, kind), fact(RDFS.label, name), fact(DCTERMS.rights, terms)]
+        ledger.put(iri, ledger[iri].plus(facts))
+        context.report.note(f"{name}: {terms}")
+
+
+def _catalogue(part: Part) -> list[Artist | Album | Track]:
+    return [*part.of(Artist), *part.of(Album), *part.of(Track)]
+
+
+def _mentioned(context: Context, part: Part) -> Things:
+    things, speaker = Things(context), context.listener
+    for thing in _catalogue(part):
+        things.mention(thing, context.member)
+    heard = Counter((each.listener, each.track) for each in part.of(Listen))
+    for (listener, track), times in heard.items():
+        things.mention(track, speaker(listener), times)
+    for plays in part.of(Plays):
+        things.mention_artist(plays.artist, speaker(plays.listener))
+        if plays.track:
+            things.mention(plays.track, speaker(plays.listener))
+    for tagging in part.of(Tagging):
+        things.mention(tagging.target, speaker(tagging.listener))
+    for rating in part.of(Rating):
+        things.mention(rating.item, speaker(rating.listener))
+    for playlist in part.of(Playlist):
+        things.mention(playlist, speaker(playlist.owner) if playlist.owner else context.member)
+    things.settle()
+    return things

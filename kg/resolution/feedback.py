@@ -1,0 +1,79 @@
+"""What a person says on the site. It is noted as such, so that no older file takes it back."""
+
+from decimal import Decimal
+
+from kg.log.entry import Part
+from kg.log.remarks import Dismissal, Named, SiteRating, SiteTag, Weights
+from kg.resolution import ratings
+from kg.resolution.context import HELD, SITE, Context
+from kg.resolution.nodes import Node, bare, fact, link, predicate
+from kg.resolution.taggings import add_tagging
+from kg.resolution.things import Things
+from kg.terms import WEIGHT_PROPERTIES
+from ontology.namespaces import FOAF, LN, RDF, RDFS
+
+
+def stands_against(listener: Node, line: str) -> bool:
+    """Whether the listener has said otherwise on the site than this fact about them."""
+    return any(bare(line).startswith(start) for start in listener.noted(SITE))
+
+
+def _item(context: Context, listener: str, named: Named) -> str:
+    """The thing's IRI. If the import that brought it has been undone, it is named anew."""
+    iri = context.follow(named.iri)
+    node = context.ledger.get(iri)
+    if node is None:
+        facts = [link(RDF.type, named.rdf_class), fact(RDFS.label, named.label)]
+        facts += [link(FOAF.maker, _item(context, listener, maker)) for maker in named.makers]
+        context.ledger.put(iri, Node().plus(facts))
+    elif node.noted(HELD) not in ([], [listener]):
+        context.ledger.put(iri, node.unnoted(HELD))
+    return iri
+
+
+def _rate(context: Context, said: SiteRating) -> None:
+    listener = context.listener(said.listener)
+    item = _item(context, listener, said.item)
+    key = ratings.rating_key(context, listener, item)
+    old, (low, high) = context.ledger[key], said.scale
+    earlier, (bottom, top) = ratings.values_of(old)
+    kept = {
+        name: round(low + (high - low) * Decimal((value - bottom) / (top - bottom)), 6)
+        for name, value in earlier.items()
+        if bottom <= value <= top != bottom
+    }
+    values = {name: value for name, value in {**kept, **said.values}.items() if value is not None}
+    if values:
+        new = ratings.rated(old, listener, item, values, said.scale, context.time)
+        context.ledger.put(key, new.plus(notes=[ratings.ON_SITE]))
+
+
+def _dismiss(context: Context, said: Dismissal) -> None:
+    listener = context.listener(said.listener)
+    line = link(LN.dismissed, _item(context, listener, said.item))
+    node = context.ledger[listener]
+    if said.taken_back:
+        kept = tuple(each for each in node.facts if bare(each) != line)
+        context.ledger.put(listener, node._replace(facts=kept).plus(notes=[f"{SITE} {line}"]))
+    else:
+        context.ledger.put(listener, node.plus([line]))
+
+
+def _weigh(context: Context, said: Weights) -> None:
+    listener = context.listener(said.listener)
+    given = {WEIGHT_PROPERTIES[name]: value for name, value in said.values.items()}
+    node = context.ledger[listener].setting(given, [fact(*pair) for pair in given.items()])
+    context.ledger.put(listener, node.plus(notes=[f"{SITE} {predicate(each)}" for each in given]))
+
+
+def add_feedback(context: Context, things: Things, part: Part) -> None:
+    for rating in part.of(SiteRating):
+        _rate(context, rating)
+    for dismissal in part.of(Dismissal):
+        _dismiss(context, dismissal)
+    for weights in part.of(Weights):
+        _weigh(context, weights)
+    for who, item, text in part.of(SiteTag):
+        if tag := things.tag(text):
+            listener = context.listener(who)
+            add_tagging(context, listener, _item(context, listener, item), tag)

@@ -1,0 +1,93 @@
+"""What triples mean to the other rules: whose they are, and the ids and names that they give."""
+
+from kg.formats.records import Ref
+from kg.identity import HERE
+from kg.log.entry import Kind
+from kg.resolution.context import SAME, Context
+from kg.resolution.identity import Register, by_mbid
+from kg.resolution.nodes import EMPTY, Node
+from kg.resolution.scheme import spellings_of
+from kg.resolution.things import GENRE
+from kg.terms import ARTIST_CLASSES
+from ontology.namespaces import DCTERMS, FOAF, LN, MO, OLO, OWL, PBO, RDF, REV, TAGS
+
+_KINDS = dict.fromkeys(ARTIST_CLASSES, "artist") | {MO.Record: "album", MO.Track: "track"}
+_UNKNOWN = "someone"
+"""The speaker of a format 1 store's MBIDs, any of which may have come from a mistagged file."""
+
+
+def _stated_owner(key: str, node: Node) -> str:
+    for property in LN.listener, TAGS.taggedBy, REV.reviewer:
+        if listeners := node.links(property):
+            return listeners[0]
+    classes = node.links(RDF.type)
+    if PBO.Playlist in classes:
+        return next(iter(node.links(FOAF.maker)), "")
+    is_person = FOAF.Person in classes or LN.Member in classes
+    return key if is_person and _KINDS.keys().isdisjoint(classes) else ""
+
+
+def owners_of(context: Context, said: dict[str, Node]) -> dict[str, str]:
+    """The listener whose fact each node is. A listen is its counter's, and a slot its list's."""
+    ledger, owners = context.ledger, {}
+    for key, new in said.items():
+        old = ledger.get(key)
+        owners[key] = (
+            _stated_owner(key, old.plus(new.facts) if old else new) or (old or EMPTY).owner
+        )
+    for listener in set(owners.values()).intersection(owners):
+        owners[listener] = listener
+    for key, new in said.items():
+        if owners[key]:
+            owners.update(dict.fromkeys(said.keys() & new.links(OLO.slot), owners[key]))
+        elif counters := new.links(LN.countedIn):
+            owners[key] = owners.get(counters[0]) or ledger[counters[0]].owner
+    return owners
+
+
+class Indexer:
+    def __init__(self, context: Context) -> None:
+        self._context, self._ledger = context, context.ledger
+        self._registers = {kind: Register(context, kind) for kind in _KINDS.values()}
+        self._aliases: dict[str, str] = {}
+        self._listeners: set[str] = set()
+
+    def index(self, key: str, new: Node) -> None:
+        node = self._ledger[key]
+        if node.owner:
+            self._listeners.add(node.owner)
+            if node.owner == key and LN.Member in new.links(RDF.type):
+                self._context.admit(key)
+            return
+        classes = node.links(RDF.type)
+        for kind in {_KINDS[each] for each in _KINDS.keys() & classes}:
+            self._identify(kind, key, node)
+        if MO.Genre in classes and not self._context.member:
+            for spelling, genre in spellings_of(key, node).items():
+                note = f"{GENRE} {genre.iri} {' '.join(genre.label.split())}"
+                self._ledger.put(f"{GENRE} {spelling}", Node(notes=(note,)))
+        # An export keeps a merged artist as a label and a link.
+        if not classes and key.startswith(f"{HERE}artist/"):
+            self._aliases.update((key, other) for other in node.links(OWL.sameAs))
+
+    def _identify(self, kind: str, key: str, node: Node) -> None:
+        register, context = self._registers[kind], self._context
+        speaker = _UNKNOWN if context.kind is Kind.MIGRATION else context.member
+        for text in node.texts(DCTERMS.identifier):
+            source, _, id = text.partition(":")
+            if id:
+                register.bind(key, Ref(id=id, source=source))
+        for mbid in node.texts(MO.musicbrainz_guid):
+            if mbid.isascii() and mbid.replace("-", "").isalnum():
+                register.claim(key, mbid, speaker, own=True)
+        for mbid, _, name in (text.partition(" ") for text in node.texts(LN.pairing)):
+            if context.kind is Kind.MIGRATION and key != by_mbid(kind, Ref(mbid=mbid)):
+                self._aliases[HERE + name] = key
+
+    def finish(self) -> None:
+        ledger = self._ledger
+        for listener in self._listeners:
+            ledger.put(listener, ledger[listener]._replace(owner=listener))
+        for alias, artist in self._aliases.items():
+            if ledger[artist].links(RDF.type) and not ledger[alias].links(RDF.type):
+                ledger.put(alias, ledger[alias].plus(notes=[f"{SAME} {artist}"]))

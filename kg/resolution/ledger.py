@@ -1,0 +1,146 @@
+"""Every node as each entry left it. So any earlier state can be read, and an undo is a cut.
+
+A key is a portable IRI, or, if it has a space, an index for later entries such as `id artist x:2`.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from kg.resolution.nodes import EMPTY, Node
+from kg.sqlite import connect
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS versions (
+    key TEXT, entry INTEGER, owner TEXT, facts TEXT, notes TEXT, PRIMARY KEY (key, entry)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS reach (entry INTEGER);
+"""
+_LATEST = """SELECT key, owner, facts, notes, MAX(entry) FROM versions
+    WHERE entry <= ? AND key >= ? AND key < ? GROUP BY key"""
+_AFTER_ALL = "\U0010ffff"
+_MEMBER = "member "
+
+
+def _node(owner: str, facts: str, notes: str) -> Node:
+    return Node(
+        owner, tuple(facts.split("\n")) if facts else (), tuple(notes.split("\n")) if notes else ()
+    )
+
+
+class Ledger:
+    def __init__(self, database: sqlite3.Connection, position: int) -> None:
+        self._database = database
+        self.position = position
+        """The id of the last entry that it holds."""
+        self.unsaved: dict[str, Node | None] = {}
+        """What the entry in hand has changed."""
+        self.touched: set[str] = set()
+        """The keys that have been saved since it was opened."""
+        self._read: dict[str, Node | None] = {}
+
+    @classmethod
+    def open(cls, file: Path | None, position: int) -> "Ledger":
+        """With no file, a temporary one."""
+        return cls(connect(file or "", _SCHEMA), position)
+
+    def at(self, position: int) -> "Ledger":
+        return Ledger(self._database, position)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def before(self, key: str) -> Node | None:
+        """The node as it was before the entry in hand."""
+        if not self.position:
+            return None
+        if key not in self._read:
+            self._read[key] = self.fetch(key)
+        return self._read[key]
+
+    def fetch(self, key: str) -> Node | None:
+        row = self._database.execute(
+            """SELECT owner, facts, notes FROM versions WHERE key = ? AND entry <= ?
+            ORDER BY entry DESC LIMIT 1""",
+            (key, self.position),
+        ).fetchone()
+        return _node(*row) if row and row[0] is not None else None
+
+    def get(self, key: str) -> Node | None:
+        return self.unsaved[key] if key in self.unsaved else self.before(key)
+
+    def __getitem__(self, key: str) -> Node:
+        return self.get(key) or EMPTY
+
+    def __contains__(self, key: str) -> bool:
+        return self.get(key) is not None
+
+    def put(self, key: str, node: Node | None) -> None:
+        """None deletes it."""
+        if node == self.before(key):
+            self.unsaved.pop(key, None)
+        else:
+            self.unsaved[key] = node
+
+    def nodes(self, start: str = "") -> Iterator[tuple[str, Node]]:
+        """The saved nodes whose keys start so."""
+        rows = self._database.execute(_LATEST, (self.position, start, start + _AFTER_ALL))
+        return (
+            (key, _node(owner, facts, notes))
+            for key, owner, facts, notes, _ in rows
+            if owner is not None
+        )
+
+    def keys(self, start: str) -> list[str]:
+        return [key for key, _ in self.nodes(start)] if self.position else []
+
+    def members(self) -> set[str]:
+        return {key.removeprefix(_MEMBER) for key in self.keys(_MEMBER)}
+
+    def admit(self, listener: str) -> None:
+        self.put(_MEMBER + listener, EMPTY)
+
+    def is_member(self, listener: str) -> bool:
+        return _MEMBER + listener in self
+
+    def owned_by(self, listener: str) -> list[str]:
+        """The keys that are, or ever were, the listener's."""
+        query = "SELECT DISTINCT key FROM versions WHERE owner = ?"
+        return [key for (key,) in self._database.execute(query, (listener,))]
+
+    def changed_after(self, position: int) -> set[str]:
+        query = "SELECT key FROM versions WHERE entry > ? AND entry <= ?"
+        return {key for (key,) in self._database.execute(query, (position, self.position))}
+
+    def begin(self) -> None:
+        """Start to write. What lies past the position is undone, or was left by a failed write."""
+        self._database.execute("BEGIN IMMEDIATE")
+        (reach,) = self._database.execute("SELECT MAX(entry) FROM reach").fetchone()
+        if reach and reach > self.position:
+            self._database.execute("DELETE FROM versions WHERE entry > ?", (self.position,))
+
+    def save(self, entry: int) -> None:
+        """Keep what the entry in hand has changed, as that entry's."""
+        unsaved = self.unsaved
+        self._database.executemany(
+            "INSERT INTO versions VALUES (?, ?, ?, ?, ?)",
+            (
+                (key, entry, node.owner, "\n".join(node.facts), "\n".join(node.notes))
+                if (node := unsaved[key]) is not None
+                else (key, entry, None, None, None)
+                for key in sorted(unsaved)
+            ),
+        )
+        self.touched.update(unsaved)
+        self.position, self.unsaved, self._read = entry, {}, {}
+
+    def commit(self) -> None:
+        self._database.execute("DELETE FROM reach")
+        self._database.execute("INSERT INTO reach VALUES (?)", (self.position,))
+        self._database.execute("COMMIT")
+
+
+def copy_ledger(source: Path, target: Path) -> None:
+    with closing(connect(source, _SCHEMA)) as old, closing(sqlite3.connect(target)) as new:
+        old.backup(new)

@@ -1,0 +1,40 @@
+"""The genre scheme that every store holds beside what the log says."""
+
+from functools import cache
+
+import pyoxigraph as ox
+
+from kg.identity import HERE
+from kg.resolution.nodes import Node, predicate
+from kg.tags import Genre, tag_key
+from ontology import GENRES_FILE
+from ontology.namespaces import IRI, MO, RDF, SKOS
+
+_STAND_IN = "http://here.invalid/id/"
+
+
+@cache
+def scheme() -> dict[str, Node]:
+    facts: dict[str, list[str]] = {}
+    for subject, property, value, _ in ox.parse(path=GENRES_FILE, base_iri=_STAND_IN):
+        line = predicate(property.value) + str(value).replace(f"<{_STAND_IN}", f"<{HERE}")
+        facts.setdefault(subject.value.replace(_STAND_IN, HERE), []).append(line)
+    return {key: Node().plus(lines) for key, lines in facts.items()}
+
+
+def spellings_of(key: str, node: Node) -> dict[str, Genre]:
+    """A genre under the key of each of its spellings; nothing for any other node."""
+    labels = node.texts(SKOS.prefLabel)
+    if not labels or MO.Genre not in node.links(RDF.type):
+        return {}
+    genre = Genre(IRI(key), labels[0])
+    return {tag_key(text): genre for text in (*labels, *node.texts(SKOS.altLabel))}
+
+
+@cache
+def scheme_spellings() -> dict[str, Genre]:
+    return {
+        spelling: genre
+        for key, node in sorted(scheme().items(), reverse=True)
+        for spelling, genre in spellings_of(key, node).items()
+    }

@@ -1,0 +1,234 @@
+"""Triples that were said as such: RDF files, enrichments, and edits on a remote store's server.
+
+They add to what is there, except where a thing has one value, such as a count, or where the
+rules for listens, ratings and playlists say otherwise.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from kg.formats.records import Statement
+from kg.log.entry import Kind
+from kg.log.remarks import Enrichment, Retraction
+from kg.resolution import playlists, ratings
+from kg.resolution.context import SITE, Context
+from kg.resolution.feedback import stands_against
+from kg.resolution.indexing import Indexer, owners_of
+from kg.resolution.listens import COUNTED, raised
+from kg.resolution.nodes import EMPTY, Node, bare, predicate
+from kg.resolution.repeats import KnownPlays, Play, parse_listen
+from kg.resolution.scheme import scheme
+from kg.terms import WEIGHT_PROPERTIES
+from ontology.namespaces import CO, DCTERMS, LN, OLO, OWL, RDF, REV
+
+OTHERS = "triples that would change shared music or someone else's data"
+
+_ONE_VALUE = {
+    predicate(property): property
+    for property in (
+        *(CO.count, CO.object, LN.listener, LN.lastPlayed),
+        *(LN.countedIn, LN.heard, LN.playedAt),
+        *(OLO.index, OLO.item, OLO.length),
+        *WEIGHT_PROPERTIES.values(),
+    )
+}
+_WEIGHTS = tuple(map(predicate, WEIGHT_PROPERTIES.values()))
+_COUNTED_IN, _REVIEWER = predicate(LN.countedIn), predicate(REV.reviewer)
+
+
+def placed(statement: Statement) -> tuple[str, str]:
+    """The node that a triple belongs to, and the triple as its fact."""
+    subject, property, value, graph = statement
+    if property == REV.hasReview and value[0] == "<":
+        key, line = value[1:-1], f"^{predicate(property)}<{subject}>"
+    else:
+        key, line = subject, predicate(property) + value
+    return key, f"{line}\t{graph}" if graph else line
+
+
+def _grouped(context: Context, statements: Iterable[Statement]) -> dict[str, Node]:
+    lines: defaultdict[str, set[str]] = defaultdict(set)
+    meant: dict[str, str] = {}
+    for statement in statements:
+        value = statement.value
+        if value.startswith("<~artist/") and statement.property != OWL.sameAs:
+            if value not in meant:
+                meant[value] = f"<{context.follow(value[1:-1])}>"
+            statement = statement._replace(value=meant[value])
+        key, line = placed(statement)
+        lines[key].add(line)
+    for key in lines.keys() & scheme().keys():
+        lines[key].difference_update(scheme()[key].facts)
+    return {key: Node("", tuple(sorted(facts))) for key, facts in lines.items() if facts}
+
+
+def add_statements(context: Context, known: KnownPlays, statements: Sequence[Statement]) -> None:
+    ledger, said = context.ledger, _grouped(context, statements)
+    owners = owners_of(context, said)
+    if context.member:
+        said = _theirs_to_say(context, said, owners)
+    fresh = _new_listens(context, known, said)
+    lists = {key: ledger[key] for key, node in said.items() if node.links(OLO.slot)}
+    tracks = {key: playlists.tracks_of(context, node) for key, node in lists.items()}
+
+    indexer = Indexer(context)
+    for key, new in said.items():
+        old = context.mention(key) if not owners[key] else ledger[key]._replace(owner=owners[key])
+        if any(line.startswith(_REVIEWER) for line in (*new.facts, *old.facts)):
+            node = _rating(context, key, old, new)
+        elif key in fresh or COUNTED in old.notes:
+            node = _counter(old, new, *fresh.pop(key, ([], 0)))
+        else:
+            node = _updated(context, key, old, new)
+        if node is not None:
+            ledger.put(key, node)
+            indexer.index(key, new)
+    for key, (times, _) in fresh.items():
+        if times and COUNTED in ledger[key].notes:
+            ledger.put(key, raised(ledger[key], times))
+    for key, old in lists.items():
+        for slot in set(old.links(OLO.slot)).difference(ledger[key].links(OLO.slot)):
+            ledger.put(slot, None)
+        playlists.report_replaced(
+            context, key, tracks[key], playlists.tracks_of(context, ledger[key])
+        )
+    indexer.finish()
+
+
+def _theirs_to_say(
+    context: Context, said: dict[str, Node], owners: dict[str, str]
+) -> dict[str, Node]:
+    """What a member's own file may say: of themselves, and of what nobody else has."""
+    ledger, allowed = context.ledger, {}
+
+    def is_shared(iri: str) -> bool:
+        return iri in scheme() or (iri in ledger and not context.may_describe(ledger[iri]))
+
+    for key, node in said.items():
+        joins = any(map(is_shared, node.links(OWL.sameAs)))
+        kept = node.without(OWL.sameAs) if joins else node
+        if is_shared(key) or (owners[key] and is_shared(owners[key])):
+            kept = EMPTY
+        else:
+            allowed[key] = kept
+        refused = set(map(bare, node.facts)).difference(map(bare, kept.facts + ledger[key].facts))
+        context.report.left_out[OTHERS] += len(refused)
+        context.report.kept["triples"] -= len(refused)
+    return allowed
+
+
+def _new_listens(
+    context: Context, known: KnownPlays, said: dict[str, Node]
+) -> dict[str, tuple[list[datetime | None], int]]:
+    """Drops from `said` the listens that are known. For each counter: the others, and how many."""
+    listens = {
+        key: node
+        for key, node in said.items()
+        if any(line.startswith(f"{_COUNTED_IN}<") for line in node.facts)
+    }
+    songs: defaultdict[str, dict[Play, str]] = defaultdict(dict)
+    repeated = {key for key in listens if context.ledger[key].links(LN.countedIn)}
+    for key in listens:
+        if found := parse_listen(key):
+            songs[found[0]][found[1]] = key
+    for song, plays in songs.items():
+        repeated.update(plays[play] for play in plays.keys() - known.take(song, plays))
+
+    counters: dict[str, tuple[list[datetime | None], int]] = {}
+    for key, node in listens.items():
+        counter = node.links(LN.countedIn)[0]
+        times, shadowed = counters.get(counter, ([], 0))
+        if key in repeated:
+            counters[counter] = times, shadowed + 1
+            del said[key]
+        else:
+            times.append(node.time(LN.playedAt))
+            counters[counter] = times, shadowed
+    context.report.repeated += len(repeated)
+    return counters
+
+
+def _counter(old: Node, new: Node, times: list[datetime | None], shadowed: int) -> Node | None:
+    """A counter of listens rises by those that are new, whatever total a file gives it."""
+    if COUNTED in old.notes and old.texts(CO.count):
+        rest = new.without(CO.count, LN.lastPlayed, CO.object)
+        return raised(old.plus(rest.facts), times) if times else old.plus(rest.facts)
+    if not shadowed:
+        return old.setting([CO.count], new.facts).plus(notes=[COUNTED])
+    return raised(old.plus(new.without(CO.count).facts), times) if times else None
+
+
+def _rating(context: Context, key: str, old: Node, new: Node) -> Node | None:
+    whole = old.plus(new.facts)
+    listeners, items = whole.links(REV.reviewer), whole.backlinks(REV.hasReview)
+    if not (listeners and items and ratings.values_of(new)[0]):
+        return whole
+    listener, item, time = listeners[0], items[0], new.time(DCTERMS.created)
+    rival_key = ratings.rating_key(context, listener, item)
+    rival = context.ledger.before(rival_key) or EMPTY
+    if ratings.outranks(rival, time) and rival.facts != whole.facts:
+        context.report.left_out[ratings.OUTRANKED] += 1
+        return None
+    if rival.facts and rival_key != key:
+        context.ledger.put(rival_key, None)
+    # A file that names the reviewer gives the whole rating; otherwise it corrects some values.
+    stated = [each for each in ratings.RATING_VALUES if new.texts(each)]
+    node = old.setting(ratings.RATING_VALUES if new.links(REV.reviewer) else stated, new.facts)
+    ratings.report_replaced(context, listener, item, rival, node)
+    ratings.adopt(context, listener, item, key)
+    # Format 1 did not record where a rating was given, but it dated all that were on the site.
+    if context.kind is Kind.MIGRATION and time:
+        return node.plus(notes=[ratings.ON_SITE])
+    return node if node.facts == old.facts else node.unnoted(SITE)
+
+
+def _updated(context: Context, key: str, old: Node, new: Node) -> Node:
+    if not old.facts and not old.notes:
+        weights = [line for line in new.facts if line.startswith(_WEIGHTS)]
+        if weights and context.kind is Kind.MIGRATION:
+            notes = [f"{SITE} {line.partition(' ')[0]} " for line in weights]
+            return old.plus(new.facts, notes)
+        return Node(old.owner, new.facts)
+    facts = [line for line in new.facts if old.has(bare(line)) or not stands_against(old, line)]
+    overruled = len(new.facts) - len(facts)
+    context.report.left_out["triples that the listener has overruled on the site"] += overruled
+    starts = {f"{line.partition(' ')[0]} " for line in facts}
+    single = [property for start, property in _ONE_VALUE.items() if start in starts]
+    if new.links(OLO.slot) and (OLO.length in single or new.links(RDF.type)):
+        single.append(OLO.slot)
+    node = old.setting(single, facts)
+    was, now = old.number(CO.count), node.number(CO.count)
+    if was is not None and now is not None and was != now:
+        whom = ", ".join(map(context.label, node.links(CO.object))) or context.label(key)
+        whose = f"{context.label(node.owner)}'s" if node.owner else "The"
+        context.report.replace(f"{whose} count of {whom}: {was:,.0f} is now {now:,.0f}")
+    elif not node.links(OLO.slot) and not node.links(OLO.item):
+        for line in sorted(set(map(bare, old.facts)).difference(map(bare, node.facts))):
+            context.report.replace(f"{context.label(key)}: its {line.partition(' ')[0]}")
+    return node
+
+
+def retract(context: Context, retractions: Sequence[Retraction]) -> None:
+    """From one named graph, or, where it names none, from all."""
+    for (statement,) in retractions:
+        key, line = placed(statement)
+        if node := context.ledger.get(key):
+            kept = tuple(each for each in node.facts if line not in (each, bare(each)))
+            context.ledger.put(key, node._replace(facts=kept))
+
+
+def add_enrichments(context: Context, enrichments: Sequence[Enrichment]) -> None:
+    """A fact of an enrichment always names its graph, so the user's own equal fact outlasts it."""
+    ledger = context.ledger
+    for artist, graph, statements in enrichments:
+        key = context.follow(artist)
+        if key not in ledger:
+            continue
+        node = ledger[key]
+        kept = tuple(line for line in node.facts if not line.endswith(f"\t{graph}"))
+        ledger.put(key, node._replace(facts=kept))
+        for statement in statements:
+            subject = key if statement.subject == artist else statement.subject
+            about, line = placed(statement._replace(subject=subject, graph=graph))
+            ledger.put(about, ledger[about].plus([line]))

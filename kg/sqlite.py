@@ -1,0 +1,35 @@
+"""SQLite as the log and the ledger use it: durable, and readable while it is written."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kg.errors import DiskError
+
+PATIENCE = 60
+"""Seconds to wait for another process's transaction."""
+
+
+def connect(file: Path | str, schema: str) -> sqlite3.Connection:
+    database = sqlite3.connect(file, PATIENCE, isolation_level=None, check_same_thread=False)
+    database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; {schema}")
+    return database
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        yield
+
+
+@contextmanager
+def reporting(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise DiskError(
+            f"The store's {file.name} failed ({error}), and nothing was saved. "
+            "Check the free space and the permissions."
+        ) from None

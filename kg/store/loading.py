@@ -1,0 +1,77 @@
+"""Blocks of Turtle into a database, each in its graph and, if need be, in a merged one too."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import pyoxigraph as ox
+
+from kg.graphs import role_of
+from kg.identity import HERE
+from kg.resolution.quads import Block
+from kg.store.facts import MERGED
+from ontology.namespaces import PREFIXES
+
+CHUNK = 520_000
+"""Triples to a bulk load, at about 1 kB of memory each. Fewer loads leave fewer files to merge."""
+
+LOADERS = 2
+
+_PREFIXES = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
+
+
+def _targets(graph: str) -> list[str]:
+    role, is_members = role_of(graph), "graph/member/" in graph
+    if role == "facts" and is_members:
+        return [f"<{graph}>", ""]
+    if role in ("ontology", "log") or (role and is_members):
+        return [f"<{graph}>", str(MERGED)]
+    return [f"<{graph}>"]
+
+
+def _trig(blocks: Iterable[Block], base: str | None) -> bytes:
+    """Given a base, the blocks are the ledger's, whose IRIs lack it."""
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for graph, text, _ in blocks:
+        texts[graph].append(text)
+    parts = [_PREFIXES]
+    for graph, own in texts.items():
+        for target in _targets(graph):
+            parts += [target, " {\n", *own, "}\n"]
+    text = "".join(parts)
+    return (text.replace(f"<{HERE}", f"<{base}") if base else text).encode()
+
+
+def quads_of(blocks: Iterable[Block], base: str | None = None) -> Iterator[ox.Quad]:
+    return ox.parse(_trig(blocks, base), ox.RdfFormat.TRIG, lenient=True)
+
+
+def _chunks(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    chunk, size = [], 0
+    for block in blocks:
+        chunk.append(block)
+        size += 2 * block.size if "/member/" in block.graph else block.size
+        if size >= CHUNK:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def bulk_load(database: ox.Store, blocks: Iterable[Block], base: str | None = None) -> int:
+    """One chunk is loaded while the next is being written out. Returns how many there were."""
+    chunks = 0
+    with ThreadPoolExecutor(LOADERS) as loaders:
+        loading: list[Future[None]] = []
+        for chunk in _chunks(blocks):
+            text = _trig(chunk, base)
+            chunk.clear()
+            if len(loading) == LOADERS:
+                loading.pop(0).result()
+            loading.append(
+                loaders.submit(database.bulk_load, text, ox.RdfFormat.TRIG, lenient=True)
+            )
+            chunks += 1
+        for pending in loading:
+            pending.result()
+    return chunks

@@ -1,0 +1,220 @@
+"""What the one writer does: apply the log to the ledger, stage a generation, and commit both."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from kg.formats.report import Report
+from kg.log.entry import Entry
+from kg.log.logbook import Logbook, Stored, stored
+from kg.resolution import RULES, entries
+from kg.resolution.ledger import Ledger, copy_ledger
+from kg.resolution.quads import Difference, difference
+from kg.store.draft import Draft
+from kg.store.folder import FORMAT, Pointer, StoreFolder
+from kg.store.snapshot import Snapshot
+from ontology import GENRES_FILE, ONTOLOGY_FILE
+from ontology.namespaces import PREFIXES
+
+Edit = Callable[[Entry, Ledger], Entry | None]
+"""Given an entry and the ledger before it: the entry, one to take its place, or None."""
+
+
+@cache
+def vocabulary() -> str:
+    rules = f"{RULES} {sorted(PREFIXES.items())}".encode()
+    content = ONTOLOGY_FILE.read_bytes() + GENRES_FILE.read_bytes() + rules
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+@contextmanager
+def drafting(folder: StoreFolder, state: Pointer, models: Path) -> Iterator[Draft]:
+    with folder.new_generation() as number:
+        draft = Draft(folder.generation(number), replace(state, generation=number), models)
+        try:
+            yield draft
+        finally:
+            draft.close()
+
+
+class Write:
+    """One commit. Until then nothing of it shows, and it may be given up at any moment."""
+
+    def __init__(
+        self,
+        folder: StoreFolder,
+        log: Logbook,
+        stack: ExitStack,
+        share: Callable[["Write", Draft], str],
+    ) -> None:
+        self._folder, self._log, self._stack, self._share = folder, log, stack, share
+        self.before = folder.pointer() or Pointer()
+        self.next = self.before
+        """The pointer as it will be, but for what the draft and the ledger add."""
+        self.models = folder.generation(self.before.generation) / "models"
+        self.is_replayed = False
+        """Whether the ledger is new, so that nothing of the old graph may be kept."""
+        self.is_repair = False
+        """Whether it only restores what the store already says."""
+        self._amendments: dict[int, Stored | None] = {}
+        self._old: Ledger | None = None
+        self._ledger: Ledger | None = None
+        self._cut: set[str] = set()
+        self._difference: tuple[int, Difference] | None = None
+
+    def _open(self, number: int, position: int) -> Ledger:
+        ledger = Ledger.open(self._folder.ledger(number), position)
+        self._stack.callback(ledger.close)
+        return ledger
+
+    def _work_on(self, number: int, position: int) -> Ledger:
+        self.next = replace(self.next, ledger=number)
+        self._ledger, self._difference = self._open(number, position), None
+        self._ledger.begin()
+        return self._ledger
+
+    @property
+    def ledger(self) -> Ledger:
+        if self._ledger is None:
+            self._old = self._work_on(self.before.ledger, self.before.applied).at(
+                self.before.applied
+            )
+        assert self._ledger
+        return self._ledger
+
+    @property
+    def has_changes(self) -> bool:
+        return self.is_replayed or self.amends_log or self.ledger.position != self.before.applied
+
+    def follow(self, through: int | None = None) -> None:
+        """Apply the entries that are waiting."""
+        last = self._log.last() if through is None else through
+        for each in self._log.between(self.ledger.position, last):
+            entries.apply(self.ledger, each.id, each.entry)
+
+    def record(self, entry: Entry, report: Report) -> None:
+        """Add an entry that stays in the log only if this write is committed.
+
+        One that changes nothing is kept too, since it would count were another undone; but not
+        if an earlier one says just the same.
+        """
+        packed = stored(entry)
+        id = self._log.append(packed, unless_failed=self.before.commits + 1)
+        self.follow(id - 1)
+        entries.work_out(self.ledger, entry, report)
+        if not self.ledger.unsaved and self._log.holds(packed, before=id):
+            self._log.withdraw(id)
+        else:
+            entries.save(self.ledger, id, entry.heading)
+            report.entry = id
+
+    def undo(self, id: int) -> None:
+        """Cut a copy of the ledger before the entry, and apply the later ones again."""
+        self._old = old = self._open(self.before.ledger, self.before.applied)
+        self._cut, number = old.changed_after(id - 1), self._folder.new_ledger()
+        copy_ledger(self._folder.ledger(self.before.ledger), self._folder.ledger(number))
+        self._work_on(number, id - 1).position = id
+        self._amend({id: None})
+        self.follow()
+
+    def replay(self, through: int, edit: Edit | None = None, leaver: str = "") -> None:
+        """Make a new ledger from the log, perhaps with some entries changed for good."""
+        ledger = self._work_on(self._folder.new_ledger(), 0)
+        changes: dict[int, Stored | None] = {}
+        for each in self._log.between(0, through):
+            entry = each.entry
+            kept = edit(entry, ledger) if edit else entry
+            if kept is not entry:
+                changes[each.id] = stored(kept) if kept else None
+            if kept:
+                entries.apply(ledger, each.id, kept)
+        ledger.position, self.is_replayed = through, True
+        if changes:
+            self._amend(changes, leaver)
+
+    def _amend(self, changes: dict[int, Stored | None], leaver: str = "") -> None:
+        self._log.amend(changes, self.before.commits + 1, leaver)
+        self._amendments = changes
+
+    @property
+    def amends_log(self) -> bool:
+        return bool(self._amendments)
+
+    def entries(self, after: int) -> Iterator[Stored]:
+        """Those that the ledger follows from, as they will be after the commit."""
+        for each in self._log.between(after, self.ledger.position):
+            if kept := self._amendments.get(each.id, each):
+                yield kept._replace(id=each.id, uid=each.uid)
+
+    def difference(self) -> Difference:
+        """From the current graph."""
+        ledger = self.ledger
+        if self._difference is None or self._difference[0] != ledger.position:
+            assert self._old
+            found = difference(self._old, ledger, self._cut | ledger.touched)
+            self._difference = ledger.position, found
+        return self._difference[1]
+
+    def difference_since(self, position: int) -> Difference:
+        ledger = self.ledger
+        return difference(ledger.at(position), ledger, ledger.changed_after(position))
+
+    def _state(self, describes: bool) -> Pointer:
+        is_revised = self.has_changes and not self.is_repair
+        return replace(
+            self.next,
+            revision=self.next.revision + 1 if is_revised else self.next.revision,
+            commits=self.before.commits + 1,
+            applied=self.ledger.position,
+            described=secrets.token_hex(8) if describes else self.next.described,
+            vocabulary=vocabulary(),
+            facts=0,
+            format=FORMAT,
+        )
+
+    def previous(self) -> Snapshot | None:
+        """The current generation, if there is one."""
+        folder = self._folder.generation(self.before.generation)
+        return Snapshot(folder, self.before) if folder.exists() else None
+
+    def scratch(self) -> Path:
+        return self._folder.generation(self._stack.enter_context(self._folder.new_generation()))
+
+    def fresh_draft(self) -> Draft:
+        """With the facts, and no results yet."""
+        draft = self._stack.enter_context(drafting(self._folder, self._state(True), self.models))
+        draft.load(self.ledger)
+        return draft
+
+    def amended_draft(self) -> Draft:
+        """With the facts, and the results as they were."""
+        self._folder.require_hard_links()
+        changes = self.difference()
+        state = self._state(changes.describes)
+        draft = self._stack.enter_context(drafting(self._folder, state, self.models))
+        draft.copy(self._folder.generation(self.before.generation))
+        draft.apply(changes)
+        return draft
+
+    def adopt(self, draft: Draft) -> Difference:
+        """Bring up to date a draft that was made from an earlier state of this ledger."""
+        changes, own = self.difference_since(draft.state.applied), draft.state
+        draft.apply(changes)
+        state = self._state(changes.describes)
+        described = state.described if changes.describes else own.described
+        draft.state = replace(
+            state, generation=own.generation, learnt=own.learnt, described=described
+        )
+        return changes
+
+    def commit(self, draft: Draft) -> None:
+        draft.finish()
+        self.ledger.commit()
+        pointer = draft.state
+        if not self.is_repair:
+            pointer = replace(pointer, mirrors=self._share(self, draft))
+        self._folder.point_to(pointer)
