@@ -12,13 +12,18 @@ import socket
 import subprocess
 import sys
 import threading
+import zlib
 from pathlib import Path
 
 import pytest
 import requests
 
 from api.cli.main import run
+from api.services import feedback
+from api.services.scrobble import sender, submit
 from api.services.stores import open_store
+from kg.formats.listenbrainz import listen_of
+from kg.graphs import role_of
 from kg.store.database import value_of
 from ontology.namespaces import PREFIXES
 
@@ -67,6 +72,54 @@ class Cli:
     def facts(self):
         with self.read() as snapshot:
             return {str(quad.triple) for quad in snapshot.all_facts()}
+
+    def graph(self):
+        """Every quad but the results: what must follow from the log alone."""
+        with self.read() as snapshot:
+            names = [name for name in snapshot.graph_names() if role_of(name) != "results"]
+            return {str(quad) for name in names for quad in snapshot.quads(name)}
+
+    def rebuilt(self, folder):
+        """A copy that keeps nothing but the log."""
+        self("status")
+        ignored = shutil.ignore_patterns("ledgers", "generations")
+        return Cli(shutil.copytree(open_store(str(self.store)).folder, folder, ignore=ignored))
+
+    def log(self):
+        return [json.loads(line) for line in self("log", "--json").splitlines()]
+
+    def iri(self, label):
+        (iri,) = self.column(f"SELECT ?x {{ ?x rdfs:label {json.dumps(label)} ; a [] }}")[-1:]
+        return iri
+
+    def plays(self, listener):
+        query = f"""SELECT ?name (SUM(?n) AS ?all) {{ [] ln:listener/rdfs:label '{listener}' ;
+            co:object/rdfs:label ?name ; co:count ?n }} GROUP BY ?name"""
+        return dict(self.select(query))
+
+    def scrobble(self, listener, *plays):
+        """Each play is an artist, a title, seconds after a fixed moment, and perhaps an MBID."""
+        store, token = open_store(str(self.store)), self.json("token", listener)["token"]
+        for artist, title, seconds, *mbid in plays:
+            metadata = {"artist_name": artist, "track_name": title}
+            metadata["additional_info"] = {"artist_mbids": mbid}
+            row = {"listened_at": 1_700_000_000 + seconds, "track_metadata": metadata}
+            submit(store, token, [listen_of(row, sender(store, token))])
+
+    def tell(self, what, listener, *arguments, **options):
+        """Feedback, as the site's forms give it. Things go by their labels."""
+        if what != "set_weights":
+            arguments = self.iri(arguments[0]), *arguments[1:]
+        store = open_store(str(self.store))
+        getattr(feedback, what)(store, self.iri(listener), *arguments, **options)
+
+    def every_byte(self):
+        """All that the store's files hold, with the log unpacked, in lower case."""
+        store = open_store(str(self.store))
+        store.pointer()
+        entries = [zlib.decompress(each.content) for each in store.log.between(0, store.log.last())]
+        files = [path.read_bytes() for path in store.folder.rglob("*") if path.is_file()]
+        return b"".join([*entries, *files, *map(str.encode, self.graph())]).lower()
 
     def names(self, *arguments):
         return [item["label"] for item in self.json(*arguments)["items"]]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 
-from api.services.publish import catch_up, say
+from api.services.publish import catch_up
 from kg.errors import UserError
 from kg.extraction.activity import rating_of
 from kg.formats.records import Ref
@@ -44,7 +44,7 @@ def _named(facts: Facts, thing: IRI, with_makers: bool = True) -> Named:
 
 
 def _save(store: Store, said: Feedback) -> None:
-    say(store, Entry(Kind.FEEDBACK, [Part([said])]))
+    store.append(Entry(Kind.FEEDBACK, [Part([said])]))
     catch_up(store)
 
 

@@ -11,7 +11,6 @@ from kg.errors import BusyError, DiskError, RemoteError, UserError
 from kg.formats.report import Report
 from kg.identity import absolute
 from kg.log.entry import Entry
-from kg.log.logbook import stored
 from kg.resolution.quads import Difference
 from kg.store.draft import Draft
 from kg.store.embedded import Store
@@ -112,12 +111,6 @@ def record(
     with writing(store, purpose) as write:
         write.record(entry, report)
         publish(write, progress)
-
-
-def say(store: Store, entry: Entry) -> int:
-    """Add a small entry without waiting for any writer. It is on the disk when this returns."""
-    store.pointer()
-    return store.log.append(stored(entry))
 
 
 def take_in_edits(store: Store, progress: Progress = quiet) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from api.services.accounts import Tokens
-from api.services.publish import catch_up, record, say
+from api.services.publish import catch_up, record
 from kg.errors import NotFoundError, UserError
 from kg.formats.records import Listen, Ref
 from kg.formats.report import Report
@@ -46,7 +46,7 @@ def listener_token(store: Store, name: str, *, new: bool = False) -> tuple[IRI, 
     if store.exists() or not _is_name(name.strip()):
         with store.read() as snapshot:
             member = _holder(snapshot, name.strip(), new)
-        say(store, Entry(Kind.TOKEN, [Part([], member)]))
+        store.append(Entry(Kind.TOKEN, [Part([], member)]))
         catch_up(store)
     else:
         member = Ref(name.strip())
@@ -63,7 +63,7 @@ def sender(store: Store, token: str) -> Ref | None:
 
 def submit(store: Store, token: str, listens: Sequence[Listen]) -> None:
     """Returns once the listens are on the disk. Whoever reads next sees them."""
-    id = say(store, Entry(Kind.LISTENS, [Part(listens, listens[0].listener)]))
+    id = store.append(Entry(Kind.LISTENS, [Part(listens, listens[0].listener)]))
     if sender(store, token) is None:
         # Its listener has been forgotten in this very moment.
         store.log.withdraw(id)

@@ -94,6 +94,10 @@ class Logbook:
     def last(self) -> int:
         return int(self._rows("SELECT MAX(id) FROM entries")[0][0] or 0)
 
+    def issued(self) -> int:
+        """The highest id that an entry has ever had."""
+        return int(self._rows("SELECT MAX(seq) FROM sqlite_sequence")[0][0] or 0)
+
     def between(self, after: int, through: int) -> Iterator[Stored]:
         query = f"""SELECT id, uid, heading, content FROM entries
             WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"""
@@ -176,7 +180,8 @@ class Logbook:
                 ).fetchall()
                 database.execute("DELETE FROM entries")
                 database.executemany("INSERT INTO entries VALUES (?, ?, 1, ?, ?)", given)
-                database.execute("UPDATE sqlite_sequence SET seq = MAX(seq, ?)", (applied,))
+                database.execute("DELETE FROM sqlite_sequence")
+                database.execute("INSERT INTO sqlite_sequence VALUES ('entries', ?)", (applied,))
                 database.executemany(
                     "INSERT INTO entries VALUES (NULL, ?, 0, ?, ?)",
                     [row for row in ours if row[0] not in uids],

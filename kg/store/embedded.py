@@ -62,6 +62,16 @@ class Store:
             return self.pointer()
         return pointer
 
+    def _require_log(self, pointer: Pointer) -> None:
+        """A new log would give out ids that the graph has seen, and those entries would be lost."""
+        if self.log.issued() < pointer.applied:
+            raise UserError(f"{self.log.file} is missing or out of date. Restore it from a backup.")
+
+    def append(self, entry: Entry) -> int:
+        """Add an entry without waiting for any writer. It is on the disk when this returns."""
+        self._require_log(self.pointer())
+        return self.log.append(stored(entry))
+
     def is_behind(self) -> bool:
         """Whether the log holds something that the graph does not show yet."""
         applied = self.pointer().applied
@@ -168,6 +178,7 @@ class Store:
     def _restore(self, write: Write) -> bool:
         """Prepare the write that makes the store whole, if it is not."""
         before = write.before
+        self._require_log(before)
         if before.format < FORMAT:
             self._notify(f"Migrating the store to format {FORMAT}")
             self._migrate(write, entry_of_folder(self._folder, before))
@@ -175,16 +186,11 @@ class Store:
             return False
         elif not self._folder.generation(before.generation).exists():
             self._notify("The results were deleted. Run `linernotes train` to make them again")
-            self._replay(write)
+            write.replay(before.applied)
         elif not self._is_whole(before):
             self._notify("Rebuilding the graph from the log")
-            self._replay(write)
+            write.replay(before.applied)
         return write.is_replayed
-
-    def _replay(self, write: Write) -> None:
-        if write.before.applied and not self.log.last():
-            raise UserError(f"{self.log.file} is missing or empty. Restore it from a backup.")
-        write.replay(write.before.applied)
 
     def _migrate(self, write: Write, entry: Entry) -> None:
         self.log.replace([stored(entry, 1)], 1)

@@ -1,11 +1,17 @@
 """One person's way in, and their way out."""
 
 import os
+import plistlib
 import pty
 import threading
+from decimal import Decimal
 
 import pytest
 
+from api.services.forget import forget
+from api.services.scrobble import sender, submit
+from api.services.stores import open_store
+from kg.formats.records import Listen, track_of
 from tests.support import TURTLE, Cli
 
 HISTORY = """artist,track,time
@@ -95,7 +101,7 @@ def test_forgetting_leaves_the_store_as_if_the_listener_had_never_been(
     cli("token", "Xqzzle")
     assert cli.json("forget", "Xqzzle")["tokens"] == 1
     assert cli.facts() == before
-    stored = b"".join(path.read_bytes().lower() for path in cli.store.rglob("*") if path.is_file())
+    stored = cli.every_byte()
     assert b"mingus" in stored
     assert [word for word in (b"xqzzle", b"qwxzyv", b"zzyzx") if word in stored] == []
     assert cli.names("recommend", "2")
@@ -182,3 +188,36 @@ def test_on_a_terminal_forgetting_asks_first(zoe, monkeypatch, options, typed, l
         _, _, said = zoe.run("forget", "Zoë", *options)
     assert ('Forget "Zoë"' in said) == (options == [])
     assert listeners(zoe) == left
+
+
+def test_forgetting_takes_a_library_its_ids_and_its_folders_name_along(cli, small_hetrec, write):
+    cli("import", small_hetrec)
+    before = cli.graph()
+    song = {"Name": "Unplayed", "Artist": "Qwxzyv", "Album": "Tapes", "Genre": "Vrzz"}
+    library = plistlib.dumps({"Tracks": {"1": song, "2": song | {"Artist": "Saxon"}}})
+    write("Zzyzx/Library.xml", library)
+    folder = write("Zzyzx/plays.csv", "artist_id,artist,plays\n1,Qwxzyv,2\n2,Saxon,3\n").parent
+    cli("import", folder, "--user", "Xqzzle")
+    cli("import", write("all.csv", "user,playlist,artist,track\nXqzzle,Wqqw,Monk,Jjxj\n"))
+    cli.tell("rate", "2", "Wqqw", {"overall": Decimal(4)})
+    cli.scrobble("Xqzzle", ("Saxon", "Kkvk", 0))
+    cli("train")
+
+    planned = cli.json("forget", "Xqzzle", "--dry-run")
+    assert cli.json("forget", "Xqzzle") == planned | {"dry_run": False}
+    assert cli.graph() == before
+    stored = cli.every_byte()
+    words = b"xqzzle", b"qwxzyv", b"zzyzx", b"unplayed", b"vrzz", b"wqqw", b"jjxj", b"kkvk"
+    assert [word for word in words if word in stored] == []
+
+
+def test_what_is_sent_while_a_listener_is_being_forgotten_goes_too(sample):
+    token, store = sample.json("token", "Xqzzle")["token"], open_store(str(sample.store))
+
+    def meanwhile(message):
+        if message == "Training again":
+            listen = Listen(sender(store, token), track_of("Kkvk", "Low"), None, "s", 0)
+            submit(store, token, [listen])
+
+    forget(open_store(str(sample.store)), "Xqzzle", meanwhile)
+    assert [word for word in (b"xqzzle", b"kkvk") if word in sample.every_byte()] == []

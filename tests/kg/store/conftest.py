@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import requests
 
+from kg import sparql_client
+from tests.release import unpack_release
 from tests.support import free_port
 
 VIRTUOSO = """[Database]
@@ -30,6 +32,20 @@ ServerThreads = 8
 [SPARQL]
 ResultSetMaxRows = 1000
 """
+
+
+@pytest.fixture(autouse=True)
+def credentials(monkeypatch):
+    monkeypatch.setenv("LINERNOTES_USER", "dba")
+    monkeypatch.setenv("LINERNOTES_PASSWORD", "dba")
+    monkeypatch.setattr(sparql_client, "FIRST_PAUSE", 0.01)
+
+
+@pytest.fixture(scope="session")
+def release_code(require, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    require(unpack_release(folder), "the repository's history does not hold the release")
+    return folder
 
 
 @contextlib.contextmanager

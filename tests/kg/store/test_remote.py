@@ -1,17 +1,20 @@
 """One contract for the embedded store, a real Oxigraph server and a real Virtuoso."""
 
 import json
-import secrets
-import shutil
 import socket
 
 import pytest
 import requests
 from requests.auth import HTTPDigestAuth
 
+from api.services.publish import publish
 from api.services.stores import open_store
-from kg import sparql_client as client
+from kg import sparql_client
 from kg.errors import RemoteError
+from kg.formats.records import Statement
+from kg.formats.report import Report
+from kg.log.entry import Entry, Kind, Part
+from tests.kg.store.servers import as_another_machine, remote
 from tests.support import TURTLE, Cli, Served, assert_adds_up, free_port, web_server
 
 ODD = (
@@ -21,17 +24,6 @@ ODD = (
     dcterms:issued "1957"^^xsd:gYear ; mo:duration "251874"^^xsd:float }"""
 )
 RATINGS = "user,artist,album,overall\nAnn,Saxon,Wheels,4.5\nAnn,Monk,Dream,2\nBo,Saxon,Wheels,4\nBo,Venom,Black,5\n"
-
-
-@pytest.fixture(autouse=True)
-def credentials(monkeypatch):
-    monkeypatch.setenv("LINERNOTES_USER", "dba")
-    monkeypatch.setenv("LINERNOTES_PASSWORD", "dba")
-    monkeypatch.setattr(client, "FIRST_PAUSE", 0.01)
-
-
-def remote(endpoint):
-    return Cli(f"{endpoint}#{secrets.token_hex(4)}")
 
 
 @pytest.fixture(params=["embedded", "oxigraph", "virtuoso"])
@@ -46,13 +38,6 @@ def store(request, tmp_path):
 @pytest.fixture(params=["oxigraph", "virtuoso"])
 def endpoint(request):
     return request.getfixturevalue(request.param)
-
-
-def as_another_machine(cli):
-    """Without its local copy, all that a remote store shows comes from the server."""
-    if "://" in str(cli.store):
-        shutil.rmtree(open_store(cli.store).folder)
-    return cli
 
 
 def update(endpoint, text):
@@ -131,7 +116,15 @@ def test_other_graphs_are_neither_touched_nor_exposed(endpoint, small_hetrec, wr
     for _ in range(2):
         store("train")
     assert ask(endpoint, "SELECT ?o { GRAPH <http://example.org/g> { ?s ?p ?o } }") == ["secret"]
-    assert graphs_of(store) == ["facts", "imported", "models", "ontology", "results"]
+    assert graphs_of(store) == [
+        "entries",
+        "facts",
+        "imported",
+        "logs",
+        "models",
+        "ontology",
+        "results",
+    ]
     with Served(store) as served:
         assert served.get("api/recommend", user="2").status_code == 200
         for query in (
@@ -159,6 +152,72 @@ def test_what_another_tool_adds_to_the_facts_is_trained_on(endpoint, small_hetre
     )
     store("train")
     assert not store.json("recommend", "urn:eve")["fallback"]
+
+
+def test_an_edit_that_changes_no_count_or_length_is_seen_and_nothing_else_is(
+    endpoint, small_hetrec, write
+):
+    store = remote(endpoint)
+    store("import", small_hetrec, write("odd.trig", ODD + " :a :big 123456789012345 ."))
+    store.scrobble("ann", ("Saxon", "Wheels", 0))
+    store("train")
+    assert [entry["kind"] for entry in store.log()] == ["listens", "token", "import"]
+    name = store.store.partition("#")[2]
+    (facts,) = [
+        g
+        for g in ask(endpoint, "SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }")
+        if f"{name}:1:facts:" in g
+    ]
+    label = f"<{store.iri('Saxon')}> <http://www.w3.org/2000/01/rdf-schema#label>"
+    update(endpoint, f"DELETE DATA {{ GRAPH <{facts}> {{ {label} 'Saxon' }} }}")
+    update(endpoint, f"INSERT DATA {{ GRAPH <{facts}> {{ {label} 'Noxas' }} }}")
+    for _ in range(2):
+        store("train")
+    assert as_another_machine(store).plays("ann") == {"Noxas": 1}
+    assert [entry["summary"] for entry in store.log() if entry["kind"] == "edit"] == [
+        "1 triple, 1 removed triple"
+    ]
+    store("undo", store.log()[0]["id"])
+    store("train")
+    assert as_another_machine(store).plays("ann") == {"Saxon": 1}
+
+
+def test_the_log_and_members_graphs_are_on_the_server(store, small_hetrec, write):
+    store("import", small_hetrec)
+    store("train")
+    store.scrobble("ann", ("Saxon", "Wheels", 0), ("Qwxzyv", "Demo", 900))
+    wrong = store.json("import", write("plays.csv", "artist,plays\nMonk,9\n"), "--user", "ann")[
+        "entry"
+    ]
+    store("undo", wrong)
+    before = store.graph(), store.names("recommend", "ann")
+    assert (as_another_machine(store).graph(), store.names("recommend", "ann")) == before
+    store("forget", "ann")
+    assert b"qwxzyv" not in store.every_byte() + as_another_machine(store).every_byte()
+    if "://" in str(store.store):
+        assert graphs_of(store) == ["entries", "facts", "logs", "models", "ontology", "results"]
+
+
+def test_listens_taken_while_the_server_is_away_follow_what_another_machine_wrote(
+    relayed, write, tmp_path, monkeypatch
+):
+    relay, store = relayed
+    headers = {"Authorization": f"Token {store.json('token', 'ann')['token']}"}
+    metadata = {"artist_name": "Saxon", "track_name": "Wheels"}
+    body = {
+        "listen_type": "single",
+        "payload": [{"listened_at": 10**9, "track_metadata": metadata}],
+    }
+    with Served(store) as served:
+        relay.writes_left = -1
+        assert served.request("POST", "1/submit-listens", json=body, headers=headers).ok
+        served.process.kill()
+    relay.writes_left = None
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+        for count in 1, 2, 3:
+            store("import", write("plays.csv", f"artist,plays\nMonk,{count}\n"), "--user", "ann")
+    assert store.plays("ann") == as_another_machine(store).plays("ann") == {"Saxon": 1, "Monk": 3}
 
 
 class Relay:
@@ -226,7 +285,7 @@ def test_a_connection_lost_at_any_write_leaves_the_old_state_or_the_new(relayed,
         ), len(store.facts())
 
     before = state()
-    for writes in range(20):
+    for writes in range(40):
         relay.writes_left = writes
         status = store.run(command, *arguments)[0]
         relay.writes_left = None
@@ -237,7 +296,7 @@ def test_a_connection_lost_at_any_write_leaves_the_old_state_or_the_new(relayed,
     assert writes > 2
     assert [count for _, count in state()[0]] == [20 if command == "train" else 21]
     store("train")
-    assert graphs_of(store) == ["facts", "models", "ontology", "results"]
+    assert graphs_of(store) == ["entries", "facts", "logs", "models", "ontology", "results"]
 
 
 def test_of_two_machines_that_write_at_once_the_second_is_told(
@@ -245,13 +304,13 @@ def test_of_two_machines_that_write_at_once_the_second_is_told(
 ):
     store = remote(oxigraph)
     store("import", small_hetrec)
-    with open_store(store.store).write("a test") as draft:
-        draft.add(["<urn:a> <urn:b> <urn:c> .\n"])
+    with open_store(store.store).write("a test") as write:
+        write.record(Entry(Kind.IMPORT, [Part([Statement("urn:a", "urn:b", "<urn:c>")])]), Report())
         monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
         monkeypatch.setenv("HOME", str(tmp_path / "elsewhere"))
         store("train")
         with pytest.raises(RemoteError, match="Another writer"):
-            draft.publish(())
+            publish(write)
     assert store.names("recommend", "2")
 
 
@@ -276,4 +335,4 @@ def test_a_server_that_is_away_or_silent_is_given_up_on(monkeypatch):
         )
     with web_server(lambda request, body: (503, {}, b"")) as busy:
         assert "503" in Cli(f"{busy.url}/query").fails("status")
-    assert len(busy.requests) == client.ATTEMPTS
+    assert len(busy.requests) == sparql_client.ATTEMPTS

@@ -1,0 +1,81 @@
+"""Triples don't say who brought a piece of music. This works it out from what leads to it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from kg.identity import HERE
+from kg.resolution.ledger import Ledger
+from kg.resolution.nodes import Node
+from ontology.namespaces import DCTERMS, FOAF, LN, MO, SKOS
+
+_MUSIC = tuple(f"{HERE}{kind}/" for kind in ("artist", "album", "track", "tag", "genre"))
+_LINK = re.compile(r"^\S+ <([^>]*)>", re.MULTILINE)
+
+
+class Brought(NamedTuple):
+    gone: set[str]
+    """A listener's own nodes, and the music that is here for nobody else."""
+    sources: set[str]
+    """Sources of ids, often a folder's name, that are on nothing but their music."""
+
+
+def source_of(identifier: str) -> str:
+    return identifier.partition(":")[0]
+
+
+def _linked(node: Node) -> list[str]:
+    return _LINK.findall("\n".join(node.facts))
+
+
+def _reached(start: Iterable[str], leads: Mapping[str, list[str]]) -> set[str]:
+    found, waiting = set[str](), list(start)
+    while waiting:
+        if (iri := waiting.pop()) not in found:
+            found.add(iri)
+            waiting += leads.get(iri, ())
+    return found
+
+
+def _ways(music: Mapping[str, Node]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """From each piece: up to what describes it, and down to an artist's or an album's works."""
+    up: defaultdict[str, list[str]] = defaultdict(list)
+    down: defaultdict[str, list[str]] = defaultdict(list)
+    for key, node in music.items():
+        up[key] += _linked(node.without(MO.track))
+        for track in node.links(MO.track):
+            up[track].append(key)
+            down[key].append(track)
+        for maker in node.links(FOAF.maker):
+            down[maker].append(key)
+    return up, down
+
+
+def only_theirs(ledger: Ledger, own: set[str]) -> Brought:
+    music: dict[str, Node] = {}
+    sources: defaultdict[str, set[str]] = defaultdict(set)
+    by_them, by_others = set[str](), set[str]()
+    for key, node in ledger.nodes():
+        for identifier in node.texts(DCTERMS.identifier):
+            sources[source_of(identifier)].add(key)
+        if key.startswith(_MUSIC):
+            music[key] = node
+        else:
+            (by_them if key in own else by_others).update(_linked(node))
+
+    up, down = _ways(music)
+    reached = _reached(by_them, up) | own
+    private = {name for name, things in sources.items() if things <= reached}
+    wanted = by_others.union(
+        *(music[key].links(MO.track) for key in by_others & music.keys()),
+        *(sources[name] for name in sources.keys() - private),
+        (
+            key
+            for key in music
+            if music[key].texts(LN.catalogued) or music[key].texts(SKOS.prefLabel)
+        ),
+    )
+    staying = _reached(wanted, up)
+    leaving = _reached(_reached(reached - staying, down), up) - staying
+    return Brought(own | (leaving & music.keys()), private)

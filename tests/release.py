@@ -1,0 +1,41 @@
+"""The released version that wrote format 1, run from the repository's history."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+FORMAT_1 = "a83315e"
+
+
+def unpack_release(folder):
+    """False where the history does not hold it, as in a source archive or a shallow clone."""
+    root = Path(__file__).parent.parent
+    packed = subprocess.run(["git", "-C", root, "archive", FORMAT_1], capture_output=True)
+    if packed.returncode == 0:
+        subprocess.run(["tar", "-x", "-C", folder], input=packed.stdout, check=True)
+    return packed.returncode == 0
+
+
+class Release:
+    def __init__(self, code, store):
+        self.code, self.store = code, store
+
+    def python(self, script, *arguments):
+        done = subprocess.run(
+            [sys.executable, "-c", script, *map(str, arguments)],
+            cwd=self.code,
+            env=os.environ | {"PYTHONPATH": str(self.code)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def __call__(self, *arguments):
+        script = "from api.cli.main import main; main()"
+        return self.python(script, *arguments, "--store", self.store)
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
