@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from recommender.arrays import Floats32, Indices
+from recommender.kernels.compiling import compiled
 
 LANES = 16
 """The factors' width must be a multiple of this."""
@@ -99,7 +100,7 @@ def _sweep(
     ), _emit_sweep
 
 
-@njit(nogil=True, cache=True, fastmath=set(_FAST), error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled(*_FAST)
 def solve_short_rows(
     rows: Floats32,
     starts: Indices,
@@ -145,7 +146,7 @@ def solve_short_rows(
                 rows[row, d] += share * fixed[one, d]
 
 
-@njit(nogil=True, cache=True, fastmath=set(_FAST), error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled(*_FAST)
 def improve_long_rows(
     rows: Floats32,
     which: Indices,

@@ -4,33 +4,22 @@ Sparse inputs are tuples in CSR form, (starts, members) or (starts, members, dev
 Deviations have a column per attribute, with NaN where the attribute was left blank.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TypeAlias
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.arrays import Floats, Floats32, Indices
+from recommender.kernels.compiling import compiled, inlined
 
 Members: TypeAlias = NDArray[np.int32]
 Lists: TypeAlias = tuple[Indices, Members]
 RatingLists: TypeAlias = tuple[Indices, Members, Floats]
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _PRODUCT, _LEFT, _RIGHT, _RATERS = range(4)
 
 
-def _compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def _inlined(function: _Function) -> _Function:
-    """For inner loops, where a call would count references to each array, atomically."""
-    return cast(_Function, numba.njit(inline="always", error_model="numpy")(function))
-
-
-@_inlined
+@inlined
 def _add_rater(sums: Floats, at: int, left: Floats, i: int, right: Floats, j: int) -> None:
     """Add one listener's two ratings, left[i] and right[j], to the sums of Eq. 1."""
     for attribute in range(left.shape[1]):
@@ -42,7 +31,7 @@ def _add_rater(sums: Floats, at: int, left: Floats, i: int, right: Floats, j: in
             sums[at, attribute, _RATERS] += 1.0
 
 
-@_inlined
+@inlined
 def _cosine(sums: Floats, at: int, attribute: int, shrinkage: float) -> float:
     """Eq. 1, times n / (n + shrinkage) for n co-raters. NaN where it is undefined."""
     lengths = sums[at, attribute, _LEFT] * sums[at, attribute, _RIGHT]
@@ -52,13 +41,13 @@ def _cosine(sums: Floats, at: int, attribute: int, shrinkage: float) -> float:
     return float(sums[at, attribute, _PRODUCT] / np.sqrt(lengths) * raters / (raters + shrinkage))
 
 
-@_compiled
+@compiled()
 def _jaccard(common: float, left_total: float, right_total: float) -> float:
     """Eq. 3. Two playlists with no descriptions have nothing in common."""
     return common / max(left_total + right_total - common, 1e-300)
 
 
-@_compiled
+@compiled()
 def rating_similarities(
     raters: RatingLists, listeners: int, left: Indices, right: Indices, shrinkage: float
 ) -> Floats:
@@ -82,7 +71,7 @@ def rating_similarities(
     return result
 
 
-@_compiled
+@compiled()
 def _intersect(described: Lists, playlist: int, other: int, found: Members) -> int:
     """Write the descriptions that two playlists share to found, and count them."""
     starts, members = described
@@ -97,7 +86,7 @@ def _intersect(described: Lists, playlist: int, other: int, found: Members) -> i
     return count
 
 
-@_compiled
+@compiled()
 def semantic_similarities(
     described: Lists, weights: Floats, totals: Floats, left: Indices, right: Indices
 ) -> Floats:
@@ -114,7 +103,7 @@ def semantic_similarities(
     return result
 
 
-@_compiled
+@compiled()
 def first_shared(described: Lists, playlist: int, other: int, count: int) -> Members:
     """The lowest-numbered descriptions that two playlists share."""
     starts = described[0]
@@ -122,7 +111,7 @@ def first_shared(described: Lists, playlist: int, other: int, count: int) -> Mem
     return found[: min(count, _intersect(described, playlist, other, found))]
 
 
-@_compiled
+@compiled()
 def _strongest(strengths: Floats, chosen: Members) -> int:
     """Fill chosen with the positions of the highest positive values, and count them."""
     count, bar = 0, 0.0
@@ -141,7 +130,7 @@ def _strongest(strengths: Floats, chosen: Members) -> int:
     return count
 
 
-@_compiled
+@compiled()
 def _sum_descriptions(
     playlist: int, described: Lists, holders: Lists, weights: Floats, common: Floats
 ) -> None:
@@ -154,7 +143,7 @@ def _sum_descriptions(
             common[np.uint32(other)] += weight
 
 
-@_compiled
+@compiled()
 def _sum_ratings(
     playlist: int,
     raters: RatingLists,
@@ -188,7 +177,7 @@ def _sum_ratings(
     return count
 
 
-@_inlined
+@inlined
 def _mean_and_highest(
     sums: Floats, at: int, weights: Floats, shrinkage: float
 ) -> tuple[float, float]:
@@ -203,7 +192,7 @@ def _mean_and_highest(
     return (total / weight if weight > 0.0 else 0.0), highest
 
 
-@_compiled
+@compiled()
 def link_block(
     first: int,
     ratings: tuple[RatingLists, RatingLists, Floats, float],
