@@ -1,7 +1,7 @@
 """What DBpedia's genres, labels and associated acts do to accuracy on HetRec's fixed split."""
 
-from benchmarks.dbpedia import dbpedia_graph, endpoint
 from benchmarks.support import data, hetrec_store, run
+from tests.kg.sources.dbpedia import dbpedia_graph, endpoint
 
 
 def main():

@@ -3,9 +3,9 @@ from urllib.parse import parse_qs
 import pyoxigraph as ox
 import pytest
 
-from api.services import enrich as enriching
-from benchmarks.dbpedia import dbpedia_graph, endpoint
-from kg import sparql_client as client
+from api.services import enrich
+from kg import sparql_client
+from tests.kg.sources.dbpedia import dbpedia_graph, endpoint
 from tests.support import TURTLE, web_server
 
 MBID, SHARED = "11111111-1111-1111-1111-111111111111", "22222222-2222-2222-2222-222222222222"
@@ -117,12 +117,12 @@ def test_a_corrected_mapping_replaces_what_the_wrong_one_brought(store, web, wri
 
 def test_it_waits_as_told_and_resumes_where_it_stopped(store, web, write, monkeypatch):
     pauses = []
-    monkeypatch.setattr(client.time, "sleep", pauses.append)
-    monkeypatch.setattr(enriching, "BATCH", 1)
+    monkeypatch.setattr(sparql_client.time, "sleep", pauses.append)
+    monkeypatch.setattr(enrich, "BATCH", 1)
     web.trouble = lambda query: "Venom" in query and (429, {"Retry-After": "7"}, b"")
     mapping = write("map.tsv", MAPPING)
     assert "429" in store.fails("enrich", web.url, "--mapping", mapping)
-    assert pauses == [7] * (client.ATTEMPTS - 1)
+    assert pauses == [7] * (sparql_client.ATTEMPTS - 1)
     web.queries, web.trouble = [], lambda query: None
     assert store.json("enrich", web.url, "--mapping", mapping)["done before"] == 2
     assert not [query for query in web.queries if "Saxon" in query]
