@@ -3,25 +3,53 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from urllib.parse import urlencode
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
 from urllib.request import Request
 
 import pyoxigraph as ox
 
 from kg.errors import RemoteError, UserError
 from kg.identity import mint
-from kg.sparql_client import Binding, Client, checked_address
+from kg.sparql_client import Binding, Client, StatusError, checked_address
 from ontology.namespaces import IRI, XSD
 from ontology.syntax import Term
 from queries.binder import substitute
 
 PAGE_ROWS = 200_000
 UPLOAD_BYTES = 4_000_000
-_KNOWN = {
-    "/query": ("/update", "/store"),  # Oxigraph
-    "/sparql": ("/sparql-auth", "/sparql-graph-crud-auth"),  # Virtuoso
-}
-_VARIABLES = "LINERNOTES_UPDATE_URL", "LINERNOTES_GRAPH_STORE_URL"
+_NOT_THERE = 404, 405
+_NAME_THEM = (
+    "To write to this server, set LINERNOTES_UPDATE_URL and LINERNOTES_GRAPH_STORE_URL "
+    "to its addresses for updates and for the Graph Store Protocol."
+)
+
+
+class _Writing(NamedTuple):
+    """One of the two ways to write, and the last part of its address on each known server."""
+
+    variable: str
+    fuseki: str
+    oxigraph: str
+    virtuoso: str
+
+
+_UPDATES = _Writing("LINERNOTES_UPDATE_URL", "update", "update", "sparql-auth")
+_GRAPHS = _Writing("LINERNOTES_GRAPH_STORE_URL", "data", "store", "sparql-graph-crud-auth")
+
+
+def _guesses(endpoint: str, writing: _Writing) -> list[str]:
+    """The likeliest first. Fuseki's addresses lie under a data set's name, and the others' at the
+    root, but a proxy may put those under a prefix too.
+    """
+    parts = urlsplit(endpoint)
+    server, path = f"{parts.scheme}://{parts.netloc}", parts.path.rstrip("/")
+    parent, _, last = path.rpartition("/")
+    other = {"query": writing.oxigraph, "sparql": writing.virtuoso}.get(last)
+    if other is None:
+        return [f"{server}{path}/{writing.fuseki}"]
+    names = (writing.fuseki, other) if parent else (other, writing.fuseki)
+    return [f"{server}{parent}/{name}" for name in dict.fromkeys(names)]
 
 
 def _timeout() -> float:
@@ -33,40 +61,60 @@ def _timeout() -> float:
 
 class RemoteGraphs:
     def __init__(self, endpoint: str, notify: Callable[[str], None]) -> None:
-        user, password = (os.environ.get(f"LINERNOTES_{name}", "") for name in ("USER", "PASSWORD"))
+        user, password, token = (
+            os.environ.get(f"LINERNOTES_{name}", "") for name in ("USER", "PASSWORD", "TOKEN")
+        )
+        if user and token:
+            raise UserError("Set either LINERNOTES_USER or LINERNOTES_TOKEN, not both.")
+        credentials = (user, password) if user else None
         self._client = Client(
-            endpoint, _timeout(), notify, credentials=(user, password) if user else None
+            endpoint, _timeout(), notify, credentials=credentials, token=token.strip()
         )
         self._notify = notify
-
-    def _address(self, which: int) -> str:
-        """Of updates (0) or of the graph store (1)."""
-        if given := os.environ.get(_VARIABLES[which]):
-            return checked_address(given)
-        root, _, last = self._client.endpoint.rstrip("/").rpartition("/")
-        if f"/{last}" not in _KNOWN:
-            raise UserError(f"To write to this server, set {' and '.join(_VARIABLES)}.")
-        return root + _KNOWN[f"/{last}"][which]
+        self._found: dict[_Writing, str] = {}
+        """The guesses that have proved right."""
 
     def select(self, name: str, **terms: Term) -> list[dict[str, str]]:
         rows = self._client.select(substitute(f"remote/{name}", **terms))
         return [{key: cell["value"] for key, cell in row.items()} for row in rows]
 
-    def _write(self, request: Request) -> None:
-        """Changing a large graph takes a server far longer than answering a query."""
-        self._client.send(request, 15 * self._client.timeout)
+    def _write(self, writing: _Writing, request_to: Callable[[str], Request]) -> None:
+        known = os.environ.get(writing.variable) or self._found.get(writing)
+        addresses = [checked_address(known)] if known else _guesses(self._client.endpoint, writing)
+        for address in addresses:
+            request = request_to(address)
+            try:
+                # Changing a large graph takes a server far longer than answering a query.
+                self._client.send(request, 15 * self._client.timeout)
+            except StatusError as error:
+                if known or error.status not in _NOT_THERE:
+                    raise
+                status = error.status
+            else:
+                self._found[writing] = address
+                return
+        raise StatusError(f"{' and '.join(addresses)}: status {status}. {_NAME_THEM}", status)
 
     def update(self, name: str, **terms: Term) -> None:
-        text = substitute(f"remote/{name}.ru", **terms)
-        self._write(
-            Request(self._address(0), text.encode(), {"Content-Type": "application/sparql-update"})
-        )
+        body = substitute(f"remote/{name}.ru", **terms).encode()
+        headers = {"Content-Type": "application/sparql-update"}
+        self._write(_UPDATES, lambda address: Request(address, body, headers))
 
-    def _graph_address(self, graph: str) -> str:
-        return f"{self._address(1)}?{urlencode({'graph': graph})}"
+    def _to_graph(self, graph: str, method: str, turtle: bytes | None = None) -> None:
+        def request_to(address: str) -> Request:
+            target = f"{address}{'&' if '?' in address else '?'}{urlencode({'graph': graph})}"
+            headers = {"Content-Type": "text/turtle"} if turtle else {}
+            return Request(target, turtle, headers, method=method)
+
+        self._write(_GRAPHS, request_to)
 
     def delete(self, graph: str) -> None:
-        self._write(Request(self._graph_address(graph), method="DELETE"))
+        """Deleting what is gone succeeds."""
+        try:
+            self._to_graph(graph, "DELETE")
+        except StatusError as error:
+            if error.status != 404:
+                raise
 
     def upload(self, graph: str, lines: Iterable[str]) -> None:
         """Add lines of N-Triples, which is also Turtle, the one syntax that every server takes."""
@@ -79,9 +127,7 @@ class RemoteGraphs:
             if not body:
                 return
             self._notify(f"Uploading: {sent:,} triples")
-            self._write(
-                Request(self._graph_address(graph), bytes(body), {"Content-Type": "text/turtle"})
-            )
+            self._to_graph(graph, "POST", bytes(body))
 
     def count(self, graph: str) -> int:
         return int(self.select("count", graph=IRI(graph))[0]["triples"])
