@@ -8,6 +8,7 @@ BENCHMARKS = {
     "pipeline": ["pipeline"],
     "tenfold": ["pipeline", "--tenfold"],
     "serving": ["serving"],
+    "scrobbling": ["scrobbling"],
     "listens": ["listens"],
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],

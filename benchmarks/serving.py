@@ -39,7 +39,7 @@ def load(port, paths, accept):
 
 
 def main():
-    with hetrec_store() as store, serving(store) as (port, token):
+    with hetrec_store() as store, serving(store) as (port, token, _):
         time.sleep(2)  # The server loads its models as it starts.
         rows = ask("query", "SELECT ?who { [] rec:for ?who }", "--store", store)["results"][
             "bindings"

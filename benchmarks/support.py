@@ -75,7 +75,7 @@ def hetrec_store(trained=True):
 
 @contextlib.contextmanager
 def serving(store):
-    """Yields the port and the operator's token."""
+    """Yields the port, the operator's token and the process's id."""
     with subprocess.Popen(
         [COMMAND, "serve", "--port", "0", "--store", store], stderr=subprocess.PIPE, text=True
     ) as server:
@@ -86,6 +86,6 @@ def serving(store):
             next(
                 line for line in server.stderr if line.startswith("The store ") and "token" in line
             )
-            yield int(found[2]), found[1]
+            yield int(found[2]), found[1], server.pid
         finally:
             server.terminate()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from api.services.progress import Progress, quiet
-from api.services.publish import record
+from api.services.publish import catch_up, record
 from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
 from kg.formats.report import ImportOptions, Report
@@ -62,6 +62,8 @@ def _import(store: Store, entry: Entry, report: Report, progress: Progress) -> R
         progress("Writing the facts")
         record(store, "an import", entry, report, progress)
     elif store.exists():
+        if store.is_behind():
+            catch_up(store)
         with store.reading_ledger() as (ledger, _):
             work_out(ledger, entry, report)
     else:

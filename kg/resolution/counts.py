@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 
 from kg.formats.records import Plays
 from kg.identity import HERE, digest, local
@@ -12,6 +13,9 @@ from ontology.namespaces import CO, LN
 
 _COUNTS = "counts"
 """Noted on a member, with each source that they have totals from."""
+
+
+_count = lru_cache(maxsize=10_000)(partial(fact, CO.count))
 
 
 def _counter(listener: str, credit: str, source: str) -> str:
@@ -56,7 +60,7 @@ def _set_count(
     tracks: Iterable[str],
 ) -> None:
     ledger, key = context.ledger, _counter(listener, local(artist, HERE), source)
-    facts = [fact(CO.count, total.plays), link(CO.object, artist), link(LN.listener, listener)]
+    facts = [_count(total.plays), link(CO.object, artist), link(LN.listener, listener)]
     facts += [link(LN.includes, track) for track in tracks]
     if total.last:
         facts.append(fact(LN.lastPlayed, total.last))

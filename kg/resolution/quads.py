@@ -54,8 +54,10 @@ def _triples(key: str, node: Node, home: str) -> set[Block]:
 
 
 def blocks(nodes: Iterable[tuple[str, Node]], members: Container[str]) -> Iterator[Block]:
+    shared = _GRAPHS.facts
     for key, node in nodes:
-        text, home = ";".join(node.facts), _home(key, node, members)
+        is_plain = node.owner not in members and not key.startswith(ENTRIES)
+        text, home = ";".join(node.facts), shared if is_plain else _home(key, node, members)
         if "\t" in text or ";^" in text or text.startswith("^"):
             yield from _triples(key, node, home)
         elif text:

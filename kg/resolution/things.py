@@ -71,7 +71,9 @@ class Things:
     def __init__(self, context: Context) -> None:
         self._context, self._ledger = context, context.ledger
         self._registers = {kind: Register(context, kind) for kind in CLASSES}
-        self._artists: Counter[Mention] = Counter()
+        self._artists: Counter[tuple[Ref, str]] = Counter()
+        self._artist_iris: dict[tuple[Ref, str], str] = {}
+        self._credits: dict[tuple[Ref, str], list[str]] = {}
         self._works: Counter[tuple[Album | Track, str]] = Counter()
         self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
         self._described: dict[tuple[Thing, str], str] = {}
@@ -82,7 +84,7 @@ class Things:
         self._genre = cache(self._genre_of)
 
     def mention_artist(self, ref: Ref, speaker: str, times: int = 1) -> None:
-        self._artists[_artist(ref, speaker)] += times
+        self._artists[ref, speaker if ref.mbid else ""] += times
 
     def mention(self, thing: Thing, speaker: str, times: int = 1) -> None:
         if isinstance(thing, Artist):
@@ -106,7 +108,14 @@ class Things:
         return speaker if any(ref.mbid for ref in refs) else ""
 
     def settle(self) -> None:
-        self._place("artist", self._artists)
+        artists = {key: _artist(*key) for key in self._artists}
+        self._place("artist", Counter({artists[key]: n for key, n in self._artists.items()}))
+        for key, mention in artists.items():
+            iri = self._artist_iris[key] = self._iris["artist"][mention]
+            named = self._registers["artist"].named[mention]
+            credits = [local(named, HERE) if named != iri else "", mention.ref.mbid]
+            if any(credits):
+                self._credits[key] = list(filter(None, credits))
         works: dict[str, Counter[Mention]] = {"album": Counter(), "track": Counter()}
         for (work, speaker), times in self._works.items():
             works[_kind(work)][self._work(work, speaker)] += times
@@ -131,13 +140,11 @@ class Things:
         return Mention(work.ref, within, speaker if work.ref.mbid else "")
 
     def artist(self, ref: Ref, speaker: str) -> str:
-        return self._iris["artist"][_artist(ref, speaker)]
+        return self._artist_iris[ref, speaker if ref.mbid else ""]
 
     def other_credits(self, ref: Ref, speaker: str) -> list[str]:
         """What an earlier count or tagging of this artist may have been keyed by instead."""
-        named = self._registers["artist"].named[_artist(ref, speaker)]
-        credits = [] if named == self.artist(ref, speaker) else [local(named, HERE)]
-        return [*credits, ref.mbid] if ref.mbid else credits
+        return self._credits.get((ref, speaker if ref.mbid else ""), []) if self._credits else []
 
     def describe(self, thing: Thing, speaker: str) -> str:
         """A thing's IRI. What the record says of it, but for a playlist's slots, is kept."""

@@ -25,7 +25,7 @@ SMALL = 20_000
 
 UNMERGED_LOADS = 4
 """The files of more bulk loads than this are merged, or look-ups would slow down. Merging takes
-as long as loading, and leaves a small database's files without compression."""
+as long as loading, and Oxigraph leaves a small database's merged files uncompressed."""
 
 Published: TypeAlias = tuple[str, Sequence[str]]
 """Whose some results are, if anyone's, and their lines of N-Triples."""
@@ -108,7 +108,8 @@ class Draft(Facts):
         return self.models
 
     def tidy(self) -> None:
-        if self._loads > UNMERGED_LOADS:
+        """Members' listens would set off the merging anyway, and then hold up their lists."""
+        if self._loads > (1 if self._of_members and self.has_new_models else UNMERGED_LOADS):
             self._database.optimize()
         self._loads = 0
 

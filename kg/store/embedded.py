@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from kg.errors import BusyError, DiskError, UserError
+from kg.errors import DiskError, UserError
 from kg.log.entry import Entry
 from kg.log.logbook import Logbook, stored
 from kg.resolution.ledger import Ledger
@@ -197,11 +197,11 @@ class Store:
         write.next = replace(write.next, learnt=1)
         write.replay(1)
 
-    def _share(self, write: Write, draft: Draft) -> str:
-        """Given a finished draft before it becomes current; returns the remote commit."""
-        return write.before.mirrors
+    def _share(self, write: Write, draft: Draft) -> Pointer:
+        """Given a finished draft before it becomes current; returns the pointer to it."""
+        return draft.state
 
-    def purge(self, patience: float = 60) -> None:
+    def purge(self, patience: float = 600) -> None:
         """Wait until the readers of older generations have left, and delete those."""
         self._open, deadline = None, time.monotonic() + patience
         while True:
@@ -209,5 +209,9 @@ class Store:
                 if self._folder.sweep():
                     return
             if time.monotonic() > deadline:
-                raise BusyError("a reader of an older state, which a later write will delete")
+                raise UserError(
+                    "That is done, but a query or a training still reads an older state of the "
+                    "store. The first write after it has ended deletes that."
+                )
+            self._notify("Waiting for the readers of an older state")
             time.sleep(0.2)

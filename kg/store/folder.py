@@ -48,7 +48,8 @@ class Pointer:
     vocabulary: str = ""
     """A digest of the ontology, the genre scheme and the rules that the graph was made with."""
     mirrors: str = ""
-    """For the local copy of a remote store, the remote commit that it holds."""
+    mirrored_models: str = ""
+    """For the local copy of a remote store, the remote commit and the models that it holds."""
     facts: int = 0
     """In a store of format 1 that is yet to be migrated, the folder of its facts."""
     format: int = FORMAT

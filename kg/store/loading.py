@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 
 import pyoxigraph as ox
 
@@ -59,19 +61,17 @@ def _chunks(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 
 
 def bulk_load(database: ox.Store, blocks: Iterable[Block], base: str | None = None) -> int:
-    """One chunk is loaded while the next is being written out. Returns how many there were."""
-    chunks = 0
+    """Chunks are loaded side by side, while the next are written out. Returns how many there were.
+
+    They start together because the database starts to merge its files once one has arrived.
+    """
+    texts, chunks = (_trig(chunk, base) for chunk in _chunks(blocks)), 0
+    load = partial(database.bulk_load, format=ox.RdfFormat.TRIG, lenient=True)
     with ThreadPoolExecutor(LOADERS) as loaders:
-        loading: list[Future[None]] = []
-        for chunk in _chunks(blocks):
-            text = _trig(chunk, base)
-            chunk.clear()
-            if len(loading) == LOADERS:
-                loading.pop(0).result()
-            loading.append(
-                loaders.submit(database.bulk_load, text, ox.RdfFormat.TRIG, lenient=True)
-            )
-            chunks += 1
-        for pending in loading:
-            pending.result()
+        loading: Iterable[None] = ()
+        while ready := list(islice(texts, LOADERS)):
+            list(loading)
+            loading, chunks = loaders.map(load, ready), chunks + len(ready)
+            del ready
+        list(loading)
     return chunks

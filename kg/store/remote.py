@@ -21,6 +21,7 @@ from kg.errors import BusyError, RemoteError, UserError
 from kg.graphs import Graphs, role_of
 from kg.identity import digest
 from kg.log.entry import Entry
+from kg.log.logbook import Stored
 from kg.resolution import RULES
 from kg.store import loading, remote_files
 from kg.store.draft import Draft
@@ -132,26 +133,44 @@ class RemoteStore(Store):
 
     def _download(self, write: Write, state: State) -> None:
         """The log and the models. Making the graph from them is quicker than fetching it."""
-        write.models = write.scratch() / "models"
-        write.models.mkdir()
-        for name, data in remote_files.files_of(self._triples(state, _MODELS)).items():
-            (write.models / name).write_bytes(data)
+        models = state.graphs.get(_MODELS, "")
         write.next = replace(
             write.next,
             base=state.base,
             revision=state.revision,
             learnt=state.learnt,
             mirrors=state.id,
+            mirrored_models=models,
         )
+        is_current = write.before.mirrored_models == models and write.models.exists()
+        if not is_current:
+            write.models = write.scratch() / "models"
+            write.models.mkdir()
+            for name, data in remote_files.files_of(self._triples(state, _MODELS)).items():
+                (write.models / name).write_bytes(data)
         if state.format < FORMAT:
             entry = entry_of_quads(self._facts(state), state.base, self.folder)
             self._require_unchanged(state)
             self._migrate(write, entry)
+            return
+        entries = remote_files.entries_of(self._triples(state, _ENTRIES))
+        self._require_unchanged(state)
+        has_grown = is_current and self._only_adds(write.before, state, entries)
+        self.log.replace(entries, state.applied)
+        if has_grown:
+            write.follow(state.applied)
+            write.ledger.position = state.applied
         else:
-            entries = remote_files.entries_of(self._triples(state, _ENTRIES))
-            self._require_unchanged(state)
-            self.log.replace(entries, state.applied)
             write.replay(state.applied)
+
+    def _only_adds(self, ours: Pointer, state: State, entries: list[Stored]) -> bool:
+        """Whether the server's log is the one that our graph follows from, and more."""
+        start = [entry for entry in entries if entry.id <= ours.applied]
+        return (
+            state.applied > ours.applied
+            and self._is_whole(ours)
+            and start == list(self.log.between(0, ours.applied))
+        )
 
     def _require_unchanged(self, state: State) -> None:
         if self._remote.state() != state:
@@ -171,7 +190,7 @@ class RemoteStore(Store):
                     if self._remote.state() == state:
                         return found
 
-    def _share(self, write: Write, draft: Draft) -> str:
+    def _share(self, write: Write, draft: Draft) -> Pointer:
         old, remote, pointer = self._state, self._remote, draft.state
         ours, keys = Snapshot(draft.folder, pointer), _keys(pointer.base)
         anew = old is None or write.is_replayed or old.vocabulary != pointer.vocabulary
@@ -226,4 +245,4 @@ class RemoteStore(Store):
             remote.finish(new)
         except RemoteError as error:
             self._notify(f"Saved, but the next write must tidy the server up ({error})")
-        return new.id
+        return replace(pointer, mirrors=new.id, mirrored_models=graphs[_MODELS])

@@ -49,7 +49,7 @@ class Write:
         folder: StoreFolder,
         log: Logbook,
         stack: ExitStack,
-        share: Callable[["Write", Draft], str],
+        share: Callable[["Write", Draft], Pointer],
     ) -> None:
         self._folder, self._log, self._stack, self._share = folder, log, stack, share
         self.before = folder.pointer() or Pointer()
@@ -117,7 +117,9 @@ class Write:
         self._old = old = self._open(self.before.ledger, self.before.applied)
         self._cut, number = old.changed_after(id - 1), self._folder.new_ledger()
         copy_ledger(self._folder.ledger(self.before.ledger), self._folder.ledger(number))
-        self._work_on(number, id - 1).position = id
+        ledger = self._work_on(number, min(id - 1, old.position))
+        self.follow(id - 1)
+        ledger.position = id
         self._amend({id: None})
         self.follow()
 
@@ -214,7 +216,4 @@ class Write:
     def commit(self, draft: Draft) -> None:
         draft.finish()
         self.ledger.commit()
-        pointer = draft.state
-        if not self.is_repair:
-            pointer = replace(pointer, mirrors=self._share(self, draft))
-        self._folder.point_to(pointer)
+        self._folder.point_to(draft.state if self.is_repair else self._share(self, draft))

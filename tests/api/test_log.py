@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from api.services import models
+from api.services.publish import publish
 from api.services.settings import Settings
 from api.services.stores import open_store
 from api.services.train import train
@@ -47,6 +48,14 @@ def test_a_play_that_an_undone_import_shadowed_comes_back(cli, write):
     cli("undo", first)
     assert cli.column("SELECT ?t { [] ln:playedAt ?t }") == ["2023-11-14T22:13:20Z"]
     assert cli.plays("ann") == {"Low": 1}
+
+
+def test_undoing_an_entry_that_still_waits_keeps_those_before_it(cli):
+    cli.scrobble("ann", ("Low", "Lies", 0), ("Monk", "Dream", 900), ("Lush", "Deluxe", 1800))
+    with open_store(str(cli.store)).write("an undo") as write:
+        write.undo(3)
+        publish(write)
+    assert cli.plays("ann") == {"Low": 1, "Lush": 1}
 
 
 def test_a_rating_outlasts_the_undoing_and_redoing_of_the_import_that_brought_its_album(cli, write):

@@ -8,7 +8,9 @@ import requests
 from requests.auth import HTTPDigestAuth
 
 from api.services.publish import publish
+from api.services.settings import Settings
 from api.services.stores import open_store
+from api.services.train import train
 from kg import sparql_client
 from kg.errors import RemoteError
 from kg.formats.records import Statement
@@ -312,6 +314,24 @@ def test_of_two_machines_that_write_at_once_the_second_is_told(
         with pytest.raises(RemoteError, match="Another writer"):
             publish(write)
     assert store.names("recommend", "2")
+
+
+def test_a_training_goes_on_past_what_another_machine_adds(
+    oxigraph, small_hetrec, write, tmp_path, monkeypatch
+):
+    store, steps = remote(oxigraph), []
+    store("import", small_hetrec)
+
+    def meanwhile(message):
+        steps.append(message)
+        if message == "Publishing":
+            with monkeypatch.context() as elsewhere:
+                elsewhere.setenv("XDG_DATA_HOME", str(tmp_path / "elsewhere"))
+                store("import", write("plays.csv", "artist,plays\nSaxon,3\n"), "--user", "ann")
+
+    train(open_store(store.store), Settings(), meanwhile)
+    assert steps.count("Publishing") == 1
+    assert "Venom" in as_another_machine(store).names("recommend", "ann")
 
 
 def test_credentials_appear_in_no_error(virtuoso, small_hetrec, monkeypatch):
