@@ -14,7 +14,7 @@ from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, remembered
 from ontology.namespaces import DC, DCTERMS, FOAF, IRI, MO, PBO, RDF, RDFS, SKOS, TAGS
 from ontology.syntax import is_iri
-from queries.binder import bind
+from queries.binder import bind, substitute
 
 _NAMING = (RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title)
 _labels = remembered(lambda facts: dict[str, str]())
@@ -47,6 +47,15 @@ _ROLES = {
 }
 
 
+def _names(
+    facts: Facts, property: IRI, things: Iterable[IRI] | None = None
+) -> list[tuple[str, str]]:
+    """Things with their names under one property, plain and English ones first."""
+    rows = facts.select(bind("lookup/names", property=[property], thing=things))
+    ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
+    return [(thing, name) for _, name, thing in sorted(ranked)]
+
+
 def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str, str]:
     """Each named thing's best name: its label before any other, and plain or English text first."""
     labels: dict[str, str] = {}
@@ -54,9 +63,7 @@ def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str
     for property in _NAMING:
         if missing == set():
             break
-        rows = facts.select(bind("lookup/names", property=[property], thing=missing))
-        ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
-        for _, name, thing in sorted(ranked):
+        for thing, name in _names(facts, property, missing):
             labels.setdefault(thing, name)
         missing = missing and missing - labels.keys()
     return labels
@@ -114,11 +121,24 @@ class _NameIndex:
     """Every name in the facts, under its search key."""
 
     def __init__(self, facts: Facts) -> None:
-        self.labels = stated_labels(facts)
-        _labels(facts).update(self.labels)
+        self.labels: dict[str, str] = {}
         self.things: defaultdict[str, list[str]] = defaultdict(list)
-        for thing, label in self.labels.items():
-            self.things[search_key(label)].append(thing)
+        """By their best name."""
+        self.also: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        """The few that have other names, each with such a name."""
+        for property in _NAMING:
+            for thing, name in _names(facts, property):
+                if thing not in self.labels:
+                    self.labels[thing] = name
+                    self.things[search_key(name)].append(thing)
+                elif name != self.labels[thing]:
+                    self.also[search_key(name)].append((thing, name))
+        _labels(facts).update(self.labels)
+
+    def named(self, key: str) -> list[tuple[str, str]]:
+        """The things that have any name with this search key, each with that name."""
+        best = [(thing, self.labels[thing]) for thing in self.things.get(key, ())]
+        return best + self.also.get(key, [])
 
     def containing(self, text: str, limit: int) -> list[str]:
         """Things whose name holds every word: equal names first, then those that start so."""
@@ -135,7 +155,8 @@ name_index = remembered(_NameIndex)
 def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
     """The one thing in one of these roles that has this IRI or label.
 
-    The exact label wins, then one that differs in case, then one that differs in accents.
+    The exact label wins, then one that differs in case, then one that differs in accents,
+    then a second name.
     """
 
     def fitting(things: Iterable[str]) -> list[str]:
@@ -149,6 +170,7 @@ def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
         index = name_index(facts)
         alike = fitting(index.things.get(search_key(text), ()))
         matches = [key for key in alike if name_key(index.labels[key]) == name_key(text)] or alike
+        matches = matches or fitting(thing for thing, _ in index.also.get(search_key(text), ()))
         if not matches:
             close = difflib.get_close_matches(
                 search_key(text), list(index.things), n=8, cutoff=0.75
@@ -169,28 +191,40 @@ def _only(matches: list[str], text: str, what: str) -> IRI:
     return IRI(matches[0])
 
 
-def _labelled(facts: Facts, things: Iterable[str], role: Role) -> dict[str, str]:
-    labels = name_index(facts).labels
-    return {thing: labels[thing] for thing, own in roles_of(facts, things).items() if role in own}
+def _in_role(facts: Facts, things: Iterable[str], role: Role) -> set[str]:
+    return {thing for thing, own in roles_of(facts, things).items() if role in own}
 
 
 def near_names(facts: Facts, text: str, role: Role) -> list[str]:
-    """The labels in this role that `text` may be a slip for, the nearest first."""
+    """The names in this role that `text` may be a slip for, or be short for; the nearest first."""
     index, key = name_index(facts), search_key(text)
-    close = difflib.get_close_matches(key, list(index.things), n=200, cutoff=0.75)
-    labels = _labelled(facts, (thing for name in close for thing in index.things[name]), role)
-    return sorted(set(labels.values()), key=lambda label: (close.index(search_key(label)), label))
+    keys = list(dict.fromkeys([*index.things, *index.also]))
+    close = difflib.get_close_matches(key, keys, n=200, cutoff=0.75)
+    longer = sorted((name for name in keys if f" {key} " in f" {name} "), key=len)
+    named = [pair for name in (*close, *longer) for pair in sorted(index.named(name))]
+    fitting = _in_role(facts, (thing for thing, _ in named), role)
+    return list(dict.fromkeys(name for thing, name in named if thing in fitting))
 
 
 def find_exactly(facts: Facts, text: str, role: Role) -> IRI:
-    """For what destroys or grants: the thing with this very IRI or label, and never a near one."""
+    """For what destroys or grants: the thing with this very IRI or name, and never a near one.
+
+    Only a miss builds the index of names, which every new listen would outdate.
+    """
     text = text.encode(errors="replace").decode()
     if is_iri(text) and role in roles_of(facts, [text])[text]:
         return IRI(text)
-    alike = _labelled(facts, name_index(facts).things.get(search_key(text), ()), role)
     # An accent may be one character or two, and nobody can see which.
-    composed = unicodedata.normalize("NFC", text)
-    matches = [key for key in alike if unicodedata.normalize("NFC", alike[key]) == composed]
+    composed, decomposed = unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
+    queries = (
+        substitute("lookup/named-anyhow", property=each, composed=composed, decomposed=decomposed)
+        for each in _NAMING
+    )
+    matches = _in_role(facts, (row[0] for query in queries for row in facts.select(query)), role)
+    if not matches:
+        alike = name_index(facts).named(search_key(text))
+        mixed = (thing for thing, name in alike if unicodedata.normalize("NFC", name) == composed)
+        matches = _in_role(facts, mixed, role)
     if not matches:
         near = " or ".join(f'"{label}"' for label in near_names(facts, text, role)[:3])
         hint = f"Did you mean {near}?" if near else "Give the exact label or an IRI."
