@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import pyoxigraph as ox
 
 from kg.graphs import role_of
-from kg.names import stated_labels
+from kg.names import labels_of, stated_labels
+from kg.store.lookups import instances_of, remembered
 from kg.store.snapshot import Snapshot
-from ontology.namespaces import IRI, RDF, RDFS, SD
+from ontology.namespaces import IRI, LN, RDF, RDFS, SD
 from queries.binder import bind
 
 PAGE_SIZE = 200
@@ -43,12 +44,28 @@ _GRAPH_LABELS = {
 }
 
 
+@remembered
+def own_graphs(snapshot: Snapshot) -> dict[IRI, str]:
+    """The four shared graphs, even if empty, then those that members have; each with a label."""
+    graphs, present = snapshot.graphs, set(snapshot.graph_names())
+    shared = graphs.facts, graphs.results, graphs.ontology, graphs.log_of(None)
+    labels = {graph: _GRAPH_LABELS[str(role_of(graph))] for graph in shared}
+    for member, name in sorted(labels_of(snapshot, instances_of(snapshot, LN.Member)).items()):
+        own = {
+            graphs.facts_of(member): f"Facts of {name}",
+            graphs.results_of(member): f"Results for {name}",
+            graphs.log_of(member): f"The log of {name}",
+        }
+        labels |= {graph: label for graph, label in own.items() if graph in present}
+    return labels
+
+
 def _graph_triples(snapshot: Snapshot, iri: IRI) -> list[ox.Triple]:
     """What is said of one of the store's own graphs."""
-    graphs, role = snapshot.graphs, role_of(iri)
-    if not role or iri not in (graphs.facts, graphs.results, *snapshot.graph_names()):
+    label = role_of(iri) and own_graphs(snapshot).get(iri)
+    if not label:
         return []
-    said = (RDF.type, ox.NamedNode(SD.NamedGraph)), (RDFS.label, ox.Literal(_GRAPH_LABELS[role]))
+    said = (RDF.type, ox.NamedNode(SD.NamedGraph)), (RDFS.label, ox.Literal(label))
     return [ox.Triple(ox.NamedNode(iri), ox.NamedNode(name), value) for name, value in said]
 
 

@@ -1,27 +1,65 @@
-"""The `linernotes` command. Commands import their workflows late, so that help is quick."""
+"""The `linernotes` command."""
 
 import gc
+import keyword
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from importlib import import_module, metadata
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from api.cli import (
-    bringing,
-    evaluating,
-    history,
-    inspecting,
-    listeners,
-    options,
-    recommending,
-    serving,
-)
+from api.cli.options import StrictCommand
 from api.cli.terminal import tell
-from kg.errors import UserError
+from api.views.errors import UserError, one_line_for
+
+COMMANDS = {
+    "demo": "Try everything on a small sample, offline, in a store of its own.",
+    "fetch": "Download a public data set and import it.",
+    "import": "Import plays, tags, playlists, ratings or RDF.",
+    "train": "Fit the engines and publish everyone's recommendations.",
+    "recommend": "Recommend artists or playlists, each with its reasons.",
+    "predict": "Predict a listener's rating, and say why it is high or low.",
+    "compose": "Compose a playlist from the tracks of recommended ones.",
+    "evaluate": "Hold data out, and measure how well the engines find it.",
+    "tune": "Search for the settings that suit this store, for `train` to use.",
+    "enrich": "Add artists' genres, labels and associated acts from linked data.",
+    "serve": "Serve the pages, the SPARQL endpoint, linked data and the JSON API.",
+    "rebase": "Move the store's IRIs to its public address.",
+    "query": "Run a SPARQL query, or a named example.",
+    "status": "Show what the store holds, and its last run.",
+    "check": "Validate the store against the SHACL shapes and the ontology.",
+    "export": "Write the facts, without results, as RDF.",
+    "log": "List what was imported and said, newest first.",
+    "undo": "Delete an entry of the log, as if it had never been.",
+    "token": "Issue or revoke a token with which a player sends a listener's listens.",
+    "forget": "Remove a listener's facts, results and tokens for good.",
+}
+
+
+def _load(name: str) -> Any:
+    module = import_module(f"api.cli.commands.{name}{'_' if keyword.iskeyword(name) else ''}")
+    alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+    alone.command(name, cls=StrictCommand, help=COMMANDS[name])(module.command)
+    return typer.main.get_command(alone)
+
+
+class _LazyCommands(TyperGroup):
+    """Loads only the command that runs. All of them take 1 s of CPU, and help takes 0.08 s."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, summary in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, _load(name) if name else None, rest
+
 
 app = typer.Typer(
+    cls=_LazyCommands,
     help="Music recommendations that explain themselves, on an open knowledge graph.\n\n"
     "Start with `linernotes demo`.",
     add_completion=False,
@@ -29,30 +67,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-COMMANDS: dict[str, Callable[..., None]] = {
-    "demo": serving.demo,
-    "fetch": bringing.fetch,
-    "import": bringing.import_,
-    "train": recommending.train,
-    "recommend": recommending.recommend,
-    "predict": recommending.predict,
-    "compose": recommending.compose,
-    "evaluate": evaluating.evaluate,
-    "tune": evaluating.tune,
-    "enrich": bringing.enrich,
-    "serve": serving.serve,
-    "rebase": serving.rebase,
-    "query": inspecting.query,
-    "status": inspecting.status,
-    "check": inspecting.check,
-    "export": inspecting.export,
-    "log": history.log,
-    "undo": history.undo,
-    "token": listeners.token,
-    "forget": listeners.forget,
-}
-for name, command in COMMANDS.items():
-    app.command(name, cls=options.StrictCommand)(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -61,8 +75,6 @@ def _start(
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     if version:
-        from importlib import metadata
-
         print(f"linernotes {metadata.version('linernotes')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
@@ -78,18 +90,11 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         tell(f"{error.format_message().rstrip('.')}. See --help.")
         return 2
-    except UserError as error:
-        tell(str(error))
-        return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except UnicodeError as error:
-        tell(f"Text that is not UTF-8 ({error}). Save files as UTF-8, and use a UTF-8 locale.")
-        return 1
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        tell(f"{cause}. Check the path, its permissions and the free space.")
+    except (UserError, UnicodeError, OSError) as error:
+        tell(one_line_for(error))
         return 1
     return status if isinstance(status, int) else 0
 

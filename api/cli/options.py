@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from kg.errors import UserError
+from api.views.errors import UserError
 
 Store = Annotated[
     str | None,
@@ -30,6 +30,18 @@ Encoding = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")]
+Engines = Annotated[
+    list[str] | None,
+    typer.Option("--engine", metavar="NAME", help="An artist engine. Repeat it for several."),
+]
+Kind = Annotated[
+    Literal["artists", "playlists"] | None,
+    typer.Option(help="Only this. By default, whatever the store has data for."),
+]
+TestPairs = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A fixed split: a listener and an item on each line."),
+]
 
 
 class StrictCommand(TyperCommand):

@@ -1,10 +1,11 @@
-"""Results on standard output; progress and messages on standard error."""
+"""Results on standard output; messages on standard error."""
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+from rich.cells import cell_len
 
 from api.views.safe_text import one_line
 
@@ -33,8 +34,6 @@ def agreed(question: str) -> bool:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    from rich.cells import cell_len
-
     cells = [[one_line(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
@@ -43,27 +42,3 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
             cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
         )
         print("  ".join(padded).rstrip())
-
-
-@contextmanager
-def showing_progress() -> Iterator[Callable[[str], None]]:
-    """A spinner with the latest message on a terminal; elsewhere, a line for each new step."""
-    if not sys.stderr.isatty():
-        steps: set[str] = set()
-
-        def log(message: str) -> None:
-            if (step := message.partition(": ")[0]) not in steps:
-                steps.add(step)
-                tell(f"{step} ...")
-
-        yield log
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("Starting")
-        yield lambda message: bar.update(task, description=one_line(message))

@@ -19,6 +19,7 @@ def connected(address: str | None) -> Iterator[Runner | None]:
         yield None
         return
     try:
+        # Dask is an extra, and takes 0.6 s to load.
         from distributed import Client, KilledWorker
 
         from recommender.cluster import Cluster

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from api.services.progress import Progress, quiet
-from api.services.settings import PLAYLISTS, Settings, Tuned
+from api.services.settings import PLAYLISTS, Settings, Tuned, choose_settings
 from api.services.studies import read_study
 from api.views.explained_lists import simulation_notice
 from kg.errors import UserError
@@ -60,13 +60,26 @@ def simulation_warning(facts: Facts) -> list[str]:
     return [f"The data is simulated, so these figures mean nothing. {notice}"] if notice else []
 
 
+def settings_to_compare(
+    preset: str,
+    engines: Sequence[str],
+    configs: Sequence[Path],
+    tuned: Mapping[str, Tuned],
+    *,
+    sweeps: bool,
+) -> list[Settings]:
+    """Of the named engines; or else of the one in use, and of those that the sweeps are about."""
+    usual = [None, *experiments.FACTORISATIONS] if sweeps else [None]
+    return [choose_settings(preset, name, configs, tuned) for name in engines or usual]
+
+
 def evaluate(
     store: Store,
     compared: Sequence[Settings],
     scope: Scope,
     tuned: Mapping[str, Tuned] | None = None,
     progress: Progress = quiet,
-    run: Runner = IN_TURN,
+    run: Runner | None = None,
 ) -> Evaluation:
     """Measure each artist engine of `compared`; the first also gives the seed and the playlists'.
 
@@ -92,7 +105,10 @@ def evaluate(
         plans += experiments.artist_sweeps(engines)
         plans += experiments.playlist_sweeps(study, first.playlists)
     tables = measure_plans(
-        study, plans, run, lambda done, total: progress(f"Measuring: {done} of {total} trials")
+        study,
+        plans,
+        run or IN_TURN,
+        lambda done, total: progress(f"Measuring: {done} of {total} trials"),
     )
     if not tables:
         raise UserError("Nothing that was held out could be measured. Import more data.")

@@ -3,18 +3,41 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
+from api.services.find import find_listener
 from kg.errors import UserError
+from kg.store.snapshot import Snapshot
 from queries.binder import bind, examples, parameters
 
 
-def query_text(given: str, values: Mapping[str, str]) -> str:
-    if given in examples():
-        name = f"examples/{given}"
-        if unknown := values.keys() - parameters(name):
-            takes = ", ".join(sorted(parameters(name))) or "none"
-            raise UserError(f'{given} has no parameter "{min(unknown)}". It takes: {takes}.')
-        return bind(name, **{key: [value] for key, value in values.items()})
+class Example(NamedTuple):
+    name: str
+    parameters: list[str]
+    about: str
+
+
+def named_examples() -> dict[str, Example]:
+    return {
+        name: Example(name, sorted(parameters(f"examples/{name}")), about)
+        for name, about in examples().items()
+    }
+
+
+def example_text(snapshot: Snapshot, example: Example, values: Mapping[str, str]) -> str:
+    """A `user` is found as in any other command, so a wrong name is an error and no empty table."""
+    if unknown := values.keys() - example.parameters:
+        takes = ", ".join(example.parameters) or "none"
+        raise UserError(f'{example.name} has no parameter "{min(unknown)}". It takes: {takes}.')
+    texts = dict(values)
+    if "user" in values:
+        texts["user"] = str(find_listener(snapshot, values["user"]))
+    return bind(f"examples/{example.name}", **{key: [text] for key, text in texts.items()})
+
+
+def query_text(snapshot: Snapshot, given: str, values: Mapping[str, str]) -> str:
+    if example := named_examples().get(given):
+        return example_text(snapshot, example, values)
     if values:
         raise UserError("--set is for the named examples. List them with `linernotes query`.")
     if os.path.isfile(given):  # noqa: PTH113 - Path.is_file raises for text too long to be a path

@@ -1,64 +1,64 @@
-"""Listens that a player sends as they happen."""
+"""Listens that a player sends as they happen. Nothing here waits for a writer."""
 
+import json
+import time
 from collections.abc import Sequence
+from typing import Any
 
 from api.services.accounts import Tokens
-from api.services.publish import catch_up, record
 from kg.errors import NotFoundError, UserError
+from kg.formats.listenbrainz import listen_of
 from kg.formats.records import Listen, Ref
-from kg.formats.report import Report
-from kg.identity import HERE, listener_iri, portable
+from kg.identity import HERE, absolute
 from kg.log.entry import Entry, Kind, Part
-from kg.names import Role, find_exactly, label_of, near_names
+from kg.names import label_of
 from kg.store.embedded import Store
-from kg.store.facts import Facts
-from ontology.namespaces import IRI
-from ontology.syntax import is_iri
 
-
-def _is_name(text: str) -> bool:
-    return bool(text) and not (is_iri(text) and "/" in text)
-
-
-def _holder(facts: Facts, name: str, new: bool) -> Ref:
-    """A name near another listener's is taken for a slip, unless it is said to be `new`."""
-    try:
-        listener = find_exactly(facts, name, Role.LISTENER)
-    except NotFoundError as unknown:
-        if not _is_name(name):
-            raise
-        listener = listener_iri(facts.base, Ref(name))
-        if facts.about(listener) or facts.linking_to(listener):
-            raise UserError(
-                f'"{name}" would be the same listener as "{label_of(facts, listener)}". '
-                "Give that exact name, or another for someone new."
-            ) from None
-        if not new and near_names(facts, name, Role.LISTENER):
-            raise UserError(f"{unknown} For someone new, pass --new.") from None
-        return Ref(name)
-    if new:
-        raise UserError(f'There is a listener "{name}" already. Choose another name.')
-    return Ref(label_of(facts, listener), iri=portable(listener, facts.base))
-
-
-def listener_token(store: Store, name: str, *, new: bool = False) -> tuple[IRI, str]:
-    """A new token for a listener, who is a member from now on."""
-    if store.exists() or not _is_name(name.strip()):
-        with store.read() as snapshot:
-            member = _holder(snapshot, name.strip(), new)
-        store.append(Entry(Kind.TOKEN, [Part([], member)]))
-        catch_up(store)
-    else:
-        member = Ref(name.strip())
-        record(store, "a new store", Entry(Kind.TOKEN, [Part([], member)]), Report())
-    listener = listener_iri(HERE, member)
-    return listener, Tokens(store.folder).issue(listener, HERE)
+MAX_LISTENS = 1000
+MAX_LISTEN_BYTES = 10_240
 
 
 def sender(store: Store, token: str) -> Ref | None:
     """The listener whose token this is. It takes no look at the graph."""
     holder = Tokens(store.folder).listener(token, HERE)
     return Ref(iri=holder) if holder else None
+
+
+def name_of_sender(store: Store, listener: Ref) -> str:
+    with store.read_at_once() as snapshot:
+        return label_of(snapshot, absolute(listener.iri, snapshot.base))
+
+
+def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:
+    try:
+        if len(json.dumps(row, ensure_ascii=False)) > MAX_LISTEN_BYTES:
+            raise ValueError(f"it is over {MAX_LISTEN_BYTES:,} bytes")
+        listen = listen_of(row, listener)
+        if dated != ("listened_at" in row):
+            raise ValueError("`listened_at` must be given, except for playing_now")
+        if dated and not (listen.time and listen.time.timestamp() < time.time() + 86_400):
+            raise ValueError("`listened_at` must be a time in the past, in seconds since 1970")
+    except ValueError as error:
+        raise UserError(f"Listen {number}: {error}. Nothing was saved.") from None
+    return listen
+
+
+def listens_to_keep(submission: bytes, listener: Ref) -> list[Listen]:
+    """Those of a ListenBrainz submission. What is only playing now is checked, and not kept."""
+    try:
+        body = json.loads(submission)
+    except (ValueError, RecursionError):
+        raise UserError("The body is not JSON.") from None
+    kind, rows = (
+        body.get(key) if isinstance(body, dict) else None for key in ("listen_type", "payload")
+    )
+    if kind not in ("single", "import", "playing_now") or not isinstance(rows, list):
+        raise UserError("Send `listen_type` (single, import or playing_now) and a `payload` list.")
+    if not 1 <= len(rows) <= (most := MAX_LISTENS if kind == "import" else 1):
+        raise UserError(f"A payload of type {kind} holds at least one listen and at most {most}.")
+    dated = kind != "playing_now"
+    listens = [_listen(number, row, listener, dated) for number, row in enumerate(rows, start=1)]
+    return listens if dated else []
 
 
 def submit(store: Store, token: str, listens: Sequence[Listen]) -> None:

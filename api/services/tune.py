@@ -63,7 +63,7 @@ def tune(
     kind: str | None = None,
     test_pairs: Path | None = None,
     progress: Progress = quiet,
-    run: Runner = IN_TURN,
+    run: Runner | None = None,
     clock: Callable[[], float] = time.monotonic,
     *,
     encoding: str = "",
@@ -93,7 +93,7 @@ def tune(
             study,
             goal,
             start,
-            run,
+            run or IN_TURN,
             lambda: clock() < until,
             lambda n: progress(f"{step}: {n} trials"),
         )

@@ -4,12 +4,15 @@ import csv
 import io
 import json
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from api.views.explained_lists import present, simulation_notice
 from api.views.safe_text import one_line, spreadsheet_text
 from kg.errors import UserError
+from kg.files import replacing
+from kg.identity import slug
 from kg.names import labels_of
 from kg.results.model import ResultList
 from kg.store.facts import Facts
@@ -132,3 +135,13 @@ def playlist_file(facts: Facts, results: ResultList, title: str, format: str) ->
     ]
     note = one_line(simulation_notice(facts) or "")
     return FORMATS[format][1](one_line(title), note, entries).encode()
+
+
+def download_name(title: str, format: str) -> str:
+    return f"{slug(title)}.{format}"
+
+
+def write_playlist(facts: Facts, results: ResultList, title: str, file: Path) -> None:
+    """Whole or not at all, in the format that the file's name ends in."""
+    with replacing(file) as stream:
+        stream.write(playlist_file(facts, results, title, format_of(file.name)))

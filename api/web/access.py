@@ -10,7 +10,7 @@ from flask import Blueprint, Response, abort, g, request
 from werkzeug.exceptions import ServiceUnavailable
 
 from api.web.credentials import carries_credential, form_key, sent_operators_token, signed_in
-from api.web.site import is_loopback, site, snapshot
+from api.web.site import is_loopback, site, snapshot, store_base
 
 blueprint = Blueprint("guard", __name__)
 
@@ -38,7 +38,7 @@ def _is_our_host(host: str | None) -> bool:
         return bool(ipaddress.ip_address(host or ""))
     machine = socket.gethostname().lower()
     own = () if is_loopback(site().host) else (site().host, machine, f"{machine}.local")
-    return host in ("localhost", urlsplit(snapshot().base).hostname, *own)
+    return host in ("localhost", urlsplit(store_base()).hostname, *own)
 
 
 def _is_from_another_site() -> bool:
@@ -112,7 +112,9 @@ def _protect(response: Response) -> Response:
     headers["Content-Security-Policy"] = _POLICY
     headers["X-Content-Type-Options"] = "nosniff"
     headers["Referrer-Policy"] = "same-origin"
-    headers.setdefault("Cache-Control", "private, no-cache")
+    # A browser's Back button shows what it has stored without asking, even after a sign-out.
+    is_for_anyone = site().public or "open_state" in g
+    headers.setdefault("Cache-Control", "private, no-cache" if is_for_anyone else "no-store")
     if response.status_code == 401 and request.blueprint != "listenbrainz":
         headers["WWW-Authenticate"] = 'Bearer realm="linernotes"'
     if site().public:

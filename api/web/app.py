@@ -1,46 +1,35 @@
 """Puts the web application together."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
+from api.views.errors import DiskError, RemoteError, UserError, status_for
 from api.views.explained_lists import simulation_notice
+from api.views.pages import FOR_TEMPLATES, LOOKUPS
+from api.views.rdf import RDF_FORMATS
 from api.web import (
     access,
     credentials,
     dataset,
-    figures,
     forms,
     json_api,
+    linked_data,
     listenbrainz,
     pages,
-    resources,
-    signing,
+    sign_in,
     sparql,
 )
-from api.web.negotiation import HTML, RDF_FORMATS
+from api.web.negotiation import HTML
 from api.web.site import Site, href, public_root, quoted, release_snapshot, snapshot
-from kg.errors import BusyError, DiskError, NotFoundError, NotTrainedError, RemoteError, UserError
-from kg.extraction.activity import rating_of
-from kg.names import label_of
-from kg.results.model import FALLBACKS, METHODS
-from kg.wellformed import NotXmlError
-from ontology.namespaces import IRI, shorten
-from recommender.ratings import ATTRIBUTES
+from ontology.namespaces import IRI
 
 MAX_FORM_BYTES = 1_000_000
 RETRY_SECONDS = 60
-_STATUSES = {
-    NotFoundError: 404,
-    NotTrainedError: 409,
-    NotXmlError: 406,
-    BusyError: 503,
-    DiskError: 503,
-    RemoteError: 503,
-}
 
 
 def create_app(site: Site) -> Flask:
@@ -48,7 +37,7 @@ def create_app(site: Site) -> Flask:
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    routes = signing, sparql, dataset, resources, pages, forms, json_api, listenbrainz
+    routes = sign_in, sparql, dataset, linked_data, pages, forms, json_api, listenbrainz
     for module in access, *routes:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)
@@ -57,25 +46,20 @@ def create_app(site: Site) -> Flask:
     app.register_error_handler(OSError, _disk_error)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.tests["iri"] = lambda value: isinstance(value, IRI)
+    lookups = {name: _on_snapshot(lookup) for name, lookup in LOOKUPS.items()}
     app.jinja_env.filters.update(
-        label=_label,
+        label=lookups["label"],
         quoted=quoted,
         shared_by=lambda reason, shown: shown.words.shared(reason),
     )
     app.jinja_env.globals.update(
+        FOR_TEMPLATES | lookups,
         href=href,
-        rating_of=lambda listener, item: rating_of(snapshot(), listener, item) if listener else {},
-        label=_label,
-        shorten=shorten,
         is_behind=site.store.is_behind,
         base=lambda: snapshot().base,
         notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
         signed_in=credentials.signed_in,
         form_key=credentials.form_key,
-        waterfall=figures.waterfall,
-        ATTRIBUTES=ATTRIBUTES,
-        FALLBACKS=FALLBACKS,
-        METHODS=METHODS,
         RDF_FORMATS=RDF_FORMATS,
     )
     inner = app.wsgi_app
@@ -92,8 +76,8 @@ def create_app(site: Site) -> Flask:
     return app
 
 
-def _label(iri: str) -> str:
-    return label_of(snapshot(), iri)
+def _on_snapshot(lookup: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: lookup(snapshot(), *arguments)
 
 
 def _disk_error(error: OSError) -> Response:
@@ -108,8 +92,7 @@ def _error(error: Exception) -> Response:
         status, message = error.code or 500, error.description or error.name
         headers = [pair for pair in error.get_headers() if pair[0] != "Content-Type"]
     else:
-        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
-        message = str(error)
+        status, message = status_for(error), str(error)
         if status == 503:
             headers = [("Retry-After", str(RETRY_SECONDS))]
         if isinstance(error, RemoteError):

@@ -6,7 +6,7 @@ from flask import g, request
 
 from api.services.accounts import OPERATOR, Sessions, Tokens
 from api.services.hashes import fingerprint
-from api.web.site import site, snapshot
+from api.web.site import site, store_base
 
 
 def cookie_name() -> str:
@@ -26,7 +26,7 @@ def carries_credential() -> bool:
 def holder_of(token_fingerprint: str) -> str | None:
     if hmac.compare_digest(token_fingerprint, site().token):
         return OPERATOR
-    return Tokens(site().store.folder).holder_by_fingerprint(token_fingerprint, snapshot().base)
+    return Tokens(site().store.folder).holder_by_fingerprint(token_fingerprint, store_base())
 
 
 def sent_operators_token() -> bool:
@@ -39,7 +39,7 @@ def sent_operators_token() -> bool:
 def _session_holder() -> str | None:
     if not session_secret():
         return None
-    session = Sessions(site().store.folder).find(session_secret(), snapshot().base)
+    session = Sessions(site().store.folder).find(session_secret(), store_base())
     return session.holder if session and holder_of(session.token) == session.holder else None
 
 

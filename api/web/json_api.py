@@ -10,17 +10,14 @@ from flask import Blueprint, Response, abort, request
 
 from api.services import feedback
 from api.services.ask_models import for_fan_of, predict_rating
-from api.services.recommend import composition, list_for
+from api.services.find import find_artist, find_exact_listener, find_listener, find_playlist
+from api.services.recommend import ListKind, composition, list_for
 from api.services.runs import last_run, published_length
+from api.views.errors import NotTrainedError
 from api.views.explained_lists import list_json, prediction_json
-from api.views.playlist_files import FORMATS, playlist_file
+from api.views.playlist_files import FORMATS, download_name, playlist_file
 from api.web.access import require_operator
 from api.web.site import release_snapshot, root, site, snapshot
-from kg.errors import NotTrainedError
-from kg.identity import slug
-from kg.names import PLAYLISTS, Role, find, find_exactly
-from kg.results.model import ListKind
-from ontology.namespaces import IRI
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_ITEMS = 1000
@@ -57,31 +54,24 @@ def _text(given: Any, field: str) -> str:
     return str(given[field])
 
 
-def _named(given: Any, field: str, *roles: Role) -> IRI:
-    return find(snapshot(), _text(given, field), roles)
-
-
 @blueprint.get("/recommend")
 def recommend() -> dict[str, Any]:
     state, liked = snapshot(), request.args.getlist("like")
     kind, count = ListKind(_choice("kind", "artists", "playlists")), _count()
     if not liked:
-        return list_json(
-            state, list_for(state, kind, _named(request.args, "user", Role.LISTENER), count)
-        )
+        listener = find_listener(state, _text(request.args, "user"))
+        return list_json(state, list_for(state, kind, listener, count))
     if "user" in request.args or len(liked) > MAX_LIKED:
         abort(400, f"Give either `user`, or `like` up to {MAX_LIKED} times.")
-    artists = [find(state, name, [Role.ARTIST]) for name in liked]
+    artists = [find_artist(state, name) for name in liked]
     return list_json(state, for_fan_of(state, artists, kind, count), personal=False)
 
 
 @blueprint.get("/predict")
 def predict() -> dict[str, Any]:
-    listener = _named(request.args, "user", Role.LISTENER)
-    item, attribute = (
-        _named(request.args, "playlist", *PLAYLISTS),
-        request.args.get("attribute", "overall"),
-    )
+    listener = find_listener(snapshot(), _text(request.args, "user"))
+    item = find_playlist(snapshot(), _text(request.args, "playlist"))
+    attribute = request.args.get("attribute", "overall")
     scored, scale = predict_rating(snapshot(), listener, item, attribute)
     return prediction_json(snapshot(), listener, scored, attribute, scale)
 
@@ -89,15 +79,16 @@ def predict() -> dict[str, Any]:
 @blueprint.get("/compose")
 def compose() -> dict[str, Any] | Response:
     state, given, format = snapshot(), request.args, _choice("format", "json", *FORMATS)
-    listener = (
-        _named(given, "user", Role.LISTENER) if "user" in given or "like" not in given else None
-    )
-    playlist = _named(given, "like", *PLAYLISTS) if "like" in given else None
+    is_personal = "user" in given or "like" not in given
+    listener = find_listener(state, _text(given, "user")) if is_personal else None
+    playlist = find_playlist(state, given["like"]) if "like" in given else None
     results, title = composition(state, listener, playlist, _count())
     if format == "json":
         return list_json(state, results, personal=listener is not None)
     response = Response(playlist_file(state, results, title, format), mimetype=FORMATS[format][0])
-    response.headers["Content-Disposition"] = f'attachment; filename="{slug(title)}.{format}"'
+    response.headers["Content-Disposition"] = (
+        f'attachment; filename="{download_name(title, format)}"'
+    )
     return response
 
 
@@ -118,8 +109,8 @@ def rate() -> dict[str, Any]:
         body = None
     if not isinstance(body, dict):
         abort(400, "Send a JSON object.")
-    listener = find_exactly(snapshot(), _text(body, "user"), Role.LISTENER)
-    item = _named(body, "playlist", *PLAYLISTS)
+    listener = find_exact_listener(snapshot(), _text(body, "user"))
+    item = find_playlist(snapshot(), _text(body, "playlist"))
     ends = body.get("scale", [1, 5])
     scale = [_number("scale", end) for end in ends] if isinstance(ends, list) else []
     if len(scale) != 2 or scale[0] >= scale[1]:

@@ -1,27 +1,13 @@
 """Choosing a format by the Accept header, and answering in it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-import pyoxigraph as ox
 from flask import Response, abort, make_response, request
 from werkzeug.datastructures import MIMEAccept
 
-from kg.wellformed import require_well_formed
-from ontology.namespaces import PREFIXES
+from api.views.rdf import RDF_FORMATS, Triples, rdf_document
 
 HTML = "text/html"
-RDF_FORMATS = {
-    "ttl": "text/turtle",
-    "jsonld": "application/ld+json",
-    "nt": "application/n-triples",
-    "rdf": "application/rdf+xml",
-}
-RESULT_FORMATS = {
-    "json": "application/sparql-results+json",
-    "xml": "application/sparql-results+xml",
-    "csv": "text/csv",
-    "tsv": "text/tab-separated-values",
-}
 _ALIASES = {
     "application/json": ("application/sparql-results+json", "application/ld+json"),
     "application/xml": ("application/sparql-results+xml", "application/rdf+xml"),
@@ -68,11 +54,5 @@ def negotiated(body: str | bytes, media: str) -> Response:
     return response
 
 
-def rdf_response(triples: Iterable[ox.Triple], media: str) -> Response:
-    try:
-        body = ox.serialize(triples, format=ox.RdfFormat.from_media_type(media), prefixes=PREFIXES)
-    except OSError as error:
-        abort(406, f"This cannot be written as {media} ({error}). Ask for Turtle.")
-    if media.endswith("xml"):
-        require_well_formed(body or b"")
-    return negotiated(body or b"", media)
+def rdf_response(triples: Triples, media: str) -> Response:
+    return negotiated(rdf_document(triples, media), media)

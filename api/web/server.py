@@ -1,29 +1,33 @@
 """Runs the application on waitress."""
 
 import logging
+import os
 import shlex
 import socket
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
 from api.services.hashes import fingerprint, new_secret
-from api.services.models import artist_model, playlist_model
 from api.services.openness import Openness
-from api.services.publish import keep_up
+from api.services.publish import catch_up, keep_up
+from api.services.stores import Store
+from api.services.warm_up import warm_up
+from api.views.errors import UserError
 from api.web.app import create_app
 from api.web.limits import MAX_UPLOAD_BYTES, Limits
-from api.web.link import OneTimeLink
-from api.web.pool import QueryPool
+from api.web.one_time_link import OneTimeLink
+from api.web.query_pool import QueryPool
+from api.web.shutdown import GracefulServer
 from api.web.site import Site, is_loopback, public_root
-from kg.errors import NotTrainedError, UserError
-from kg.names import name_index
-from kg.store.embedded import Store
 
+GRACE_SECONDS = 60
+"""For the requests in flight when the server is told to stop, beyond a query's time limit."""
 _REACHED_AS_LOCALHOST = "127.0.0.1", "::1", "0.0.0.0", "::"
 
 
@@ -40,7 +44,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
-    """Load what the first visitor would otherwise wait for."""
     with site.store.read() as snapshot:
         if site.public:
             tell("--public: anyone who can reach this address can read all listening history.")
@@ -48,15 +51,12 @@ def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
             tell("The store holds only public data. Reading needs no token until that changes.")
         else:
             tell("The store is private: reading needs a sign-in or a token.")
-        with suppress(NotTrainedError):
-            artist_model(snapshot)
-            name_index(snapshot)
-            playlist_model(snapshot)
+        warm_up(snapshot)
 
 
 def serve(
     store: Store, host: str, port: int, public: bool, limits: Limits, tell: Callable[[str], None]
-) -> None:
+) -> NoReturn:
     with store.read() as snapshot:
         address = public_root(snapshot.base)
     listener, token, link = _listen(host, port), new_secret(), new_secret()
@@ -65,13 +65,16 @@ def serve(
     here = f"http://{name}:{listener.getsockname()[1]}{urlsplit(address).path}"
     pool = QueryPool(str(store.folder), limits)
     site = Site(store, pool, host, public, fingerprint(token), OneTimeLink(link), Openness(store))
-    server = create_server(
+    sockets: dict[int, Any] = {}
+    waitress = create_server(
         create_app(site),
+        map=sockets,
         sockets=[listener],
         threads=2 * limits.workers + 8,
         max_request_body_size=MAX_UPLOAD_BYTES,
         ident="linernotes",
     )
+    server = GracefulServer(waitress, sockets)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     tell(f"Serving {here} (SPARQL at {here}sparql). Ctrl-C stops it.")
     tell(f"Sign in with this link, which works once: {here}sign-in?token={link}")
@@ -89,6 +92,12 @@ def serve(
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     try:
-        server.run()
+        server.run(GRACE_SECONDS + limits.seconds, tell)
     finally:
         pool.close()
+    with suppress(UserError):
+        if store.is_behind():
+            catch_up(store)
+    sys.stdout.flush()
+    # The two threads above may be in the store's native code, where Python cannot end them safely.
+    os._exit(0)

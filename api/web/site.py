@@ -10,10 +10,10 @@ from urllib.parse import quote_plus, urlsplit
 from flask import current_app, g, request
 
 from api.services.openness import Openness
-from api.web.link import OneTimeLink
-from api.web.pool import QueryPool
-from kg.store.embedded import Store
-from kg.store.snapshot import Snapshot
+from api.services.query import Snapshot
+from api.services.stores import Store
+from api.web.one_time_link import OneTimeLink
+from api.web.query_pool import QueryPool
 
 _PLAIN_PATH = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
 
@@ -43,6 +43,11 @@ def snapshot() -> Snapshot:
         g.leases = ExitStack()
         found = g.snapshot = g.leases.enter_context(site().store.read())
     return found
+
+
+def store_base() -> str:
+    """What the store's IRIs start with. Unlike a snapshot, it never waits for a writer."""
+    return site().store.pointer().base
 
 
 def keep_snapshot() -> tuple[Snapshot, ExitStack]:

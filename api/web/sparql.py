@@ -1,6 +1,5 @@
 """The query operation of the SPARQL 1.1 Protocol, and the page from which people run queries."""
 
-import json
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -9,23 +8,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
+from api.services.query import example_text, named_examples
+from api.views.query_answers import FOR_A_PAGE, RESULT_FORMATS, ROWS_SHOWN, page_values
+from api.views.rdf import RDF_FORMATS
+from api.views.void import service_description
 from api.web.access import require_same_state
-from api.web.dataset import described
-from api.web.negotiation import (
-    HTML,
-    RDF_FORMATS,
-    RESULT_FORMATS,
-    best_of,
-    document_format,
-    negotiated,
-    rdf_response,
-)
-from api.web.site import site, snapshot
-from kg.names import stated_labels
-from queries.binder import bind, examples
+from api.web.negotiation import HTML, best_of, document_format, negotiated, rdf_response
+from api.web.site import root, site, snapshot
 
 blueprint = Blueprint("sparql", __name__)
-ROWS_SHOWN = 500
 _READ_ONLY = "This endpoint is read-only: updates are not allowed."
 
 
@@ -61,7 +52,7 @@ def endpoint() -> ResponseReturnValue:
         media = document_format()
         if media == HTML:
             return redirect(url_for(".page"), 303), {"Vary": "Accept"}
-        return rdf_response(described("service"), media)
+        return rdf_response(service_description(snapshot(), root()), media)
     if len(given.getlist("query")) != 1:
         abort(400, "Send exactly one `query`.")
     formats = {
@@ -78,34 +69,27 @@ def endpoint() -> ResponseReturnValue:
 
 
 def _shown_answer(query: str) -> dict[str, Any]:
-    formats = dict.fromkeys(("table", "boolean"), RESULT_FORMATS["json"]) | {
-        "graph": RDF_FORMATS["ttl"]
-    }
-    media, body = site().pool.ask(query, formats)
+    media, body = site().pool.ask(query, FOR_A_PAGE)
     require_same_state()
-    if media == formats["graph"]:
-        lines = [line for line in body.decode().splitlines() if not line.startswith("@prefix")]
-        return {"turtle": "\n".join(lines[:ROWS_SHOWN]), "total": len(lines)}
-    answer = json.loads(body)
-    if "boolean" in answer:
-        return {"boolean": answer["boolean"]}
-    rows = answer["results"]["bindings"]
-    iris = {
-        cell["value"] for row in rows[:ROWS_SHOWN] for cell in row.values() if cell["type"] == "uri"
-    }
-    return {
-        "variables": answer["head"]["vars"],
-        "rows": rows[:ROWS_SHOWN],
-        "total": len(rows),
-        "labels": stated_labels(snapshot(), iris),
-    }
+    return page_values(snapshot(), media, body)
+
+
+@blueprint.get("/query.<any(csv, tsv):format>")
+def spreadsheet(format: str) -> Response:
+    """The query page's download. Unlike the protocol's exact one, no text in it is a formula."""
+    formats = {"table": RESULT_FORMATS[format], "boolean": None, "graph": None}
+    media, body = site().pool.ask(_parameters().get("query", ""), formats, for_spreadsheet=True)
+    require_same_state()
+    response = Response(body, mimetype=media)
+    response.headers["Content-Disposition"] = f'attachment; filename="answer.{format}"'
+    return response
 
 
 @blueprint.get("/query")
 def page() -> Response | tuple[str, int]:
-    example, query = request.args.get("example"), request.args.get("query", "")
-    if example in examples():
-        query = bind(f"examples/{example}")
+    examples, query = named_examples(), request.args.get("query", "")
+    if example := examples.get(request.args.get("example", "")):
+        query = example_text(snapshot(), example, {})
     answer, problem, status = None, None, 200
     try:
         answer = _shown_answer(query) if query.strip() else None
@@ -114,7 +98,7 @@ def page() -> Response | tuple[str, int]:
     page = render_template(
         "query.html",
         query=query,
-        examples=examples(),
+        examples=examples,
         answer=answer,
         problem=problem,
         most=ROWS_SHOWN,

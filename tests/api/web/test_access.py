@@ -228,3 +228,9 @@ def test_a_session_expires(tmp_path, monkeypatch):
 
 def test_a_port_in_use_is_one_line(server):
     assert "--port" in server.cli.fails("serve", "--port", server.port)
+
+
+def test_no_cache_may_keep_an_answer_from_a_private_store(server, public_server, listener):
+    for path in "/", listener, "api/recommend?user=listener+1", "sparql?query=ASK{}", "dump.nq.gz":
+        assert server.get(path).headers["Cache-Control"] == "no-store"
+        assert public_server.stranger.get(path).headers["Cache-Control"] == "private, no-cache"

@@ -248,3 +248,14 @@ def test_a_second_browser_cannot_use_the_link_but_may_paste_the_token(browser, p
         second.get_by_role("button", name="Sign out").click()
         expect(second.get_by_role("alert")).to_contain_text("private")
     assert page.reload().status == 200
+
+
+def test_after_signing_out_the_back_button_shows_nothing_private(page, own_server, listener):
+    page.goto(own_server.sign_in)
+    visit(page, own_server, listener)
+    expect(page.locator("h1")).to_have_text("listener 1")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.locator("main")).to_contain_text("This store is private")
+    page.go_back()
+    assert "/id/listener/" in page.url
+    expect(page.locator("main")).to_contain_text("This store is private")

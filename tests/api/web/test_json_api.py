@@ -1,5 +1,9 @@
+import shlex
+import shutil
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -150,3 +154,17 @@ def test_a_parameter_that_takes_one_value_is_refused_a_second(server):
     users = ["listener 1", "listener 2"]
     answer = server.get("api/recommend", headers=server.operator, user=users)
     assert (answer.status_code, answer.json()["error"]["message"]) == (400, "Give `user` once.")
+
+
+def test_the_examples_in_the_docs_work_on_the_demo(demo, require):
+    require(shutil.which("curl"), "curl is not on the PATH")
+    docs = (Path(__file__).parents[3] / "docs" / "serving.md").read_text("utf-8")
+    script = docs.partition("## JSON API")[2].partition("```sh\n")[2].partition("```")[0]
+    examples = script.replace("\\\n", "").splitlines()
+    assert len(examples) == 5
+    demo("train")
+    with Served(demo) as served:
+        for example in examples:
+            local = example.replace("localhost:8337", f"127.0.0.1:{served.port}")
+            command = [*shlex.split(local.replace("$TOKEN", served.token)), "--fail", "--silent"]
+            assert subprocess.run(command, capture_output=True).returncode == 0, example

@@ -2,7 +2,14 @@ import pytest
 from liblistenbrainz import Listen, ListenBrainz
 from liblistenbrainz.errors import InvalidAuthTokenException
 
+from api.services.openness import Openness
 from api.services.stores import open_store
+from api.web.app import create_app
+from api.web.limits import Limits
+from api.web.one_time_link import OneTimeLink
+from api.web.query_pool import QueryPool
+from api.web.site import Site
+from kg import names
 from tests.support import Served
 
 ONE = {
@@ -105,3 +112,19 @@ def test_a_player_in_a_container_may_use_its_own_name_for_the_server(served, hos
     for token, valid in (served.listener_token, True), ("wrong", False):
         answer = served.stranger.get("1/validate-token", headers={"Host": host}, token=token)
         assert answer.json()["valid"] is valid
+
+
+def test_a_listen_takes_no_look_at_the_graph_and_no_call_waits_for_a_writer(cli, monkeypatch):
+    headers = {"Authorization": f"Token {cli.json('token', 'me')['token']}"}
+    store = open_store(str(cli.store))
+    pool = QueryPool(store.location, Limits())
+    site = Site(store, pool, "127.0.0.1", False, "", OneTimeLink(""), Openness(store))
+    client, body = create_app(site).test_client(), {"listen_type": "single", "payload": [ONE]}
+    monkeypatch.setattr(store, "write", None)
+    monkeypatch.setattr(store, "read", None)
+    monkeypatch.delattr(names, "name_index")
+    assert client.get("/1/validate-token", headers=headers).json["user_name"] == "me"
+    monkeypatch.setattr(store, "read_at_once", None)
+    assert client.post("/1/submit-listens", json=body).status_code == 401
+    assert client.post("/1/submit-listens", json=body, headers=headers).json == {"status": "ok"}
+    assert cli.select(PLAYS) == [("Saxon", 1)]

@@ -1,4 +1,7 @@
+import csv
+import html
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pyoxigraph as ox
@@ -248,3 +251,17 @@ def test_a_query_that_outgrows_its_memory_is_stopped(trained_sample):
             in served.ask(f'SELECT (STRLEN(?v30) AS ?n) {{ BIND("ab" AS ?v0) {doublings} }}').text
         )
         assert json.loads(served.ask("ASK {}").text)["boolean"]
+
+
+def test_the_query_pages_downloads_keep_text_as_text_and_the_protocols_stay_exact(server):
+    query = 'SELECT * { VALUES (?name ?n) { ("=1+1" -1) ("@home, a" 2) } } ORDER BY ?n'
+    page = server.get("query", "text/html", query=query).text
+    links = {name: link for link, name in re.findall(r'href="([^"]+)">(csv|tsv)<', page)}
+    for name, dialect in ("csv", "excel"), ("tsv", "excel-tab"):
+        lines = server.get(html.unescape(links[name])).text.splitlines()
+        rows = [(row["name"], row["n"]) for row in csv.DictReader(lines, dialect=dialect)]
+        assert rows == [("'=1+1", "-1"), ("'@home, a", "2")]
+    exact = csv.DictReader(server.ask(query, "text/csv").text.splitlines())
+    assert [row["name"] for row in exact] == ["=1+1", "@home, a"]
+    assert server.get("query.csv", query="ASK {}").status_code == 406
+    assert server.stranger.get("query.csv", query=query).status_code == 401

@@ -25,7 +25,7 @@ class QueryPool:
             sys.executable,
             "-P",
             "-m",
-            "api.web.worker",
+            "api.web.query_worker",
             location,
             json.dumps(asdict(limits)),
         ]
@@ -34,8 +34,11 @@ class QueryPool:
         self._admitted = threading.Semaphore(2 * limits.workers)
 
     def _start(self) -> Worker:
+        """In a process group of its own, so that Ctrl-C lets it finish its query."""
         pipe = subprocess.PIPE
-        return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        return subprocess.Popen(
+            self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
+        )
 
     def _take(self) -> Worker:
         with suppress(IndexError):
@@ -57,6 +60,8 @@ class QueryPool:
         media: Mapping[str, str | None],
         default_graphs: Sequence[str] = (),
         named_graphs: Sequence[str] = (),
+        *,
+        for_spreadsheet: bool = False,
     ) -> tuple[str, bytes]:
         """The whole result and its media type, chosen from `media` by the form of the answer."""
         if len(query.encode()) > self.limits.query_bytes:
@@ -66,6 +71,7 @@ class QueryPool:
             "media": media,
             "default_graphs": default_graphs,
             "named_graphs": named_graphs,
+            "for_spreadsheet": for_spreadsheet,
         }
         # Only so many may wait, or slow queries would hold every thread that serves pages.
         if not self._admitted.acquire(blocking=False):

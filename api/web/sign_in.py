@@ -9,7 +9,7 @@ from api.services.accounts import OPERATOR, SESSION_SECONDS, Session, Sessions
 from api.services.hashes import fingerprint
 from api.web.access import requested_host, require_operator
 from api.web.credentials import cookie_name, holder_of, session_secret, signed_in
-from api.web.site import is_loopback, site, snapshot
+from api.web.site import is_loopback, site, store_base
 
 blueprint = Blueprint("access", __name__)
 _REFUSAL = (
@@ -33,7 +33,7 @@ def _is_opened_by_a_person() -> bool:
 
 def _is_over_tls() -> bool:
     """The server speaks plain HTTP, so this is about a proxy in front of it."""
-    base = urlsplit(snapshot().base)
+    base = urlsplit(store_base())
     is_public_name = requested_host() == base.hostname and not is_loopback(base.hostname)
     return (request.origin or "").startswith("https:") or (
         base.scheme == "https" and is_public_name
@@ -46,7 +46,7 @@ def _start_session(token_fingerprint: str) -> Response:
         sessions.end(session_secret())
     response.set_cookie(
         cookie_name(),
-        sessions.start(Session(OPERATOR, token_fingerprint), snapshot().base),
+        sessions.start(Session(OPERATOR, token_fingerprint), store_base()),
         max_age=SESSION_SECONDS,
         path=request.script_root or "/",
         secure=_is_over_tls(),

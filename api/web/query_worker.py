@@ -3,7 +3,6 @@
 The engine has no time-out and can be crashed, so the limits are the operating system's.
 """
 
-import io
 import json
 import resource
 import signal
@@ -11,54 +10,31 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-import pyoxigraph as ox
-
+from api.services.query import Snapshot
 from api.services.stores import open_store
-from api.web.limits import MIB, Limits
-from kg.errors import UserError
-from kg.store.snapshot import Snapshot
-from kg.wellformed import NotXmlError, require_well_formed
-from ontology.namespaces import PREFIXES
-
-
-class _Capped(io.BytesIO):
-    def __init__(self, limit: int) -> None:
-        super().__init__()
-        self._limit, self.overflowed = limit, False
-
-    def write(self, data: Any) -> int:
-        if self.tell() + len(data) > self._limit:
-            self.overflowed = True
-            raise OSError("the result is too large")
-        return super().write(data)
+from api.views.errors import UnwritableError, UserError
+from api.views.query_answers import form_of, whole_answer
+from api.web.limits import Limits
 
 
 def _answer(snapshot: Snapshot, job: dict[str, Any], limits: Limits) -> tuple[int, str, bytes]:
     """A status, a media type, and the whole result or else what went wrong."""
-    out = _Capped(limits.result_bytes)
     try:
         answer = snapshot.answer(job["query"], job["default_graphs"], job["named_graphs"])
-        form = {ox.QueryTriples: "graph", ox.QueryBoolean: "boolean"}.get(type(answer), "table")
-        media = job["media"][form]
+        media = job["media"][form_of(answer)]
         if media is None:
-            return 406, form, b""
-        if isinstance(answer, ox.QueryTriples):
-            ox.serialize(answer, out, ox.RdfFormat.from_media_type(media), prefixes=PREFIXES)
-        else:
-            answer.serialize(out, ox.QueryResultsFormat.from_media_type(media))
-        if media.endswith("xml"):
-            require_well_formed(out.getvalue())
-    except NotXmlError as error:
+            return 406, form_of(answer), b""
+        most, for_spreadsheet = limits.result_bytes, job["for_spreadsheet"]
+        return 200, media, whole_answer(answer, media, most, for_spreadsheet=for_spreadsheet)
+    except UnwritableError as error:
         return 422, "", str(error).encode()
-    except (UserError, OSError, RuntimeError, ValueError) as error:
-        if out.overflowed:
-            limit = f"{limits.result_bytes / MIB:g} MiB"
-            return 422, "", f"The result is over {limit}. Use LIMIT, or the dump.".encode()
+    except (UserError, OSError, ValueError) as error:
         return 400, "", str(error).encode()
-    return 200, media, out.getvalue()
 
 
 def main() -> None:
+    # A service manager tells all of the server's processes to stop. This one ends with its input.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     store, limits = open_store(sys.argv[1]), Limits(**json.loads(sys.argv[2]))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # macOS refuses this limit.

@@ -1,0 +1,29 @@
+"""`linernotes check`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json
+from api.services.check import check
+from api.services.stores import open_store
+
+
+def command(
+    reasoner: Annotated[bool, typer.Option(help="Also run HermiT, where Java is present.")] = True,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    with showing_progress() as progress, open_store(store, progress).read() as snapshot:
+        report = check(snapshot, reasoner, progress)
+    if as_json:
+        say_json(report)
+    else:
+        for finding in report["findings"]:
+            head = "{severity} ({by}), {count:,} times: a thing {problem}".format_map(finding)
+            say(head, *(f"    {iri}" for iri in finding["examples"]))
+        verdict = "The store passes." if report["ok"] else "The store has errors."
+        say(f"{verdict} HermiT: {report['reasoner']}.")
+    raise typer.Exit(0 if report["ok"] else 1)

@@ -1,0 +1,33 @@
+"""`linernotes demo`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.commands import serve
+from api.cli.lists import say_list
+from api.cli.progress import showing_progress
+from api.cli.terminal import tell
+from api.services.demo import LISTENER, build_demo
+from api.services.find import find_listener
+from api.services.recommend import ListKind, list_for
+
+
+def command(
+    port: options.Port = 8337,
+    serving: Annotated[
+        bool, typer.Option("--serve/--no-serve", help="Serve it at the end.")
+    ] = True,
+    store: Annotated[
+        str | None, typer.Option(metavar="DIR", help="A new folder. By default one in your cache.")
+    ] = None,
+) -> None:
+    with showing_progress() as progress:
+        opened = build_demo(store, progress)
+    with opened.read() as snapshot:
+        listener = find_listener(snapshot, LISTENER)
+        say_list(snapshot, list_for(snapshot, ListKind.ARTISTS, listener, 15), as_json=False)
+    tell(f"Other commands work on the demo with: --store {opened.location}")
+    if serving:
+        serve.command(port=port, store=opened.location)

@@ -1,0 +1,45 @@
+"""`linernotes enrich`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json
+from api.services.enrich import enrich
+from api.services.stores import open_store
+
+
+def command(
+    source: Annotated[
+        str, typer.Argument(metavar="dbpedia|wikidata|URL", help="A SPARQL endpoint.")
+    ],
+    preset: Annotated[
+        Literal["dbpedia", "wikidata"], typer.Option(help="Whose vocabulary a URL uses.")
+    ] = "dbpedia",
+    mapping: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rows of an artist and their outside IRI.")
+    ] = None,
+    encoding: options.Encoding = "",
+    contact: Annotated[
+        str, typer.Option(metavar="TEXT", help="Your e-mail or web address, for the User-Agent.")
+    ] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    with showing_progress() as progress:
+        counts = enrich(
+            open_store(store, progress),
+            source,
+            preset,
+            mapping,
+            contact,
+            progress,
+            encoding=encoding,
+        )
+    if as_json:
+        say_json(counts)
+    else:
+        say(*(f"{count:>9,} {what}" for what, count in counts.items()), "Next: linernotes train")

@@ -1,0 +1,32 @@
+"""`linernotes fetch`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json, tell
+from api.services.fetch import TERMS, fetch
+from api.services.stores import open_store
+from api.views.import_report import report_json, report_lines
+
+
+def command(
+    name: Annotated[Literal["hetrec", "jamendo"], typer.Argument(metavar="hetrec|jamendo")],
+    mirror: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", envvar="LINERNOTES_MIRROR", help="A folder with the same files."
+        ),
+    ] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    tell(f"Terms: {TERMS[name]}")
+    with showing_progress() as progress:
+        report = fetch(open_store(store, progress), name, mirror, progress)
+    if as_json:
+        say_json(report_json(report))
+    else:
+        say(*report_lines(report))

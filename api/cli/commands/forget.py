@@ -1,0 +1,36 @@
+"""`linernotes forget`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import agreed, is_interactive, say, say_json, tell
+from api.services.forget import forget, preview
+from api.services.stores import open_store
+from api.views.errors import UserError
+
+
+def command(
+    user: Annotated[str, typer.Argument(metavar="USER", help="The exact label, or the IRI.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first on a terminal.")] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    what = '"{label}" ({listener}): {triples:,} triples and {tokens} tokens'
+    if is_interactive() and not (yes or dry_run):
+        planned = preview(open_store(store, tell), user)
+        if not agreed(f"Forget {what.format_map(planned)}? This cannot be undone."):
+            raise UserError("Nothing was forgotten.")
+        user = str(planned["listener"])
+    with showing_progress() as progress:
+        opened = open_store(store, progress)
+        removed = preview(opened, user) if dry_run else forget(opened, user, progress)
+    if as_json:
+        say_json(removed | {"dry_run": dry_run})
+    elif dry_run:
+        say(f"A dry run: nothing changed. It would forget {what.format_map(removed)}.")
+    else:
+        say(f"Forgot {what.format_map(removed)}.")

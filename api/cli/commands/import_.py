@@ -1,0 +1,46 @@
+"""`linernotes import`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json
+from api.services.ingest import import_paths
+from api.services.stores import open_store
+from api.services.typed_input import import_options
+from api.views.import_report import report_json, report_lines
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")
+    ],
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose data it is.")] = "",
+    source: Annotated[
+        str, typer.Option(metavar="NAME", help="The scope of ids. By default the folder's name.")
+    ] = "",
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="THEIRS=OURS", help="What a table's column holds.")
+    ] = None,
+    scale: Annotated[
+        str, typer.Option(metavar="MIN:MAX", help="The ratings' scale, if not 1:5.")
+    ] = "",
+    dates: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
+    ] = None,
+    encoding: options.Encoding = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    columns = options.pairs("--column", "THEIRS=OURS", column)
+    chosen = import_options(user, source, columns, scale, dates, encoding, dry_run=dry_run)
+    with showing_progress() as progress:
+        report = import_paths(open_store(store, progress), paths, chosen, progress)
+    if as_json:
+        say_json(report_json(report))
+    else:
+        say(*report_lines(report))

@@ -1,0 +1,56 @@
+"""`linernotes query`."""
+
+import signal
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import say, say_table, tell
+from api.services.query import named_examples, query_text
+from api.services.stores import open_store
+from api.views.explained_lists import simulation_notice
+from api.views.query_answers import form_of, media_for, table_of, write_answer
+
+
+def command(
+    given: Annotated[
+        str | None,
+        typer.Argument(metavar="[TEXT | FILE | NAME]", help="With none, lists the examples."),
+    ] = None,
+    format: Annotated[
+        Literal["table", "csv", "tsv", "json", "xml", "turtle"], typer.Option(help="Of the answer.")
+    ] = "table",
+    values: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=TEXT", help="An example's parameter.")
+    ] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if given is None:
+        examples = named_examples().values()
+        rows = [(each.name, ", ".join(each.parameters), each.about) for each in examples]
+        say_table(["example", "--set", "what it returns"], rows)
+        return
+    parameters, format = options.pairs("--set", "NAME=TEXT", values), "json" if as_json else format
+    # Python's own handler would not run until the query had ended.
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        with open_store(store, tell).read() as snapshot:
+            answer = snapshot.answer(query_text(snapshot, given, parameters))
+            if (format, form_of(answer)) == ("table", "table"):
+                say_table(*table_of(answer))
+            elif (format, form_of(answer)) == ("table", "boolean"):
+                say(str(bool(answer)).lower())
+            else:
+                out = sys.stdout.buffer
+                write_answer(
+                    answer, media_for(answer, format), out, for_spreadsheet=format == "csv"
+                )
+                if format in ("json", "xml"):
+                    out.write(b"\n")
+            if notice := simulation_notice(snapshot):
+                tell(notice)
+    finally:
+        signal.signal(signal.SIGINT, interrupt)

@@ -1,0 +1,24 @@
+"""`linernotes rebase`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json
+from api.services.rebase import rebase
+from api.services.stores import open_store
+
+
+def command(
+    url: Annotated[str, typer.Argument(metavar="URL", help="Where the home page will be.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    with showing_progress() as progress:
+        base = rebase(open_store(store, progress), url, progress)
+    if as_json:
+        say_json({"base": base})
+    else:
+        say(f"The store's IRIs now start with {base}")

@@ -1,0 +1,62 @@
+"""`linernotes recommend`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.lists import say_list
+from api.cli.terminal import tell
+from api.services.find import find_artist, find_listener
+from api.services.recommend import ListKind, list_for, lists_for_all
+from api.services.rediscover import old_favourites
+from api.services.stores import open_store
+from api.views.errors import UserError
+from api.views.sentences import listed
+
+
+def command(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[USER | NAME...]", help="A listener, or with --like, artists."),
+    ] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="For every listener.")] = False,
+    like: Annotated[
+        bool, typer.Option("--like", help="For someone who likes these artists.")
+    ] = False,
+    rediscover: Annotated[
+        bool, typer.Option("--rediscover", help="Old favourites, not played lately.")
+    ] = False,
+    kind: Annotated[
+        Literal["artists", "playlists"], typer.Option(help="What to recommend.")
+    ] = "artists",
+    count: options.Count = 15,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    names = names or []
+    if everyone == bool(names) or (like and everyone) or (len(names) > 1 and not like):
+        raise UserError(
+            "Give one USER (in quotes if it has spaces), or --all, or --like and artists."
+        )
+    if rediscover and (like or everyone or kind != "artists"):
+        raise UserError("--rediscover is for one USER's artists. Leave out the other options.")
+    with open_store(store, tell).read() as snapshot:
+        if rediscover:
+            listener = find_listener(snapshot, names[0])
+            say_list(snapshot, old_favourites(snapshot, listener, count), as_json)
+        elif like:
+            # NumPy and SciPy take 0.25 s to load, as long as all the rest for a published list.
+            from api.services.ask_models import for_fan_of  # noqa: PLC0415
+
+            artists = [find_artist(snapshot, name) for name in names]
+            results = for_fan_of(snapshot, artists, ListKind(kind), count)
+            say_list(
+                snapshot, results, as_json, f"{kind.capitalize()} for a fan of {listed(names)}"
+            )
+        elif everyone:
+            for results in lists_for_all(snapshot, ListKind(kind), count):
+                say_list(snapshot, results, as_json)
+        else:
+            listener = find_listener(snapshot, names[0])
+            say_list(snapshot, list_for(snapshot, ListKind(kind), listener, count), as_json)

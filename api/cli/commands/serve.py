@@ -1,0 +1,32 @@
+"""`linernotes serve`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import tell
+from api.services.stores import open_store
+from api.web.limits import MIB, Limits
+from api.web.server import serve
+
+
+def command(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: options.Port = 8337,
+    public: Annotated[
+        bool, typer.Option("--public", help="Let anyone, and any website, read everything.")
+    ] = False,
+    query_seconds: Annotated[
+        float, typer.Option(min=0.1, max=86_400, metavar="N", help="A query's time limit.")
+    ] = Limits.seconds,
+    query_memory: Annotated[
+        int, typer.Option(min=256, max=2**20, metavar="MIB", help="A query's memory limit.")
+    ] = Limits.memory_bytes // MIB,
+    result_size: Annotated[
+        int, typer.Option(min=1, metavar="MIB", help="A query's largest result.")
+    ] = Limits.result_bytes // MIB,
+    store: options.Store = None,
+) -> None:
+    limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)
+    serve(open_store(store), host, port, public, limits, tell)

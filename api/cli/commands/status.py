@@ -1,0 +1,30 @@
+"""`linernotes status`."""
+
+from api.cli import options
+from api.cli.terminal import say, say_json, tell
+from api.services.status import status
+from api.services.stores import open_store
+
+
+def command(store: options.Store = None, as_json: options.Json = False) -> None:
+    opened = open_store(store, tell)
+    with opened.read() as snapshot:
+        state = status(snapshot)
+    state["store"] = opened.location
+    if as_json:
+        say_json(state)
+        return
+    triples, run = state["triples"], state["run"]
+    say(
+        f"Store     {state['store']} (format {state['format']}, revision {state['revision']})",
+        f"Base      {state['base']}",
+        f"Triples   {triples['facts']:,} facts and {triples['results']:,} results",
+        "Contents  " + ", ".join(f"{count:,} {what}" for what, count in state["contents"].items()),
+        *(f"Source    {source['name']}: {source['terms']}" for source in state["sources"]),
+    )
+    if run is None:
+        say("Run       none yet: run `linernotes train`")
+    else:
+        since = "" if run["up_to_date"] else "; the facts have changed since"
+        engine = run["settings"]["artists"]["engine"]
+        say(f"Run       {run['started']}, {engine}, on revision {run['revision']}{since}")

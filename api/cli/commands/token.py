@@ -1,0 +1,66 @@
+"""`linernotes token`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import say, say_json, tell
+from api.services.stores import open_store
+from api.services.tokens import ListenerToken, listener_token, operator_token, revoke_tokens
+from api.views.errors import UserError
+
+_SHOWN_ONCE = "Only the token's hash is kept, so this is the one time that it is shown."
+
+
+def command(
+    user: Annotated[
+        str | None, typer.Argument(metavar="[USER]", help="A new name, or an exact label or IRI.")
+    ] = None,
+    operator: Annotated[
+        bool, typer.Option("--operator", help="A token that may do anything.")
+    ] = False,
+    revoke: Annotated[
+        bool, typer.Option("--revoke", help="End all such tokens and sign-ins.")
+    ] = False,
+    new: Annotated[
+        bool, typer.Option("--new", help="USER is someone new, however like another's name.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if operator == bool(user):
+        raise UserError("Give either a USER or --operator.")
+    if new and (operator or revoke):
+        raise UserError("--new adds a listener. Give it with a USER alone.")
+    opened = open_store(store, tell)
+    if revoke:
+        count = revoke_tokens(opened, user)
+        say_json({"revoked": count}) if as_json else say(f"Tokens revoked: {count}")
+    elif user:
+        _show(listener_token(opened, user, new=new), as_json)
+    else:
+        secret = operator_token(opened)
+        say_json({"token": secret}) if as_json else say(secret)
+        tell(_SHOWN_ONCE)
+
+
+def _show(token: ListenerToken, as_json: bool) -> None:
+    submissions = f"{token.api}submit-listens"
+    if as_json:
+        say_json(
+            {
+                "token": token.secret,
+                "user": {"iri": token.listener, "label": token.label},
+                "added": token.is_new_listener,
+                "navidrome": token.api,
+                "web_scrobbler": submissions,
+            }
+        )
+    else:
+        say(token.secret)
+    who = f'"{token.label}" ({token.listener})'
+    tell(f"Added a new listener, {who}." if token.is_new_listener else f"This token is for {who}.")
+    tell(_SHOWN_ONCE)
+    tell(f"In Navidrome, the ListenBrainz base URL is {token.api}")
+    tell(f"In Web Scrobbler, the API URL is {submissions}")

@@ -1,0 +1,39 @@
+"""`linernotes train`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json, tell
+from api.services.cluster import connected
+from api.services.settings import PLAYLISTS, choose_settings, read_tuned
+from api.services.stores import open_store
+from api.services.train import train
+
+
+def command(
+    engine: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The artist engine: blend, wtmf, tmf, mf or popularity."),
+    ] = None,
+    preset: Annotated[
+        Literal["default", "paper"], typer.Option(help="`paper` is each method as published.")
+    ] = "default",
+    configs: options.Configs = None,
+    scheduler: options.Scheduler = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    tuned = read_tuned(open_store(store), preset)
+    settings = choose_settings(preset, engine, configs or (), tuned)
+    if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
+        tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
+    with showing_progress() as progress, connected(scheduler) as cluster:
+        trained = train(open_store(store, progress), settings, progress, cluster)
+    if as_json:
+        say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
+    else:
+        sizes = ", ".join(f"{count:,} {what}" for what, count in trained.sizes.items() if count)
+        say(f"Trained on {sizes}. Next: linernotes recommend USER, or linernotes serve.")

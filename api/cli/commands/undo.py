@@ -1,0 +1,31 @@
+"""`linernotes undo`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import agreed, is_interactive, say, say_json, tell
+from api.services import history
+from api.services.stores import open_store
+from api.views.errors import UserError
+from api.views.log_entries import in_words
+
+
+def command(
+    id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**62, help="As `log` lists it.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first on a terminal.")] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if is_interactive() and not yes:
+        entry = history.entry(open_store(store, tell), id)
+        if not agreed(f"Undo {in_words(entry)}?"):
+            raise UserError("Nothing was undone.")
+    with showing_progress() as progress:
+        undone = history.undo(open_store(store, progress), id, progress)
+    if as_json:
+        say_json(undone)
+    else:
+        say(f"Undid {in_words(undone)}")

@@ -1,0 +1,33 @@
+"""Shows on standard error what long work is doing."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from api.cli.terminal import tell
+from api.views.safe_text import one_line
+
+
+@contextmanager
+def showing_progress() -> Iterator[Callable[[str], None]]:
+    """A spinner with the latest message on a terminal; elsewhere, a line for each new step."""
+    if not sys.stderr.isatty():
+        steps: set[str] = set()
+
+        def log(message: str) -> None:
+            if (step := message.partition(": ")[0]) not in steps:
+                steps.add(step)
+                tell(f"{step} ...")
+
+        yield log
+        return
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Starting")
+        yield lambda message: bar.update(task, description=one_line(message))

@@ -1,0 +1,43 @@
+"""One page of what the store says of a resource."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pyoxigraph as ox
+
+from kg.errors import NotFoundError
+from kg.linked import Description, describe
+from kg.names import label_of
+from kg.store.snapshot import Snapshot
+from ontology.namespaces import HYDRA, IRI
+
+_LINKS = {"prev": HYDRA.previous, "next": HYDRA.next}
+
+
+@dataclass(frozen=True)
+class ResourcePage:
+    title: str
+    description: Description
+    number: int
+
+    @property
+    def around(self) -> dict[str, int]:
+        """The numbers of the pages before and after, where there are such."""
+        beside = {"prev": self.number - 1, "next": self.number + 1}
+        return {link: at for link, at in beside.items() if 1 <= at <= self.description.pages}
+
+    def triples(self, address_of: Callable[[int], str]) -> list[ox.Triple]:
+        """With the labels of what they name, and links to the pages around."""
+        return self.description.with_labels() + [
+            ox.Triple(*map(ox.NamedNode, (address_of(self.number), _LINKS[link], address_of(at))))
+            for link, at in self.around.items()
+        ]
+
+
+def resource_page(snapshot: Snapshot, iri: IRI, number: int) -> ResourcePage:
+    description = describe(snapshot, iri, max(number, 1))
+    if not 1 <= number <= description.pages:
+        raise NotFoundError(
+            "The store says nothing of that IRI." if number == 1 else "There is no such page."
+        )
+    return ResourcePage(description.labels.get(iri) or label_of(snapshot, iri), description, number)

@@ -1,0 +1,82 @@
+"""Issuing and revoking tokens. A token for a new name adds that listener."""
+
+from typing import NamedTuple
+
+from api.services.accounts import OPERATOR, Tokens
+from api.services.publish import catch_up, record
+from kg.errors import NotFoundError, UserError
+from kg.formats.records import Ref
+from kg.formats.report import Report
+from kg.identity import HERE, absolute, listener_iri, portable
+from kg.log.entry import Entry, Kind, Part
+from kg.names import Role, find_exactly, label_of, near_names
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
+from ontology.syntax import is_iri
+
+
+class ListenerToken(NamedTuple):
+    secret: str
+    listener: IRI
+    label: str
+    is_new_listener: bool
+    api: str
+    """The address of the store's ListenBrainz API."""
+
+
+def _is_name(text: str) -> bool:
+    return bool(text) and not (is_iri(text) and "/" in text)
+
+
+def _holder(facts: Facts, name: str, new: bool) -> Ref:
+    """A name near another listener's is taken for a slip, unless it is said to be `new`."""
+    try:
+        listener = find_exactly(facts, name, Role.LISTENER)
+    except NotFoundError as unknown:
+        if not _is_name(name):
+            raise
+        listener = listener_iri(facts.base, Ref(name))
+        if facts.about(listener) or facts.linking_to(listener):
+            raise UserError(
+                f'"{name}" would be the same listener as "{label_of(facts, listener)}". '
+                "Give that exact name, or another for someone new."
+            ) from None
+        if not new and near_names(facts, name, Role.LISTENER):
+            raise UserError(f"{unknown} For someone new, pass --new.") from None
+        return Ref(name)
+    if new:
+        raise UserError(f'There is a listener "{name}" already. Choose another name.')
+    return Ref(label_of(facts, listener), iri=portable(listener, facts.base))
+
+
+def listener_token(store: Store, name: str, *, new: bool = False) -> ListenerToken:
+    """A new token for a listener, who is a member from now on."""
+    name = name.strip()
+    if store.exists() or not _is_name(name):
+        with store.read() as snapshot:
+            member = _holder(snapshot, name, new)
+        store.append(Entry(Kind.TOKEN, [Part([], member)]))
+        catch_up(store)
+    else:
+        member = Ref(name)
+        record(store, "a new store", Entry(Kind.TOKEN, [Part([], member)]), Report())
+    listener, base = listener_iri(HERE, member), store.pointer().base
+    return ListenerToken(
+        Tokens(store.folder).issue(listener, HERE),
+        absolute(listener, base),
+        member.name,
+        is_new_listener=not member.iri,
+        api=f"{base.removesuffix('id/')}1/",
+    )
+
+
+def operator_token(store: Store) -> str:
+    return Tokens(store.folder).issue(OPERATOR, store.pointer().base)
+
+
+def revoke_tokens(store: Store, listener: str | None) -> int:
+    """End all tokens and sessions of a listener, or else the operator's. Says how many tokens."""
+    with store.read() as snapshot:
+        holder = find_exactly(snapshot, listener, Role.LISTENER) if listener else OPERATOR
+        return Tokens(store.folder).revoke(holder, snapshot.base)

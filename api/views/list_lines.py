@@ -1,0 +1,55 @@
+"""A list or a predicted rating, with its reasons, as lines for a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from api.views.explained_lists import list_json, simulation_notice
+from api.views.scales import predicted_text
+from kg.results.model import METHODS, ResultList
+from kg.results.writing import list_title
+from kg.store.facts import Facts
+
+_FIT = {"af": "AF {:.2f}", "af_gain": "{:+.0%} on the playlists drawn from", "mgr": "MGR {:.0%}"}
+
+
+def _terms(item: dict[str, Any]) -> Iterator[str]:
+    for reason in item["reasons"]:
+        yield f"      {reason['contribution']:+8.3f}  {reason['text']}"
+    if abs(item["remainder"]) >= 0.0005:
+        yield f"      {item['remainder']:+8.3f}  all smaller terms together"
+
+
+def _name(item: dict[str, Any]) -> str:
+    return f"{item['label']}, by {item['by']}" if item["by"] else str(item["label"])
+
+
+def list_lines(facts: Facts, results: ResultList, title: str = "") -> Iterator[str]:
+    """A title marks a list that starts from artists or a playlist instead of a listener."""
+    shown = list_json(facts, results, personal=not title)
+    title = title or list_title(results.kind, shown["user"]["label"])
+    yield f"{title}, by {METHODS[shown['method']]}"
+    if notice := simulation_notice(facts):
+        yield notice
+    yield ""
+    for item in shown["items"]:
+        rating = ""
+        if "predicted_rating" in item:
+            rating = f", predicted rating {predicted_text(item['predicted_rating'], item['scale'])}"
+        yield f"{item['rank']:>3}. {_name(item)}  (score {item['score']:.3f}{rating})"
+        yield from _terms(item)
+    if shown["advice"]:
+        yield shown["advice"]
+    if fit := [text.format(shown[name]) for name, text in _FIT.items() if name in shown]:
+        yield from ("", f"Genre fit: {', '.join(fit)}")
+
+
+def prediction_lines(facts: Facts, shown: dict[str, Any]) -> Iterator[str]:
+    """Of what `prediction_json` gives."""
+    low, high = shown["scale"]
+    rating = f"{shown['attribute']} {shown['score']:.2f}, on a scale from {low:g} to {high:g}"
+    yield f"{shown['user']['label']} would rate {_name(shown)}: {rating}"
+    yield from _terms(shown)
+    if shown["rated"] is not None:
+        yield f"They gave it {shown['rated_text']}. The prediction is not copied from that."
+    if notice := simulation_notice(facts):
+        yield notice

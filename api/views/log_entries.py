@@ -1,0 +1,24 @@
+"""An entry of the log, as a table's row and in words."""
+
+from typing import Any
+
+HEADER = "id", "time (UTC)", "kind", "whose", "what"
+_FILES_SHOWN = 3
+
+
+def cells(entry: dict[str, Any]) -> list[str]:
+    files = entry["files"]
+    if len(files) > _FILES_SHOWN:
+        files = [*files[: _FILES_SHOWN - 1], "and more"]
+    return [
+        str(entry["id"]),
+        entry["time"].replace("T", " ").removesuffix("Z"),
+        f"{entry['kind']} (waiting)" if entry["waiting"] else entry["kind"],
+        ", ".join(user["label"] for user in entry["users"]),
+        f"{entry['summary']}, from {', '.join(files)}" if files else entry["summary"],
+    ]
+
+
+def in_words(entry: dict[str, Any]) -> str:
+    id, time, kind, who, what = cells(entry)
+    return f"entry {id} ({', '.join(filter(None, [kind, who, time]))}): {what}"

@@ -1,0 +1,188 @@
+"""What each page of the explanation browser shows."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from api.services import browse
+from api.services.ask_models import for_fan_of
+from api.services.dataset import ontology_triples, some
+from api.services.explain import Verdict, explain
+from api.services.find import find_listener, find_recommendable, search
+from api.services.popular import liked_artists, popular_artists
+from api.services.runs import last_run
+from api.services.status import contents, sources
+from api.views import figures
+from api.views.clauses import Occasion
+from api.views.explained_lists import Presenter, present
+from api.views.list_summaries import summarise
+from kg.errors import NotTrainedError, UserError
+from kg.extraction.activity import rating_of
+from kg.names import Role, label_of, labels_of, main_role, makers_of
+from kg.results.model import FALLBACKS, METHODS, ListKind, ResultList
+from kg.store.database import value_of
+from kg.store.lookups import grouped
+from kg.store.snapshot import Snapshot
+from kg.terms import ANONYMOUS
+from ontology.namespaces import FOAF, IRI, LN, MO, OWL, PBO, RDF, RDFS, XSD, shorten
+from queries.binder import bind
+from recommender.ratings import ATTRIBUTES
+
+FOR_TEMPLATES = {
+    "shorten": shorten,
+    "waterfall": figures.waterfall,
+    "ATTRIBUTES": ATTRIBUTES,
+    "FALLBACKS": FALLBACKS,
+    "METHODS": METHODS,
+}
+LOOKUPS: dict[str, Callable[..., Any]] = {
+    "label": label_of,
+    "presented": present,
+    "rating_of": lambda facts, listener, item: rating_of(facts, listener, item) if listener else {},
+}
+"""What a template may ask of its page's state of the store, which each takes first."""
+
+_PAGES = {
+    Role.LISTENER: (browse.listener, "listener", "Person"),
+    Role.ARTIST: (browse.artist, "artist", "MusicGroup"),
+    Role.ALBUM: (browse.playlist, "playlist", "MusicAlbum"),
+    Role.PLAYLIST: (browse.playlist, "playlist", "MusicPlaylist"),
+    Role.TRACK: (browse.track, "track", "MusicRecording"),
+    Role.GENRE: (browse.genre, "genre", "DefinedTerm"),
+    Role.TAG: (browse.tag, "tag", "DefinedTerm"),
+}
+
+
+class Page(NamedTuple):
+    template: str
+    values: dict[str, Any]
+
+
+def _iris(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from [value] if isinstance(value, IRI) else ()
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _iris(part)
+
+
+def _page(snapshot: Snapshot, template: str, **values: Any) -> Page:
+    """Fetches in one query the labels that the page will ask for one by one."""
+    labels_of(snapshot, _iris(values))
+    return Page(f"{template}.html", values)
+
+
+def _schema(snapshot: Snapshot, iri: IRI, kind: str) -> dict[str, Any]:
+    return {"@type": kind, "@id": iri, "name": label_of(snapshot, iri)}
+
+
+def page_of(snapshot: Snapshot, iri: IRI, viewer: str | None) -> Page | None:
+    """The page made for this kind of thing, if any. `viewer` names on whose behalf it is seen."""
+    if iri.startswith(f"{snapshot.base}list/"):
+        slots = list(snapshot.select_results(bind("results/slot", slot=[iri])))
+        if not slots:
+            return None
+        listener, item = slots[0]
+        return _verdict_page(snapshot, listener, item, explain(snapshot, listener, item))
+    role = main_role(snapshot, iri)
+    if role is None:
+        return None
+    gather, template, schema_type = _PAGES[role]
+    values = gather(snapshot, iri)
+    schema = {"@context": "https://schema.org", **_schema(snapshot, iri, schema_type)}
+    if role in (Role.ALBUM, Role.TRACK):
+        schema["byArtist"] = [_schema(snapshot, each, "MusicGroup") for each in values["makers"]]
+    if template == "playlist":
+        values["credits"] = makers_of(snapshot, values["tracks"])
+        labels_of(snapshot, values["tracks"])
+        schema["track"] = [_schema(snapshot, each, "MusicRecording") for each in values["tracks"]]
+    return _page(
+        snapshot,
+        template,
+        iri=iri,
+        title=label_of(snapshot, iri),
+        role=role,
+        schema=schema,
+        viewer=find_listener(snapshot, viewer) if viewer else None,
+        **values,
+    )
+
+
+def home_page(snapshot: Snapshot) -> Page:
+    return _page(
+        snapshot,
+        "home",
+        contents=contents(snapshot),
+        sources=sources(snapshot),
+        run=last_run(snapshot),
+        popular=popular_artists(snapshot, 12),
+        listeners=some(snapshot, FOAF.Person),
+        playlists=(some(snapshot, PBO.Playlist)[:6] + some(snapshot, MO.Record))[:12],
+    )
+
+
+def search_page(snapshot: Snapshot, text: str) -> Page:
+    groups = search(snapshot, text)
+    credits = makers_of(snapshot, (thing for things in groups.values() for thing in things))
+    return _page(snapshot, "search", text=text, groups=groups, credits=credits)
+
+
+def like_page(snapshot: Snapshot, names: Sequence[str]) -> Page:
+    liked, problems = liked_artists(snapshot, names)
+    results: ResultList | None = None
+    try:
+        results = for_fan_of(snapshot, liked, ListKind.ARTISTS, 15) if liked else None
+    except NotTrainedError as error:
+        problems.append(str(error))
+    summary = results and summarise(snapshot, results)
+    return _page(snapshot, "like", liked=liked, problems=problems, results=summary)
+
+
+def why_page(snapshot: Snapshot, name: str, viewer: str | None, artists: Sequence[str]) -> Page:
+    """Both "why this?" and "why not?", for a listener or for a fan of some artists."""
+    listener = find_listener(snapshot, viewer) if viewer else None
+    item = find_recommendable(snapshot, name)
+    if listener:
+        return _verdict_page(snapshot, listener, item, explain(snapshot, listener, item))
+    liked, _ = liked_artists(snapshot, artists)
+    if liked:
+        ranking = for_fan_of(snapshot, liked, ListKind.ARTISTS, 15).ranking
+        for rank, scored in enumerate(ranking.items, start=1):
+            if scored.item == item:
+                verdict = Verdict(ListKind.ARTISTS, ranking.method, scored, rank, listed=True)
+                return _verdict_page(snapshot, ANONYMOUS, item, verdict, liked)
+    raise UserError("Say whom this is for: open a listener's page and ask from there.")
+
+
+def _verdict_page(
+    snapshot: Snapshot, listener: IRI, item: IRI, verdict: Verdict, liked: Iterable[IRI] = ()
+) -> Page:
+    predicted = verdict.prediction[:1] if verdict.prediction else ()
+    shown = Presenter(snapshot, [verdict.scored], Occasion(listener))
+    rating = Presenter(snapshot, predicted, Occasion(listener, predicted="overall"))
+    return _page(
+        snapshot,
+        "why",
+        listener=None if listener == ANONYMOUS else listener,
+        liked=list(liked),
+        item=item,
+        verdict=verdict,
+        shown=shown,
+        rating_words=rating.words,
+        paths=figures.paths(verdict.scored, shown.words, listener),
+        query=verdict.slot and bind("results/explanation", slot=[verdict.slot]),
+    )
+
+
+def ontology_page() -> Page:
+    statements = grouped((value_of(s), (p.value, value_of(o))) for s, p, o in ontology_triples())
+    terms = {term: grouped(pairs) for term, pairs in statements.items()}
+    kinds = {
+        "Classes": {OWL.Class},
+        "Properties": {OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty},
+        "Kinds of reason": {LN.ReasonKind},
+    }
+    sections = {
+        title: {term: terms[term] for term in terms if wanted & set(terms[term][RDF.type])}
+        for title, wanted in kinds.items()
+    }
+    return Page("ontology.html", {"sections": sections, "RDFS": RDFS, "LN": LN, "XSD": XSD})

@@ -1,0 +1,60 @@
+"""Every IRI of the store, as a page for a browser and as RDF for anyone else."""
+
+import threading
+from urllib.parse import urljoin
+
+from flask import Blueprint, Response, abort, render_template, request
+
+from api.services.linked_data import resource_page
+from api.views.pages import page_of
+from api.web.negotiation import HTML, document_format, negotiated, rdf_response
+from api.web.pages import rendered
+from api.web.site import href, root, snapshot
+from ontology.namespaces import IRI
+from ontology.syntax import is_iri
+
+blueprint = Blueprint("resources", __name__)
+_turns = threading.Semaphore(2)
+"""Pages that are made at once. More would only take the interpreter's lock from one another."""
+
+
+@blueprint.get("/id/<path:path>")
+def ours(path: str) -> Response:
+    return _resource(IRI(snapshot().base + path))
+
+
+@blueprint.get("/describe")
+def any_iri() -> Response:
+    """For things that came with an IRI of their own."""
+    return _resource(IRI(request.args.get("iri", "")))
+
+
+def _resource(iri: IRI) -> Response:
+    if not is_iri(iri):
+        abort(404, "That is not an IRI.")
+    media = document_format()
+    if media == HTML and "page" not in request.args:
+        with _turns:
+            if made := page_of(snapshot(), iri, request.args.get("listener")):
+                return negotiated(rendered(made), media)
+    page = resource_page(snapshot(), iri, request.args.get("page", 1, type=int))
+    if media == HTML:
+        body = render_template(
+            "resource.html",
+            iri=iri,
+            title=page.title,
+            description=page.description,
+            page=page.number,
+            around=page.around,
+        )
+        response = negotiated(body, media)
+    else:
+        response = rdf_response(page.triples(lambda number: _address(iri, number)), media)
+    for relation, number in page.around.items():
+        response.headers.add("Link", f'<{_address(iri, number)}>; rel="{relation}"')
+    return response
+
+
+def _address(iri: IRI, page: int) -> str:
+    kept = {"format": request.args["format"]} if request.args.get("format", "").isalpha() else {}
+    return urljoin(root(), href(iri, page=page, **kept))

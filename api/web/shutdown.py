@@ -1,0 +1,55 @@
+"""Runs waitress until SIGTERM or Ctrl-C, then lets the requests in flight finish.
+
+Its own `run` stops sending at once, so the client of a request that it had carried out would never
+hear of it.
+"""
+
+import signal
+import time
+from collections.abc import Callable
+from typing import Any
+
+from waitress import wasyncore
+
+_SIGNALS = signal.SIGTERM, signal.SIGINT
+
+
+def _is_idle(channel: Any) -> bool:
+    """No request is arriving, being worked on, or having its answer sent."""
+    return channel.request is None and not channel.requests and not channel.total_outbufs_len
+
+
+class GracefulServer:
+    def __init__(self, server: Any, sockets: dict[int, Any]) -> None:
+        """`sockets` is the map that the server was created with. Signals are caught from now on."""
+        self._server, self._sockets = server, sockets
+        self._is_stopping = False
+        for number in _SIGNALS:
+            signal.signal(number, self._stop)
+
+    def _stop(self, *signal_and_frame: object) -> None:
+        """A second signal ends the process at once."""
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        self._is_stopping = True
+        self._server.pull_trigger()
+
+    def _turn(self, seconds: float) -> None:
+        wasyncore.loop(seconds, map=self._sockets, count=1)
+
+    def run(self, patience: float, tell: Callable[[str], None]) -> None:
+        """Once told to stop, waits at most `patience` seconds for the requests in flight."""
+        while not self._is_stopping:
+            self._turn(1)
+        # The server's own `close` would also close the pipe by which its threads wake this one.
+        wasyncore.dispatcher.close(self._server)
+        self._turn(0)
+        channels, deadline = self._server.active_channels, time.monotonic() + patience
+        if not all(map(_is_idle, channels.values())):
+            tell("Finishing the requests in flight. Ctrl-C stops at once.")
+        while channels and time.monotonic() < deadline:
+            for channel in filter(_is_idle, list(channels.values())):
+                channel.handle_close()
+            self._turn(0.05)
+        if channels:
+            tell(f"Gave up on {len(channels)} of them after {patience:g} s.")
