@@ -20,9 +20,10 @@ from api.services.ingest import import_records
 from api.services.publish import catch_up
 from api.services.rebase import rebase
 from api.services.runs import require_run
-from api.services.scrobble import listener_token, sender, submit
+from api.services.scrobble import sender, submit
 from api.services.settings import Settings, override
 from api.services.stores import open_store
+from api.services.tokens import listener_token
 from api.services.train import train
 from kg.formats.records import Clock, Listen, Plays, Ref, track_of
 from kg.identity import HERE, listener_iri
@@ -82,7 +83,7 @@ def do(store, work, piece, tell):
         history.undo(store, entry)
         tell((mark, False))
     elif work == "forget":
-        token = listener_token(store, mark, new=True)[1]
+        token = listener_token(store, mark, new=True)[0]
         listen = Listen(
             sender(store, token), track_of(mark, "artist 1"), None, Clock.START_SECOND, 0
         )

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from api.services.accounts import Tokens
 from api.services.progress import Progress, quiet
 from api.services.publish import publish, take_in_edits, writing
 from api.services.runs import has_run
 from kg.errors import NotFoundError, UserError
-from kg.identity import absolute
+from kg.identity import absolute, portable
 from kg.log.entry import Heading, Kind
 from kg.names import label_of
 from kg.store.embedded import Store
@@ -43,6 +44,14 @@ def entry(store: Store, id: int) -> dict[str, Any]:
         return _described(snapshot, id, heading)
 
 
+def _revoke_unless_logged(store: Store, listener: str) -> None:
+    """The log does not say which token an entry was, so they end with the last such entry."""
+    base, headings = store.pointer().base, store.log.headings(store.log.last())
+    theirs = Kind.TOKEN, (portable(listener, base),)
+    if not any((heading.kind, heading.listeners) == theirs for _, heading in headings):
+        Tokens(store.folder).revoke(listener, base)
+
+
 def undo(store: Store, id: int, progress: Progress = quiet) -> dict[str, Any]:
     """Delete an entry. If the models have learnt from it, they are trained again."""
     undone = entry(store, id)
@@ -64,4 +73,6 @@ def undo(store: Store, id: int, progress: Progress = quiet) -> dict[str, Any]:
             train_again(write, progress)
         else:
             publish(write, progress)
+    if undone["kind"] == Kind.TOKEN:
+        _revoke_unless_logged(store, undone["users"][0]["iri"])
     return undone | {"trained": retrains}

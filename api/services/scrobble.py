@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from api.services.accounts import Tokens
 from kg.errors import NotFoundError, UserError
@@ -11,22 +12,31 @@ from kg.formats.listenbrainz import listen_of
 from kg.formats.records import Listen, Ref
 from kg.identity import HERE, absolute
 from kg.log.entry import Entry, Kind, Part
-from kg.names import label_of
+from kg.names import stated_labels
 from kg.store.embedded import Store
 
 MAX_LISTENS = 1000
 MAX_LISTEN_BYTES = 10_240
 
 
+_names: WeakKeyDictionary[Store, dict[str, str]] = WeakKeyDictionary()
+
+
+def _name_of(store: Store, listener: str) -> str:
+    """Asked of the graph once. Listens carry it, so that they outlast the undoing of a token."""
+    known = _names.setdefault(store, {})
+    if listener not in known:
+        with store.read_at_once() as snapshot:
+            iri = absolute(listener, snapshot.base)
+            if name := stated_labels(snapshot, [iri]).get(iri):
+                known[listener] = name
+    return known.get(listener, "")
+
+
 def sender(store: Store, token: str) -> Ref | None:
-    """The listener whose token this is. It takes no look at the graph."""
+    """The listener whose token this is."""
     holder = Tokens(store.folder).listener(token, HERE)
-    return Ref(iri=holder) if holder else None
-
-
-def name_of_sender(store: Store, listener: Ref) -> str:
-    with store.read_at_once() as snapshot:
-        return label_of(snapshot, absolute(listener.iri, snapshot.base))
+    return Ref(_name_of(store, holder), iri=holder) if holder else None
 
 
 def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:

@@ -103,6 +103,8 @@ def _guard() -> None:
             if not site().openness.is_open(snapshot()):
                 abort(401, _PRIVATE)
             g.open_state = snapshot().state
+    # Queries go to other processes, which rely on this to have applied the waiting entries.
+    snapshot()
     g.may_read = True
 
 

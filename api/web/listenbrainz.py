@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
-from api.services.scrobble import listens_to_keep, name_of_sender, sender, submit
+from api.services.scrobble import listens_to_keep, sender, submit
 from api.web.site import site
 
 blueprint = Blueprint("listenbrainz", __name__, url_prefix="/1")
@@ -22,7 +22,7 @@ def validate_token() -> dict[str, Any]:
     if not token:
         abort(400, "Send the token as `Authorization: Token ...`.")
     if listener := sender(site().store, token):
-        name = name_of_sender(site().store, listener)
+        name = listener.name or listener.iri.rpartition("/")[2]
         return {"code": 200, "message": "The token is valid.", "valid": True, "user_name": name}
     return {"code": 200, "message": "The token is not valid.", "valid": False}
 

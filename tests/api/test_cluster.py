@@ -9,8 +9,8 @@ from api.services import cluster as clusters
 from api.services.settings import Settings, override
 from api.services.stores import open_store
 from api.services.train import train
-from benchmarks.cluster import local_cluster
 from recommender.items import solver
+from tests.cluster import local_cluster
 from tests.support import Cli, free_port
 
 SMALL = {"length": 3, "artists": {"factors": 16, "iterations": 6}}

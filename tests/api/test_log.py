@@ -58,6 +58,13 @@ def test_undoing_an_entry_that_still_waits_keeps_those_before_it(cli):
     assert cli.plays("ann") == {"Low": 1, "Lush": 1}
 
 
+def test_undoing_a_token_ends_it_and_keeps_the_listens(cli):
+    cli.scrobble("ann", ("Low", "Lies", 0))
+    cli("undo", 1)
+    assert cli.plays("ann") == {"Low": 1}
+    assert cli.json("token", "ann", "--revoke") == {"revoked": 0}
+
+
 def test_a_rating_outlasts_the_undoing_and_redoing_of_the_import_that_brought_its_album(cli, write):
     ratings = write("ratings.csv", "user,artist,album,rating\nann,Low,Trust,2\n")
     cli("import", ratings)

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from liblistenbrainz import Listen, ListenBrainz
 from liblistenbrainz.errors import InvalidAuthTokenException
@@ -128,3 +130,15 @@ def test_a_listen_takes_no_look_at_the_graph_and_no_call_waits_for_a_writer(cli,
     assert client.post("/1/submit-listens", json=body).status_code == 401
     assert client.post("/1/submit-listens", json=body, headers=headers).json == {"status": "ok"}
     assert cli.select(PLAYS) == [("Saxon", 1)]
+
+
+def test_listens_that_come_at_once_are_all_taken_and_show_in_the_very_next_query(served):
+    def listen(number):
+        payload = [ONE | {"listened_at": ONE["listened_at"] + 600 * number}]
+        return send(served, {"listen_type": "single", "payload": payload}).status_code
+
+    for batch in range(3):
+        with ThreadPoolExecutor(20) as players:
+            assert set(players.map(listen, range(20 * batch, 20 * batch + 20))) == {200}
+        (row,) = served.ask(PLAYS).json()["results"]["bindings"]
+        assert int(row["n"]["value"]) == 20 * batch + 20
