@@ -1,7 +1,10 @@
 """Array types, and the vocabulary that names a matrix's rows or columns."""
 
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from itertools import repeat
+from operator import itemgetter
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +14,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Floats32: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.int64]
 Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
+Number = TypeVar("Number", bound=np.generic)
 
 
 class Vocabulary:
@@ -37,7 +41,23 @@ class Vocabulary:
 
     def rows(self, keys: Iterable[str]) -> Indices:
         """The row of each key, and -1 for a key that is not here."""
-        return np.array([self._rows.get(key, -1) for key in keys], dtype=np.int64)
+        return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64)
+
+    def plus(self, keys: Iterable[str]) -> "Vocabulary":
+        """With those keys that are new at the end, so that every known key keeps its row."""
+        new = sorted({key for key in keys if key not in self._rows})
+        if not new:
+            return self
+        longer = copy(self)
+        longer.keys = self.keys + new
+        longer._rows = self._rows | {key: row for row, key in enumerate(new, len(self))}
+        return longer
+
+    def renamed(self, names: Mapping[str, str]) -> tuple["Vocabulary", Indices]:
+        """The keys under these other names, which several may share, and each one's new row."""
+        keys = [names.get(key, key) for key in self.keys]
+        fewer = Vocabulary(keys)
+        return fewer, fewer.rows(keys)
 
 
 def matrix_of(
@@ -45,11 +65,29 @@ def matrix_of(
 ) -> Sparse:
     """Cells as a matrix with sorted indices. Repeats add up; unknown keys are left out."""
     listed = list(cells)
-    row = rows.rows(cell[0] for cell in listed)
-    column = columns.rows(cell[1] for cell in listed)
-    value = np.array([cell[2] for cell in listed], dtype=np.float64)
+    row = rows.rows(map(itemgetter(0), listed))
+    column = columns.rows(map(itemgetter(1), listed))
+    value = np.fromiter(map(itemgetter(2), listed), np.float64)
     known = (row >= 0) & (column >= 0)
     return csr_array((value[known], (row[known], column[known])), shape=(len(rows), len(columns)))
+
+
+def ones_of(pairs: Iterable[tuple[str, str]], rows: Vocabulary, columns: Vocabulary) -> Sparse:
+    """1 for each pair, however often it is given."""
+    return matrix_of(((row, column, 1) for row, column in set(pairs)), rows, columns)
+
+
+def no_rows() -> Indices:
+    return np.empty(0, np.int64)
+
+
+def padded(array: NDArray[Number], length: int, value: float = 0) -> NDArray[Number]:
+    """With rows of this value added, up to the length."""
+    if length == len(array):
+        return array
+    return np.concatenate(
+        [array, np.full((length - len(array), *array.shape[1:]), value, array.dtype)]
+    )
 
 
 def row_of(matrix: Sparse, row: int) -> tuple[Indices, Floats]:

@@ -1,7 +1,12 @@
 """The engines' input: sparse matrices whose rows and columns are named by vocabularies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, Vocabulary
 
@@ -16,11 +21,18 @@ class Profiles:
     tags: Sparse
     """Listeners × tags: how often the listener used the tag."""
     dismissed: Sparse
-    """Listeners × artists: 1 where the listener said "not this"."""
+    """Listeners × artists: 1 where the listener said "not this", or knows them otherwise."""
     friends: Sparse
     """Listeners × the listeners that were trained on: 1 for each whom the listener knows."""
 
+    @cached_property
+    def solved(self) -> dict[int, Any]:
+        """Where an engine may keep what it has worked out for a row."""
+        return {}
+
     def part(self, rows: slice) -> "Profiles":
+        if rows == slice(0, len(self.listeners)):
+            return self
         matrices = self.plays, self.tags, self.dismissed, self.friends
         return Profiles(Vocabulary(self.listeners.keys[rows]), *(each[rows] for each in matrices))
 
@@ -45,6 +57,20 @@ class Listening:
 
 
 @dataclass(frozen=True)
+class ArtistNews:
+    """What the graph says of artists now, for a model that was trained on an earlier state."""
+
+    usual: Mapping[str, str]
+    """For each other IRI of an artist, the one that they go by."""
+    artists: Sequence[str]
+    """Those whom the model lacks, and who are tagged or described."""
+    taggings: Sequence[tuple[str, str]]
+    """(artist, tag) for each tagging whose artist or tag the model lacks."""
+    descriptions: Sequence[tuple[str, str]]
+    """(artist, description), of known and new artists alike."""
+
+
+@dataclass(frozen=True)
 class Catalogue:
     """Playlists and albums, with their tracks and descriptions."""
 
@@ -65,6 +91,8 @@ class Catalogue:
     """Playlists × descriptions: 1 for each description of the playlist or of its tracks."""
     widened: Sparse
     """The stated descriptions and those that the ontology infers from them."""
+    album_artists: "csr_array[np.float64, tuple[int, int]] | None" = None
+    """Playlists × artists: 1 for each maker of an album whose tracks are not known."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +116,6 @@ class Tastes:
     """Listeners × playlists: 1 where the listener said "not this" of it, of its artist or of most
     of its tracks."""
     dismissed_tracks: Sparse
-    """Listeners × tracks: 1 where the listener said so of the track, its artist or its album."""
+    """Listeners × tracks: 1 where the listener said so of the song, its artist or its album."""
     played_albums: Sparse
     """Listeners × playlists: the share of an album's tracks that they played, where it is much."""

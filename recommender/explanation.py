@@ -11,6 +11,9 @@ from enum import StrEnum
 REASONS_KEPT = 5
 """How many of a score's terms are named, the largest in size first."""
 
+LEAST_SCORE = 0.0005
+"""Nothing that scores less is recommended. It would print as 0.000, and is a solver's noise."""
+
 
 class ReasonKind(StrEnum):
     """What a reason's evidence is to the listener."""

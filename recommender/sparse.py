@@ -1,12 +1,33 @@
 """Work on the rows of sparse matrices, without the overhead of SciPy's indexing."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from recommender.arrays import Floats, Indices, Sparse
+from recommender.arrays import Floats, Indices, Sparse, padded
 
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
     return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def enlarged(matrix: Sparse, height: int, width: int) -> Sparse:
+    """With empty rows and columns added. It shares its entries with the original."""
+    starts = padded(matrix.indptr, height + 1, matrix.nnz)
+    return csr_array((matrix.data, matrix.indices, starts), shape=(height, width))
+
+
+def stacked(above: Sparse, below: Sparse) -> Sparse:
+    """One matrix below another, which may be narrower."""
+    data = np.concatenate([above.data, below.data])
+    columns = np.concatenate([above.indices, below.indices])
+    starts = np.concatenate([above.indptr, above.nnz + below.indptr[1:]])
+    return csr_array((data, columns, starts), shape=(len(starts) - 1, below.shape[1]))
+
+
+def joined_columns(matrix: Sparse, columns: Indices) -> Sparse:
+    """With each column moved to the given one. Those that meet there add up."""
+    shape = matrix.shape[0], int(columns.max(initial=-1)) + 1
+    return csr_array((matrix.data, (owners(matrix), columns[matrix.indices])), shape=shape)
 
 
 def owners(matrix: Sparse) -> Indices:

@@ -11,8 +11,9 @@ from recommender.datasets import Listening
 from recommender.evaluation.folds import within, without
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
+from recommender.explanation import LEAST_SCORE
 from recommender.items.model import fit
-from recommender.items.ranking import BLOCK_CELLS, NO_SIGNAL, best_of
+from recommender.items.ranking import BLOCK_CELLS, best_of
 from recommender.items.settings import ArtistSettings
 from recommender.threads import single_blas_thread
 
@@ -98,7 +99,7 @@ def measure_scores(
             allowed = np.ones(width, dtype=bool)
             allowed[row_of(profiles.plays, row)[0]] = False
             allowed[row_of(profiles.dismissed, row)[0]] = False
-            if scores[allowed].max() <= NO_SIGNAL:
+            if scores[allowed].max() < LEAST_SCORE:
                 scores = audience
             lists[row] = best_of(scores, np.flatnonzero(allowed), length)
             if unseen[wanted].any():

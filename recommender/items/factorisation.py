@@ -9,13 +9,15 @@ import numpy as np
 from recommender.arrays import Floats, Floats32, Indices, Sparse, row_of
 from recommender.datasets import Listening, Profiles
 from recommender.explanation import ReasonKind
-from recommender.items.liking import relative
+from recommender.items.least_squares import Equations, Shared, gram, products
+from recommender.items.liking import typical, typical_of_rows
 from recommender.items.scorer import Terms
 from recommender.items.settings import ArtistSettings
 from recommender.sparse import owners, with_values
 from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)
+_LONG_ROW = 1000
 
 
 def confidence(counts: Floats, strength: float) -> Floats:
@@ -29,9 +31,24 @@ def _tag_cells(counts: Floats, strength: float, weighted: bool) -> tuple[Floats,
     return (confidence(counts, strength), ones) if weighted else (ones, counts)
 
 
+def play_cells(plays: Floats, typical: Floats, settings: ArtistSettings) -> Floats:
+    """The weight of each play count, given its listener's typical one."""
+    return confidence(
+        plays / typical if settings.relative_plays else plays, settings.play_confidence
+    )
+
+
+def weighted_tag_cells(
+    counts: Floats, strength: float, weight: float, settings: ArtistSettings
+) -> tuple[Floats, Floats]:
+    """The extra weights and the pulls of some cells of a tag matrix whose μ is `weight`."""
+    weights, targets = _tag_cells(counts, strength, settings.engine != "tmf")
+    return weight * (weights - 1), weight * weights * targets
+
+
 @dataclass(frozen=True)
 class Factorisation:
-    """Keeps no listener's factors: each is solved exactly from their plays and tags when needed.
+    """A listener's factors are solved exactly from their plays and tags whenever they are served.
 
     So a new listener is served like a known one, and a score is linear in the listener's
     entries: with A their normal matrix, entry j adds (weight × target) Q_a A⁻¹ F_j.
@@ -41,69 +58,74 @@ class Factorisation:
     tag_factors: Floats32
     regularisation: float
     settings: ArtistSettings
-
-    @cached_property
-    def _artists(self) -> Floats:
-        return self.artist_factors.astype(np.float64)
-
-    @cached_property
-    def _shared(self) -> Floats:
-        tags = self.tag_factors.astype(np.float64)
-        shared: Floats = self._artists.T @ self._artists + self._tag_weight * tags.T @ tags
-        return shared + self.regularisation * np.eye(len(shared))
-
-    @cached_property
-    def _inverse(self) -> Floats:
-        return np.linalg.inv(self._shared).astype(np.float64, copy=False)
+    listener_factors: Floats32 | None = None
+    """As trained. They only serve to fold in new artists, and an earlier version saved none."""
+    typical_plays: Floats | None = None
+    """Of each of those listeners."""
 
     @property
-    def _tag_weight(self) -> float:
-        return 0.0 if self.settings.engine == "mf" else self.settings.listener_tag_weight
+    def tag_weights(self) -> tuple[float, float]:
+        """μ₁ and μ₂."""
+        settings = self.settings
+        if settings.engine == "mf":
+            return 0.0, 0.0
+        return settings.listener_tag_weight, settings.artist_tag_weight
 
-    def _entries(
-        self, profiles: Profiles, row: int
-    ) -> tuple[Indices, Indices, Floats, Floats, Floats]:
-        """The listener's artists and tags; their factors, extra weights and weighted targets."""
-        settings, strength = self.settings, self._tag_weight
+    @cached_property
+    def shared(self) -> tuple[Shared, Shared, Shared]:
+        """For listeners, artists and tags."""
+        artists, tags = gram(self.artist_factors), gram(self.tag_factors)
+        # Without tags the two are equal at the optimum, so one can stand in for the other.
+        listeners = artists if self.listener_factors is None else gram(self.listener_factors)
+        (used, given), ridge = self.tag_weights, self.regularisation * np.eye(len(artists))
+        return (
+            Shared(artists + used * tags + ridge),
+            Shared(listeners + given * tags + ridge),
+            Shared(used * listeners + given * artists + ridge),
+        )
+
+    def factors_for(self, listener: str, artists: Indices) -> Floats32:
+        """A copy of the factors of the artists that the listener plays."""
+        return self.artist_factors[artists]
+
+    def _entries(self, profiles: Profiles, row: int) -> tuple[Indices, Indices, Equations]:
+        """The listener's artists and tags, and the equations that those make.
+
+        A long row's are kept with its profiles, since scores and terms both need them.
+        """
+        found: tuple[Factorisation, Indices, Indices, Equations] | None = profiles.solved.get(row)
+        if found is None or found[0] is not self:
+            found = self, *self._equations(profiles, row)
+            if len(found[1]) > _LONG_ROW:
+                profiles.solved.clear()
+                profiles.solved[row] = found
+        return found[1:]
+
+    def _equations(self, profiles: Profiles, row: int) -> tuple[Indices, Indices, Equations]:
+        settings, strength = self.settings, self.tag_weights[0]
         artists, plays = row_of(profiles.plays, row)
         tags, uses = row_of(profiles.tags, row)
         if not strength:
             tags, uses = tags[:0], uses[:0]
-        trust = confidence(
-            relative(plays) if settings.relative_plays else plays, settings.play_confidence
-        )
-        weights, targets = _tag_cells(
-            uses, settings.listener_tag_confidence, settings.engine != "tmf"
-        )
-        extra = np.concatenate([trust - 1, strength * (weights - 1)])
-        pull = np.concatenate([trust, strength * weights * targets])
-        own = np.vstack([self._artists[artists], self.tag_factors[tags]])
-        return artists, tags, own, extra, pull
-
-    def _solve(self, own: Floats, extra: Floats, vectors: Floats) -> Floats:
-        """A⁻¹ times each of some vectors, given as rows."""
-        if len(own) >= own.shape[1]:
-            return np.asarray(
-                np.linalg.solve(self._shared + own.T * extra @ own, vectors.T).T, np.float64
-            )
-        # With fewer entries than factors, the same solve is smaller in the entries' space.
-        spread = own @ self._inverse
-        inner = np.linalg.solve(np.eye(len(own)) + spread @ own.T * extra, spread @ vectors.T)
-        solved: Floats = vectors @ self._inverse - inner.T * extra @ spread
-        return solved
+        trust = play_cells(plays, typical(plays), settings)
+        extra, pull = weighted_tag_cells(uses, settings.listener_tag_confidence, strength, settings)
+        own = self.factors_for(profiles.listeners[row], artists)
+        if len(tags):
+            own = np.vstack([own, self.tag_factors[tags]])
+        extra, pull = np.concatenate([trust - 1, extra]), np.concatenate([trust, pull])
+        return artists, tags, Equations(self.shared[LISTENERS], own, extra, pull)
 
     def fold_in(self, profiles: Profiles, row: int) -> Floats:
         """The factors that minimise the cost for one listener."""
-        _, _, own, extra, pull = self._entries(profiles, row)
-        factors: Floats = self._solve(own, extra, (pull @ own)[None])[0]
-        return factors
+        return self._entries(profiles, row)[2].solution
 
     def scores(self, profiles: Profiles, rows: range) -> Floats:
-        return np.array([self.fold_in(profiles, row) for row in rows]) @ self._artists.T
+        listeners = np.array([self.fold_in(profiles, row) for row in rows])
+        return products(listeners, self.artist_factors)
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
-        artists, tags, own, extra, pull = self._entries(profiles, row)
-        contributions = self._solve(own, extra, self._artists[items]) @ own.T * pull
+        artists, tags, equations = self._entries(profiles, row)
+        contributions = equations.shares(self.artist_factors[items].astype(np.float64))
         return [
             Terms(ReasonKind.PLAYED_ARTIST, artists, contributions[:, : len(artists)]),
             Terms(ReasonKind.USED_TAG, tags, contributions[:, len(artists) :]),
@@ -131,8 +153,8 @@ def fit_factorisation(
     from recommender.items.solver import Term, factorise
 
     plays = data.profiles.plays
-    played = relative(plays.data, owners(plays)) if settings.relative_plays else plays.data
-    trust = with_values(plays, confidence(played, settings.play_confidence))
+    usual = typical_of_rows(plays)
+    trust = with_values(plays, play_cells(plays.data, usual[owners(plays)], settings))
     terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
     for group, counts, strength, weight in (
         (
@@ -151,7 +173,7 @@ def fit_factorisation(
         # At the largest singular value of the weighted plays, the best factors are all zero.
         collapse = largest_singular_value(trust)
         regularisation = min(regularisation, settings.regularisation_cap * collapse)
-    _, artists, tags = factorise(
+    listeners, artists, tags = factorise(
         [len(data.profiles.listeners), len(data.artists), len(data.tags)],
         terms,
         settings.factors,
@@ -162,4 +184,4 @@ def fit_factorisation(
         progress,
         cluster,
     )
-    return Factorisation(artists, tags, regularisation, settings)
+    return Factorisation(artists, tags, regularisation, settings, listeners, usual)

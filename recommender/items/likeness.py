@@ -64,14 +64,20 @@ class Likeness:
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
         tastes = np.array([weight * self._taste(profiles, row)[2] for row in rows])
+        if len(rows) == 1:
+            scores[0] += self.traits @ tastes[0]
+            return
         by_trait = np.ascontiguousarray(tastes.T)
         for first, traits in self._slabs:
             scores[:, first : first + traits.shape[0]] += np.asarray(traits @ by_trait).T
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, weights, _ = self._taste(profiles, row)
-        traits = np.unique(entries(self.traits, items)[1])
-        alike = cells(self.traits, items, traits) @ cells(self.traits, artists, traits).T
+        if len(artists) > _SLAB:
+            alike = np.asarray(self.traits[artists] @ self.traits[items].toarray().T).T
+        else:
+            traits = np.unique(entries(self.traits, items)[1])
+            alike = cells(self.traits, items, traits) @ cells(self.traits, artists, traits).T
         return [Terms(ReasonKind.PLAYED_ARTIST, artists, alike * weights)]
 
 
@@ -87,15 +93,22 @@ def traits_of(counts: Sparse) -> Sparse:
     return strongest(with_values(counts, weights), KEPT)
 
 
+def emphasis_of(audiences: Indices) -> Floats:
+    return (1.0 + audiences) ** -FAME_DISCOUNT
+
+
 def fit_likeness(data: Listening) -> Likeness:
+    emphasis = emphasis_of(column_counts(data.profiles.plays))
+    return likeness_of(data.artist_tags, data.artist_descriptions, emphasis)
+
+
+def likeness_of(artist_tags: Sparse, descriptions: Sparse, emphasis: Floats) -> Likeness:
     tagged, stated = (
-        unit_rows(traits_of(counts), ARTIST_SLACK)
-        for counts in (data.artist_tags, data.artist_descriptions)
+        unit_rows(traits_of(counts), ARTIST_SLACK) for counts in (artist_tags, descriptions)
     )
     traits: Sparse = sparse.csr_array(sparse.hstack([tagged, STATED_WEIGHT * stated]))
     # An artist with only tags, or only descriptions, is not held back for lacking the other.
     has_tags, has_stated = (np.diff(each.indptr) > 0 for each in (tagged, stated))
     longest = np.sqrt(has_tags + STATED_WEIGHT**2 * has_stated)
     traits = with_values(traits, traits.data / np.repeat(longest, np.diff(traits.indptr)))
-    emphasis = (1.0 + column_counts(data.profiles.plays)) ** -FAME_DISCOUNT
     return Likeness(traits[:, np.flatnonzero(column_counts(traits))], emphasis)

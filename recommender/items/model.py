@@ -1,11 +1,11 @@
 """A trained artist engine, with all that ranking and explaining need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from recommender.arrays import Sparse, Vocabulary
+from recommender.arrays import Indices, Sparse, Vocabulary, no_rows
 from recommender.datasets import Listening
 from recommender.items.blend import Blend, Part
 from recommender.items.context import Salient, salient_descriptions, salient_tags
@@ -36,6 +36,10 @@ class ArtistModel:
     """Each artist's most telling tags."""
     salient_descriptions: Salient
     typical_plays: float
+    newcomers: int = 0
+    """How many artists, the last ones, were folded in after the training."""
+    withheld: Indices = field(default_factory=no_rows)
+    """The artists who count for those who play them, but are offered to nobody."""
 
     @property
     def scorer(self) -> Scorer:

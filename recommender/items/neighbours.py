@@ -10,6 +10,7 @@ import numpy as np
 from recommender.arrays import Floats, Floats32, Indices, Sparse, top
 from recommender.datasets import Profiles
 from recommender.explanation import ReasonKind
+from recommender.items.least_squares import weighted_sum
 from recommender.items.liking import likings, likings_of
 from recommender.items.scorer import Terms
 from recommender.sparse import column_counts
@@ -25,15 +26,19 @@ PENALTY_GROWTH = 0.7
 @dataclass(frozen=True)
 class Neighbours:
     places: Indices
-    """Each artist's row and column of `weights`, in order. Those not covered share the last."""
+    """Each artist's row and column of `weights`. Those not covered share the last."""
     weights: Floats32
     """What a liking of the row's artist adds to the column's. The last row and column are 0."""
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
-        covered = np.flatnonzero(self.places < len(self.weights) - 1)
+        is_covered = self.places < len(self.weights) - 1
+        covered = np.flatnonzero(is_covered)
+        columns = self.places[covered]
         for own, row in zip(scores, rows, strict=True):
             artists, liking = likings_of(profiles.plays, row)
-            own[covered] += weight * liking @ self.weights[self.places[artists], :-1]
+            among = is_covered[artists]
+            added = weighted_sum(liking[among], self.weights, self.places[artists[among]])
+            own[covered] += weight * added[columns]
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, liking = likings_of(profiles.plays, row)
@@ -42,7 +47,7 @@ class Neighbours:
 
 
 def fit_neighbours(plays: Sparse, regularisation: float) -> Neighbours:
-    # Imported here because ranking has no use for it.
+    # Imported here because ranking has no use for it, and it takes 0.1 s to load.
     from scipy.linalg import lapack
 
     audience = column_counts(plays).astype(np.float64)

@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices
 from recommender.datasets import Tastes
-from recommender.explanation import Ranking, Reason, ReasonKind, Scored
+from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind, Scored
 from recommender.playlists import genres, rules
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
@@ -133,6 +133,7 @@ def _choose(model: PlaylistModel, profile: Profile, scored: _TrackScores, count:
     """The positions of the tracks to play, best first."""
     tracks = scored.tracks
     barred = rules.dismissed(profile, tracks) | rules.already_held(model, profile, tracks)
+    barred |= scored.totals < LEAST_SCORE
     order = np.argsort(-scored.totals, kind="stable")
     order = order[~barred[order]]
     return order[rules.select(model, tracks[order].tolist(), count)]

@@ -49,21 +49,25 @@ def link_playlists(
     weights: Floats,
     settings: PlaylistSettings,
     cluster: Runner | None = None,
+    known: int | None = None,
 ) -> Links:
     """Find every playlist's neighbours exactly, in blocks of rows, on all cores.
 
     Approval, from 0 to 1, scales the overlap with a neighbour's audience, so that a playlist
-    gains nothing from raters who disliked it.
+    gains nothing from raters who disliked it. If the first playlists are `known`, the links
+    are those that lead from the others to them.
     """
-    size = len(descriptions.totals)
+    size, start = len(descriptions.totals), known or 0
+    targets = known or size
     spare = settings.reach // 2 if len(weights) > 1 else 0
-    places = min(settings.reach + spare, max(size - 1, 0))
-    neighbours = np.full((size, places), -1, dtype=np.int32)
-    parts = np.zeros((size, places, len(weights) + 2), dtype=np.float32)
+    places = min(settings.reach + spare, max(targets - 1, 0) if known is None else known)
+    neighbours = np.full((size - start, places), -1, dtype=np.int32)
+    parts = np.zeros((size - start, places, len(weights) + 2), dtype=np.float32)
 
     starts, playlists, order = _transposed(raters.starts, raters.members, raters.listeners)
     rated = (starts, playlists, raters.deviations[order])
-    holders = _transposed(*descriptions.lists, len(descriptions.weights))[:2]
+    ends = descriptions.starts[: targets + 1]
+    holders = _transposed(ends, descriptions.members[: ends[-1]], len(descriptions.weights))[:2]
     ratings = (raters.lists, rated, weights, float(settings.shrinkage))
     described = (descriptions.lists, holders, descriptions.weights, descriptions.totals)
     audiences = (*_audiences(np.diff(starts), playlists, size), approval)
@@ -74,13 +78,14 @@ def link_playlists(
     )
 
     blocks = [
-        (first, min(_BLOCK, size - first)) for first in range(0, size if places else 0, _BLOCK)
+        (first, min(_BLOCK, size - first)) for first in range(start, size if places else 0, _BLOCK)
     ]
     shared = (ratings, described, audiences, mix, settings.reach), parts.shape[1:]
     with workers() as pool:
         filled = (cluster or Local(pool))(_link_rows, shared, blocks)
         for (first, height), found in zip(blocks, filled, strict=True):
-            neighbours[first : first + height], parts[first : first + height] = found
+            rows = slice(first - start, first - start + height)
+            neighbours[rows], parts[rows] = found
     return Links(neighbours, parts)
 
 

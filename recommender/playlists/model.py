@@ -1,20 +1,20 @@
 """The trained playlist recommender."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Floats, Indices, Sparse
+from recommender.arrays import Floats, Indices, Sparse, no_rows
 from recommender.datasets import Catalogue, Tastes
 from recommender.playlists.baselines import Baseline, fit_baseline
 from recommender.playlists.links import Links, link_playlists
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
-from recommender.playlists.songs import group_versions
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
+from recommender.songs import group_versions
 from recommender.sparse import pattern, ratio, sums
 from recommender.threads import Runner
 
@@ -38,6 +38,16 @@ class PlaylistModel:
     """For each playlist, between 0 and 1."""
     track_songs: Sparse
     """Tracks × songs: versions of a song share a column."""
+    withheld: Indices = field(default_factory=no_rows)
+    """The playlists that count for those who rate or own them, but are offered to nobody."""
+    withheld_tracks: Indices = field(default_factory=no_rows)
+
+    def withholding(self, playlists: Indices, tracks: Indices) -> "PlaylistModel":
+        return replace(
+            self,
+            withheld=np.union1d(self.withheld, playlists),
+            withheld_tracks=np.union1d(self.withheld_tracks, tracks),
+        )
 
     @cached_property
     def default_weights(self) -> Floats:
@@ -49,8 +59,13 @@ class PlaylistModel:
 
     @cached_property
     def playlist_artists(self) -> Sparse:
-        """Playlists × artists: the artist's number of tracks, in rows of length 1."""
+        """Playlists × artists: the artist's number of tracks, in rows of length 1.
+
+        An album whose tracks are not known is all its makers'.
+        """
         counts = csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_artists)
+        if self.catalogue.album_artists is not None:
+            counts = counts + self.catalogue.album_artists
         counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
         return counts
 

@@ -44,6 +44,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
     known = np.union1d(rated, owned)
     preferences = np.ones(len(known))
     preferences[np.searchsorted(known, rated)] = _preferences(model, verdicts)
+    dismissed = np.union1d(row_of(tastes.dismissed_playlists, row)[0], model.withheld)
     artists, counts = row_of(tastes.plays, row)
     artists, plays = artists[counts > 0], np.log1p(counts[counts > 0])
     return Profile(
@@ -56,8 +57,8 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
         artists=artists,
         plays=plays / plays.max(initial=0.0),
         genres=sums(*row_of(tastes.genres, row), len(model.catalogue.genres)),
-        barred_playlists=np.union1d(known, row_of(tastes.dismissed_playlists, row)[0]),
-        barred_tracks=row_of(tastes.dismissed_tracks, row)[0],
+        barred_playlists=np.union1d(known, dismissed),
+        barred_tracks=np.union1d(row_of(tastes.dismissed_tracks, row)[0], model.withheld_tracks),
         played_albums=row_of(tastes.played_albums, row)[0],
     )
 
@@ -75,8 +76,8 @@ def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
         artists=nothing,
         plays=np.empty(0),
         genres=sums(*row_of(model.playlist_genres, playlist), len(model.catalogue.genres)),
-        barred_playlists=only,
-        barred_tracks=nothing,
+        barred_playlists=np.union1d(only, model.withheld),
+        barred_tracks=model.withheld_tracks,
         played_albums=nothing,
     )
 
@@ -84,7 +85,7 @@ def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
 def on_behalf_of(model: PlaylistModel, profile: Profile, tastes: Tastes, row: int) -> Profile:
     """A playlist's profile with a listener's weights, and without what they have or refuse."""
     listener = listener_profile(model, tastes, row)
-    dismissed = row_of(tastes.dismissed_playlists, row)[0]
+    dismissed = np.union1d(row_of(tastes.dismissed_playlists, row)[0], model.withheld)
     held = np.union1d(profile.held, listener.held)
     return replace(
         profile,

@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices, top
 from recommender.datasets import Tastes
-from recommender.explanation import Ranking, Reason, ReasonKind, Scored, Standing
+from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind, Scored, Standing
 from recommender.playlists.links import follow
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile
@@ -57,7 +57,7 @@ class PlaylistScores:
         return personal + self._prior * self.model.popularity[playlists]
 
     def best(self, count: int) -> Indices:
-        """The playlists to recommend, best first. None scores zero or less."""
+        """The playlists to recommend, best first. None scores next to nothing."""
         candidates = self._open
         if self._prior:
             # Enough of the most popular to fill the list, even if barred or disliked ones lead.
@@ -67,7 +67,7 @@ class PlaylistScores:
             candidates = np.union1d(candidates, popular)
         scores = self.of(candidates)
         best = top(scores, max(count, 0))
-        return candidates[best[scores[best] > 0]]
+        return candidates[best[scores[best] >= LEAST_SCORE]]
 
     def ranking(self, count: int) -> Ranking:
         """The best playlists with their reasons."""
@@ -130,5 +130,6 @@ def neighbours(model: PlaylistModel, playlist_row: int, count: int) -> Ranking:
         terms = [reason.contribution for reason in reasons]
         return explained(keys[target], float(strengths[link]), terms, reasons.__getitem__)
 
-    nearest = top(strengths, max(count, 0)).tolist()
+    offered = np.flatnonzero((strengths >= LEAST_SCORE) & ~np.isin(links.targets, model.withheld))
+    nearest = offered[top(strengths[offered], max(count, 0))].tolist()
     return Ranking(keys[playlist], "hybrid", tuple(map(neighbour, nearest)))

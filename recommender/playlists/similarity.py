@@ -74,13 +74,27 @@ def index_raters(
     return Raters(listeners, starts, (rated % max(listeners, 1)).astype(np.int32), table)
 
 
+def in_use(catalogue: Catalogue, settings: PlaylistSettings) -> Sparse:
+    """Playlists × descriptions."""
+    return pattern(catalogue.widened if settings.widen_descriptions else catalogue.stated)
+
+
 def index_descriptions(catalogue: Catalogue, settings: PlaylistSettings) -> Descriptions:
     """Weigh each description by a power of its rarity, log(1 + playlists / its playlists)."""
-    described = pattern(catalogue.widened if settings.widen_descriptions else catalogue.stated)
+    described = in_use(catalogue, settings)
     holders = np.bincount(described.indices, minlength=described.shape[1])
     columns = np.argsort(holders, kind="stable")
-    rarity = np.log1p(described.shape[0] / np.maximum(holders[columns], 1))
-    weights = rarity**settings.rarity_power
+    weights = rarity_weights(holders[columns], described.shape[0], settings)
+    return numbered(described, columns, weights)
+
+
+def rarity_weights(holders: Indices, playlists: int, settings: PlaylistSettings) -> Floats:
+    weights: Floats = np.log1p(playlists / np.maximum(holders, 1)) ** settings.rarity_power
+    return weights
+
+
+def numbered(described: Sparse, columns: Indices, weights: Floats) -> Descriptions:
+    """From playlists × descriptions, with the descriptions numbered in the order of `columns`."""
     numbers = np.argsort(columns)[described.indices]
     renumbered: Sparse = csr_array((described.data, numbers, described.indptr), described.shape)
     renumbered.sort_indices()

@@ -71,7 +71,7 @@ def test_any_length_of_list_holds_exactly_the_new_artists_who_score_above_zero(s
     for row, ranked in enumerate(rank(model, data.profiles, 10**9)):
         scorer = model.popularity if ranked.method == "popularity" else model.scorer
         scores = scorer.scores(data.profiles, range(row, row + 1))[0]
-        offered = (plays[row] + dismissed[row] == 0) & (scores > 1e-6)
+        offered = (plays[row] + dismissed[row] == 0) & (scores >= 0.0005)
         new = [data.artists[each] for each in np.flatnonzero(offered)]
         assert sorted(scored.item for scored in ranked.items) == new
 

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Sparse
+from recommender.arrays import Indices, Sparse
 from recommender.datasets import Catalogue
+from recommender.sparse import owners
 
 _VERSION = re.compile(
     r"\b(?:live|(?:re-?)?master(?:ed|izado|izada)?|re-?mix(?:ed)?|mix|edit|versi[oó]n|vers[aã]o"
@@ -21,6 +24,7 @@ _DASH = re.compile(r"\s[-–—]\s")
 _GUESTS = re.compile(r"\s(?:feat\.?|ft\.|featuring)\s.*")
 
 
+@lru_cache(maxsize=50_000)
 def song_title(title: str) -> str:
     """A title without case, punctuation and the qualifiers that name a version.
 
@@ -46,3 +50,30 @@ def group_versions(catalogue: Catalogue) -> Sparse:
     tracks, artists = credits.row[titled], credits.col[titled]
     songs, song = np.unique(titles[tracks] * len(catalogue.artists) + artists, return_inverse=True)
     return csr_array((np.ones(len(song)), (tracks, song)), shape=(len(titles), len(songs)))
+
+
+def with_versions(
+    catalogue: Catalogue,
+    tracks: Indices,
+    artists: Indices,
+    titles_by: Callable[[list[str]], dict[str, Iterable[str]]],
+) -> Indices:
+    """These tracks, and the catalogue's versions of some songs by these artists.
+
+    `titles_by` gives the songs' titles by artist. It is asked only about those who have other
+    tracks than these, since reading titles is what takes time.
+    """
+    credits = catalogue.track_artists
+    credited = owners(credits)
+    is_open = np.isin(credits.indices, artists, kind="table")
+    is_open &= ~np.isin(credited, tracks, kind="table")
+    others, makers = credited[is_open].tolist(), credits.indices[is_open].tolist()
+    names = catalogue.artists.keys
+    titles = titles_by([names[artist] for artist in set(makers)])
+    songs = {artist: set(map(song_title, own)) - {""} for artist, own in titles.items()}
+    versions = [
+        track
+        for track, artist in zip(others, makers, strict=True)
+        if song_title(catalogue.track_titles[track]) in songs[names[artist]]
+    ]
+    return np.union1d(tracks, np.array(versions, dtype=np.int64))

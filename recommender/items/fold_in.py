@@ -1,0 +1,154 @@
+"""A trained artist model, brought up to date with the graph without training."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Indices, Sparse, Vocabulary, matrix_of, padded
+from recommender.datasets import ArtistNews, Profiles
+from recommender.items.context import Salient, salient_descriptions, salient_tags
+from recommender.items.friends import Friends
+from recommender.items.likeness import Likeness, emphasis_of, likeness_of
+from recommender.items.liking import typical_of_rows
+from recommender.items.model import ArtistModel
+from recommender.items.neighbours import Neighbours
+from recommender.items.new_factors import Audience, fold_in_played, fold_in_tagged, with_factors
+from recommender.items.popularity import Popularity
+from recommender.sparse import enlarged, joined_columns, sums
+from recommender.threads import single_blas_thread
+
+
+def with_news(model: ArtistModel, news: ArtistNews) -> ArtistModel:
+    """With each artist once, with new artists and tags, and with everyone's descriptions as now."""
+    has_aliases = any(alias in model.artists for alias in news.usual)
+    if not (has_aliases or news.taggings or news.descriptions or model.descriptions):
+        return model
+    model = _enlarged(_joined(model, news.usual) if has_aliases else model, news.artists)
+    artists, tags = model.artists, model.tags.plus(tag for _, tag in news.taggings)
+    artist_tags = enlarged(model.artist_tags, len(artists), len(tags))
+    artist_tags = artist_tags + matrix_of(((*pair, 1) for pair in news.taggings), artists, tags)
+    descriptions = Vocabulary(key for _, key in news.descriptions)
+    described = matrix_of(((*pair, 1) for pair in news.descriptions), artists, descriptions)
+    with single_blas_thread():
+        factorisation = model.factorisation and fold_in_tagged(model.factorisation, artist_tags)
+    return replace(
+        model,
+        tags=tags,
+        descriptions=descriptions,
+        factorisation=factorisation,
+        likeness=model.likeness and likeness_of(artist_tags, described, model.likeness.emphasis),
+        artist_tags=artist_tags,
+        salient=salient_tags(artist_tags),
+        salient_descriptions=salient_descriptions(described),
+    )
+
+
+def with_audiences(
+    model: ArtistModel,
+    artists: Iterable[str],
+    plays: Sequence[tuple[str, str, float]],
+    strangers: Profiles,
+) -> ArtistModel:
+    """With what everyone's plays say of some new artists. Any that it still lacks is withheld.
+
+    `strangers` are those of the listeners whose factors the model does not hold.
+    """
+    known, old = len(model.artists), model.factorisation
+    model = _enlarged(model, artists)
+    model = withholding(model, np.arange(known, len(model.artists)))
+    listeners = Vocabulary(listener for listener, _, _ in plays)
+    cells = ((artist, listener, count) for listener, artist, count in plays)
+    heard = matrix_of(cells, model.artists, listeners)
+    if model.likeness:
+        sizes = np.diff(heard.indptr).astype(np.int64)
+        emphasis = np.where(sizes > 0, emphasis_of(sizes), model.likeness.emphasis)
+        model = replace(model, likeness=Likeness(model.likeness.traits, emphasis))
+    if old is None:
+        return model
+    with single_blas_thread():
+        audience = _audience(model, listeners, heard, strangers)
+        return replace(model, factorisation=fold_in_played(old, model.artist_tags, audience))
+
+
+def has_factors_of(model: ArtistModel, listener: str) -> bool:
+    old = model.factorisation
+    return old is not None and old.listener_factors is not None and listener in model.listeners
+
+
+def _audience(
+    model: ArtistModel, listeners: Vocabulary, plays: Sparse, strangers: Profiles
+) -> Audience:
+    """Whoever is neither in the model nor among the strangers has no say."""
+    old = model.factorisation
+    assert old
+    factors = np.zeros((len(listeners), old.artist_factors.shape[1]), np.float32)
+    usual = np.ones(len(listeners))
+    if old.listener_factors is not None and old.typical_plays is not None:
+        rows = model.listeners.rows(listeners)
+        factors[rows >= 0] = old.listener_factors[rows[rows >= 0]]
+        usual[rows >= 0] = old.typical_plays[rows[rows >= 0]]
+    places = listeners.rows(strangers.listeners)
+    usual[places] = typical_of_rows(strangers.plays)
+    for row, place in enumerate(places):
+        factors[place] = old.fold_in(strangers, row)
+    has_say = np.count_nonzero(factors, axis=1) > 0
+    said = csr_array(plays.multiply(has_say[None, :]))
+    said.eliminate_zeros()
+    return Audience(listeners, factors, usual, said)
+
+
+def withholding(model: ArtistModel, artists: Indices) -> ArtistModel:
+    return replace(model, withheld=np.union1d(model.withheld, artists))
+
+
+def _enlarged(model: ArtistModel, newcomers: Iterable[str]) -> ArtistModel:
+    """With room for these artists in every part but the factors. Nothing is known of them yet."""
+    artists = model.artists.plus(newcomers)
+    size, near, alike, friends = len(artists), model.neighbours, model.likeness, model.friends
+
+    def taller(matrix: Sparse) -> Sparse:
+        return enlarged(matrix, size, matrix.shape[1])
+
+    def longer(salient: Salient) -> Salient:
+        return Salient(padded(salient.columns, size, -1), padded(salient.weights, size))
+
+    return replace(
+        model,
+        artists=artists,
+        newcomers=model.newcomers + size - len(model.artists),
+        popularity=Popularity(padded(model.popularity.shares, size)),
+        neighbours=near
+        and Neighbours(padded(near.places, size, len(near.weights) - 1), near.weights),
+        likeness=alike and Likeness(taller(alike.traits), padded(alike.emphasis, size, 1)),
+        friends=friends and Friends(enlarged(friends.tips, friends.tips.shape[0], size)),
+        artist_tags=taller(model.artist_tags),
+        salient=longer(model.salient),
+        salient_descriptions=longer(model.salient_descriptions),
+    )
+
+
+def _joined(model: ArtistModel, usual: Mapping[str, str]) -> ArtistModel:
+    """Tags, audiences and friends' likings add up. What was fitted is that of the most played."""
+    artists, rows = model.artists.renamed(usual)
+    shares = model.popularity.shares
+    by_audience = np.lexsort((-shares, rows))
+    leading = by_audience[np.searchsorted(rows[by_audience], np.arange(len(artists)))]
+    old, near, alike, friends = model.factorisation, model.neighbours, model.likeness, model.friends
+
+    def kept(salient: Salient) -> Salient:
+        return Salient(salient.columns[leading], salient.weights[leading])
+
+    return replace(
+        model,
+        artists=artists,
+        popularity=Popularity(np.minimum(sums(rows, shares, len(artists)), 1)),
+        factorisation=old and with_factors(old, old.artist_factors[leading], old.tag_factors),
+        neighbours=near and Neighbours(near.places[leading], near.weights),
+        likeness=alike and Likeness(alike.traits[leading], alike.emphasis[leading]),
+        friends=friends and Friends(joined_columns(friends.tips, rows)),
+        artist_tags=csr_array(joined_columns(csr_array(model.artist_tags.T), rows).T),
+        salient=kept(model.salient),
+        salient_descriptions=kept(model.salient_descriptions),
+    )

@@ -1,0 +1,109 @@
+"""Factors for artists and tags that came after the training: the solver's steps, for them alone."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats, Floats32, Indices, Sparse, Vocabulary, padded, row_of
+from recommender.items.factorisation import (
+    ARTISTS,
+    TAGS,
+    Factorisation,
+    play_cells,
+    weighted_tag_cells,
+)
+from recommender.items.least_squares import Equations, Shared
+
+_ROUNDS = 2
+"""The second reaches a new tag that only new artists have."""
+
+
+@dataclass(frozen=True)
+class Audience:
+    """The listeners who play some new artists."""
+
+    listeners: Vocabulary
+    factors: Floats32
+    typical_plays: Floats
+    plays: Sparse
+    """Artists × these listeners."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Folded(Factorisation):
+    """The normal matrices stay as trained, so a newcomer moves no score of other artists."""
+
+    trained: Factorisation
+    as_heard: Mapping[str, Mapping[int, Floats]] = field(default_factory=dict)
+    """By listener and new artist: the factors without that listener's own plays, which would
+    only tell them what they like already."""
+
+    @cached_property
+    def shared(self) -> tuple[Shared, Shared, Shared]:
+        return self.trained.shared
+
+    def factors_for(self, listener: str, artists: Indices) -> Floats32:
+        factors = self.artist_factors[artists]
+        if own := self.as_heard.get(listener):
+            places = np.flatnonzero(np.isin(artists, list(own)))
+            for place, artist in zip(places, artists[places].tolist(), strict=True):
+                factors[place] = own[artist]
+        return factors
+
+
+def with_factors(old: Factorisation, artists: Floats32, tags: Floats32) -> Folded:
+    kept = old.regularisation, old.settings, old.listener_factors, old.typical_plays
+    return Folded(artists, tags, *kept, trained=old.trained if isinstance(old, Folded) else old)
+
+
+def _from_tags(
+    model: Factorisation, group: int, others: Floats32, votes: Sparse, row: int
+) -> Equations:
+    """Of an artist, given the tags' factors, or of a tag, given the artists'."""
+    columns, counts = row_of(votes, row)
+    settings = model.settings
+    cells = weighted_tag_cells(
+        counts, settings.artist_tag_confidence, model.tag_weights[1], settings
+    )
+    return Equations(model.shared[group], others[columns], *cells)
+
+
+def fold_in_tagged(old: Factorisation, artist_tags: Sparse) -> Folded:
+    """With factors for the further rows and columns of `artist_tags`."""
+    height, width = artist_tags.shape
+    artists, tags = padded(old.artist_factors, height), padded(old.tag_factors, width)
+    steps = (
+        (TAGS, tags, len(old.tag_factors), artists, csr_array(artist_tags.T)),
+        (ARTISTS, artists, len(old.artist_factors), tags, artist_tags),
+    )
+    for group, own, first, others, votes in steps * _ROUNDS:
+        for row in (first + np.flatnonzero(np.diff(votes.indptr[first:]))).tolist():
+            own[row] = _from_tags(old, group, others, votes, row).solution
+    return with_factors(old, artists, tags)
+
+
+def fold_in_played(old: Factorisation, artist_tags: Sparse, audience: Audience) -> Folded:
+    """With the factors of the audience's artists solved from their plays and their tags."""
+    artists = np.zeros((artist_tags.shape[0], old.artist_factors.shape[1]), np.float32)
+    artists[: len(old.artist_factors)] = old.artist_factors
+    as_heard: defaultdict[str, dict[int, Floats]] = defaultdict(dict)
+    for artist in np.flatnonzero(np.diff(audience.plays.indptr)).tolist():
+        listeners, plays = row_of(audience.plays, artist)
+        trust = play_cells(plays, audience.typical_plays[listeners], old.settings)
+        tagged = _from_tags(old, ARTISTS, old.tag_factors, artist_tags, artist)
+        equations = Equations(
+            tagged.shared,
+            np.vstack([audience.factors[listeners], tagged.factors]),
+            np.concatenate([trust - 1, tagged.extra]),
+            np.concatenate([trust, tagged.pull]),
+        )
+        artists[artist] = equations.solution
+        for listener, factors in zip(
+            listeners, equations.without_each(len(listeners)), strict=True
+        ):
+            as_heard[audience.listeners[listener]][artist] = factors
+    return replace(with_factors(old, artists, old.tag_factors), as_heard=dict(as_heard))

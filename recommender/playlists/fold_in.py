@@ -1,0 +1,115 @@
+"""A trained playlist model, with playlists and albums that came after the training."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Sparse, Vocabulary, padded
+from recommender.datasets import Catalogue
+from recommender.playlists.baselines import Baseline
+from recommender.playlists.links import Links, link_playlists
+from recommender.playlists.model import PlaylistModel
+from recommender.playlists.similarity import Descriptions, in_use, numbered, rarity_weights
+from recommender.songs import group_versions
+from recommender.sparse import joined_columns, owners, pattern, stacked
+from recommender.threads import IN_TURN
+
+
+def with_artists_joined(model: PlaylistModel, usual: Mapping[str, str]) -> PlaylistModel:
+    """With each artist under the one IRI that they go by now."""
+    old = model.catalogue
+    if not any(alias in old.artists for alias in usual):
+        return model
+    artists, columns = old.artists.renamed(usual)
+    makers = old.album_artists
+    catalogue = replace(
+        old,
+        artists=artists,
+        track_artists=pattern(joined_columns(old.track_artists, columns)),
+        album_artists=None if makers is None else pattern(joined_columns(makers, columns)),
+    )
+    return replace(model, catalogue=catalogue, track_songs=group_versions(catalogue))
+
+
+def with_playlists(model: PlaylistModel, new: Catalogue) -> PlaylistModel:
+    """Each is linked, by its descriptions alone, to those that were trained on, and is withheld.
+
+    All that was learnt stays as it is, so they change nothing for whoever has none of them.
+    """
+    known, catalogue = len(model.catalogue.playlists), _both(model.catalogue, new)
+    size, descriptions = len(catalogue.playlists), _described(model, catalogue)
+    starts = model.raters.starts
+    raters = replace(model.raters, starts=padded(starts, size + 1, starts[-1]))
+    nobody = replace(
+        raters,
+        starts=np.zeros(size + 1, np.int64),
+        members=raters.members[:0],
+        deviations=raters.deviations[:0],
+    )
+    links = link_playlists(
+        nobody, descriptions, np.ones(size), model.default_weights, model.settings, IN_TURN, known
+    )
+    return replace(
+        model,
+        catalogue=catalogue,
+        baselines={
+            name: Baseline(each.average, padded(each.reception, size))
+            for name, each in model.baselines.items()
+        },
+        raters=raters,
+        descriptions=descriptions,
+        links=_linked(model.links, links),
+        popularity=padded(model.popularity, size),
+        track_songs=group_versions(catalogue),
+        withheld=np.union1d(model.withheld, np.arange(known, size)),
+    )
+
+
+def _both(old: Catalogue, new: Catalogue) -> Catalogue:
+    """The new playlists follow the old. A track that both have stays as it was."""
+    tracks, artists = old.tracks.plus(new.tracks), old.artists.plus(new.artists)
+    genres, descriptions = old.genres.plus(new.genres), old.descriptions.plus(new.descriptions)
+    added = new.tracks.rows(tracks.keys[len(old.tracks) :])
+
+    def below(upper: Sparse, lower: Sparse, names: Vocabulary, columns: Vocabulary) -> Sparse:
+        places = owners(lower), columns.rows(names)[lower.indices]
+        return stacked(upper, csr_array((lower.data, places), (lower.shape[0], len(columns))))
+
+    def makers(catalogue: Catalogue) -> Sparse:
+        shape = len(catalogue.playlists), len(catalogue.artists)
+        return csr_array(shape) if catalogue.album_artists is None else catalogue.album_artists
+
+    return Catalogue(
+        playlists=old.playlists.plus(new.playlists),
+        tracks=tracks,
+        artists=artists,
+        genres=genres,
+        descriptions=descriptions,
+        playlist_tracks=below(old.playlist_tracks, new.playlist_tracks, new.tracks, tracks),
+        track_artists=below(old.track_artists, new.track_artists[added], new.artists, artists),
+        track_genres=below(old.track_genres, new.track_genres[added], new.genres, genres),
+        track_titles=(*old.track_titles, *(new.track_titles[track] for track in added)),
+        stated=below(old.stated, new.stated, new.descriptions, descriptions),
+        widened=below(old.widened, new.widened, new.descriptions, descriptions),
+        album_artists=below(makers(old), makers(new), new.artists, artists),
+    )
+
+
+def _described(model: PlaylistModel, catalogue: Catalogue) -> Descriptions:
+    """A description that no trained playlist has weighs like one that a single one has."""
+    old, size = model.descriptions, len(catalogue.descriptions)
+    columns = np.concatenate([old.columns, np.arange(len(old.columns), size)])
+    (rarest,) = rarity_weights(np.ones(1, np.int64), len(old.totals), model.settings)
+    return numbered(in_use(catalogue, model.settings), columns, padded(old.weights, size, rarest))
+
+
+def _linked(old: Links, new: Links) -> Links:
+    """In a small catalogue, a new playlist has one neighbour more than the others can have."""
+    spare = (0, 0), (0, new.neighbours.shape[1] - old.neighbours.shape[1])
+    if spare[1][1]:
+        old = Links(
+            np.pad(old.neighbours, spare, constant_values=-1), np.pad(old.parts, (*spare, (0, 0)))
+        )
+    return Links(np.vstack([old.neighbours, new.neighbours]), np.vstack([old.parts, new.parts]))
