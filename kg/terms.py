@@ -1,12 +1,13 @@
 """The ontology's terms for the recommender's names."""
 
-from ontology.namespaces import IRI, LN, MO
+from ontology.namespaces import IRI, LN, MO, PBO
 from recommender.explanation import ReasonKind
 
 ANONYMOUS = IRI("urn:linernotes:anonymous")
 """Stands for a listener who is not in the graph. It is never stored."""
 
 ARTIST_CLASSES = MO.MusicArtist, MO.MusicGroup, MO.SoloMusicArtist
+WORK_CLASSES = MO.Track, MO.Record, PBO.Playlist
 RATING_PROPERTIES = {
     "overall": LN.overall,
     "lyrics": LN.lyrics,

@@ -1,13 +1,15 @@
-"""Questions that no published list answers: they go to the saved models."""
+"""Questions that no published list answers: they go to the saved models.
+
+The playlist engine is imported where it is used, since its numba takes 0.3 s to load.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
-from api.services.make_lists import Lists, composed_list
-from api.services.models import artist_model, playlist_model
-from api.services.recommend import computed, live_lists, nothing_to_offer
+from api.services.make_lists import Lists, composed_list, live_lists, nothing_to_offer
+from api.services.models import artist_model
 from api.services.runs import require_run
 from kg.errors import NotTrainedError, UserError
 from kg.extraction.activity import Activity
@@ -22,18 +24,21 @@ if TYPE_CHECKING:
     from recommender.playlists.model import PlaylistModel
 
 
-def _require_known(snapshot: Snapshot, item: str, known: Container[str]) -> None:
-    if item not in known:
+def _require_known(snapshot: Snapshot, item: str, *known: Container[str]) -> None:
+    if not any(item in each for each in known):
+        name = labels_of(snapshot, [item])[item]
         raise NotTrainedError(
-            f'The last run had no plays, tags or ratings of "{labels_of(snapshot, [item])[item]}". '
-            "If some have been imported since, run `linernotes train`."
+            f'The store has no plays, tags or descriptions of "{name}". '
+            "Import some, or run `linernotes enrich`."
         )
 
 
 def _playlist_model(snapshot: Snapshot, lists: Lists, playlist: str) -> PlaylistModel:
     if lists.playlist_model is None:
         raise nothing_to_offer(ListKind.PLAYLISTS)
-    _require_known(snapshot, playlist, lists.playlist_model.catalogue.playlists)
+    if playlist not in lists.playlist_model.catalogue.playlists:
+        name = labels_of(snapshot, [playlist])[playlist]
+        raise NotTrainedError(f'"{name}" was made by a recommender. Name another playlist.')
     return lists.playlist_model
 
 
@@ -42,15 +47,15 @@ def for_fan_of(
 ) -> ResultList:
     """The list of a listener with no name who plays these artists a typical number of times."""
     require_run(snapshot)
-    model = artist_model(snapshot)
-    if model:
-        known = {*model.artists}
-        if kind is not ListKind.ARTISTS and (playlists := playlist_model(snapshot)):
-            known.update(playlists.catalogue.artists)
+    trained = artist_model(snapshot)
+    lists = Lists(Activity.of_fan(snapshot, artists, trained.typical_plays if trained else 1))
+    if model := lists.artist_model:
+        known = [model.artists]
+        if kind is not ListKind.ARTISTS and lists.playlist_model:
+            known.append(lists.playlist_model.catalogue.artists)
         for artist in artists:
-            _require_known(snapshot, artist, known)
-    fan = Activity.of_fan(snapshot, artists, model.typical_plays if model else 1)
-    return next(computed(Lists(fan), kind, count))
+            _require_known(snapshot, lists.activity.aliases.of(artist), *known)
+    return next(lists.of_kind(kind, count))
 
 
 def artist_standing(snapshot: Snapshot, lists: Lists, artist: str) -> Standing:
@@ -76,7 +81,9 @@ def predict_rating(
         raise UserError(
             f'There is no attribute "{attribute}". Choose from {", ".join(ATTRIBUTES)}.'
         )
-    return prediction_from(snapshot, live_lists(snapshot, [listener]), playlist, attribute)
+    return prediction_from(
+        snapshot, live_lists(snapshot, [listener], [playlist]), playlist, attribute
+    )
 
 
 def prediction_from(
@@ -100,7 +107,7 @@ def continuation(snapshot: Snapshot, playlist: str, listener: str | None, count:
     """Tracks to follow a playlist's own, for anyone or for one listener."""
     from recommender.playlists.composition import continue_playlist
 
-    lists = live_lists(snapshot, [listener] if listener else [])
+    lists = live_lists(snapshot, [listener] if listener else [], [playlist])
     model = _playlist_model(snapshot, lists, playlist)
     if not model.catalogue.tracks:
         raise nothing_to_offer(ListKind.COMPOSED)

@@ -3,14 +3,20 @@
 Each function returns IRIs and numbers under the names that its page uses.
 """
 
+import heapq
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from api.services.ask_models import for_fan_of
-from api.services.models import artist_model, has_model_for
+from api.services.fold_in import described_artists
+from api.services.models import has_model_for
+from api.services.recommend import list_for
 from api.services.runs import last_run, published_length
-from api.views.list_summaries import Summary, summary_for
+from api.views.list_summaries import Summary, published_summary, summarise
 from api.views.scales import rating_text
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
@@ -22,8 +28,10 @@ from kg.store.snapshot import Snapshot
 from kg.terms import RATING_PROPERTIES
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, SKOS
 from queries.binder import bind
+from recommender.items.model import ArtistModel
 from recommender.items.tags import related_tags, tags_of_taste
 from recommender.ratings import DEFAULT_WEIGHTS
+from recommender.sparse import sums
 
 SHOWN = 12
 
@@ -39,8 +47,25 @@ def _linked(snapshot: Snapshot, thing: IRI, property: IRI) -> list[IRI]:
     return sorted(value for value in values if isinstance(value, IRI))
 
 
-def _most(counts: Counter[str], limit: int = SHOWN) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
+def _most(counts: Mapping[str, int], limit: int = SHOWN) -> list[tuple[str, int]]:
+    least = min(heapq.nlargest(limit, counts.values()), default=0)
+    most = (pair for pair in counts.items() if pair[1] >= least)
+    return sorted(most, key=lambda pair: (-pair[1], pair[0]))[:limit]
+
+
+def _artist_model(snapshot: Snapshot) -> ArtistModel | None:
+    """None too if it is another version's, since a page can do without."""
+    with suppress(NotTrainedError):
+        return described_artists(snapshot)
+    return None
+
+
+def _taste(snapshot: Snapshot, plays: Mapping[str, int]) -> list[tuple[str, float]]:
+    model = _artist_model(snapshot)
+    if model is None:
+        return []
+    rows, counts = model.artists.rows(plays), np.fromiter(plays.values(), np.float64)
+    return tags_of_taste(model, sums(rows[rows >= 0], counts[rows >= 0], len(model.artists)), SHOWN)
 
 
 def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
@@ -49,16 +74,18 @@ def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
     for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
         if run and has_model_for(snapshot, kind):
             with suppress(NotTrainedError):
-                lists[kind.value] = summary_for(snapshot, kind, listener, published_length(run))
+                lists[kind.value] = published_summary(snapshot, kind, listener) or summarise(
+                    snapshot, list_for(snapshot, kind, listener, published_length(run))
+                )
     return lists
 
 
 def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     activity, lists = Activity(snapshot, [iri]), _summaries(snapshot, iri)
-    plays: Counter[str] = Counter()
+    plays: dict[str, int] = {}
     for _, artist, count in activity.plays:
-        plays[artist] += int(count)
-    model, with_playlists = artist_model(snapshot), ListKind.PLAYLISTS in lists
+        plays[artist] = plays.get(artist, 0) + int(count)
+    with_playlists = ListKind.PLAYLISTS in lists
     # Two queries fewer in a store that has no ratings or playlists.
     has_works = _has_works(snapshot)
     ratings, owned = (activity.ratings, activity.owned) if has_works else ([], [])
@@ -66,9 +93,9 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     return {
         "lists": lists,
         "plays": _most(plays, 10),
-        "total_plays": plays.total(),
+        "total_plays": sum(plays.values()),
         "total_artists": len(plays),
-        "taste": tags_of_taste(model, plays, SHOWN) if model else [],
+        "taste": _taste(snapshot, plays),
         "rated": [(each.item, each.verdict) for each in rated[:SHOWN]],
         "rated_as": {each.item: rating_text(each) for each in rated[:SHOWN]},
         "total_rated": len(rated),
@@ -83,14 +110,14 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
 
 
 def artist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
-    audience = list(snapshot.select(bind("pages/audience", artist=[iri])))
+    audience = Activity(snapshot, []).plays_on([iri])
     neighbours = None
     with suppress(NotTrainedError):
         neighbours = for_fan_of(snapshot, [iri], ListKind.ARTISTS, SHOWN)
     works = grouped(snapshot.select(bind("pages/works", artist=[iri])))
     return {
-        "listeners": len({listener for listener, _ in audience}),
-        "plays": sum(count for _, count in audience if type(count) is int),
+        "listeners": len({listener for listener, _, _ in audience}),
+        "plays": sum(count for _, _, count in audience if type(count) is int),
         "tags": _most(Counter(dict(snapshot.select(bind("pages/tags-of", thing=[iri]))))),
         "genres": _linked(snapshot, iri, MO.genre),
         "elsewhere": _linked(snapshot, iri, FOAF.page) + _linked(snapshot, iri, OWL.sameAs),
@@ -141,7 +168,7 @@ def track(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
 
 def tag(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     """Its neighbours are the tags given to the most similar set of artists."""
-    model = artist_model(snapshot)
+    model = _artist_model(snapshot)
     return {
         "genres": _linked(snapshot, iri, LN.namesGenre),
         "tagged": _most(

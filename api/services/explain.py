@@ -4,10 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from api.services.ask_models import artist_standing, playlist_standing, prediction_from
+from api.services.make_lists import live_lists
 from api.services.obstacles import Obstacle, obstacles
-from api.services.recommend import list_for, live_lists
+from api.services.recommend import list_for
 from api.services.runs import published_length, require_run
 from kg.errors import NotFoundError, NotTrainedError
+from kg.extraction.aliases import aliases_in
 from kg.names import Role, roles_of
 from kg.results.model import ListKind, list_iri
 from kg.results.reading import is_published
@@ -30,7 +32,7 @@ class Verdict:
     method: str
     scored: Scored
     rank: int | None
-    """None if there is an obstacle, or the score is zero or less."""
+    """None if there is an obstacle, or the score is next to nothing."""
     listed: bool
     slot: IRI | None = None
     """Where the graph holds this explanation."""
@@ -43,9 +45,10 @@ class Verdict:
 
 
 def explain(snapshot: Snapshot, listener: IRI, item: IRI) -> Verdict:
+    item = aliases_in(snapshot).of(item)
     kind = next(_KINDS[role] for role in roles_of(snapshot, [item])[item] if role in _KINDS)
     ranking = list_for(snapshot, kind, listener, published_length(require_run(snapshot))).ranking
-    lists, prediction = live_lists(snapshot, [listener]), None
+    lists, prediction = live_lists(snapshot, [listener], [item]), None
     if kind is ListKind.PLAYLISTS:
         with suppress(NotTrainedError):
             prediction = prediction_from(snapshot, lists, item)

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from api.services.models import artist_model, playlist_model
+from api.services.fold_in import artists_for, is_just_trained, playlists_for
 from api.services.progress import Progress, quiet
+from api.services.runs import require_run
+from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
+from kg.names import PLAYLISTS, Role, roles_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
-from recommender.arrays import Floats, Indices
+from kg.store.facts import Facts
+from kg.store.lookups import absent
+from recommender.arrays import Floats, Indices, Vocabulary
 from recommender.datasets import Profiles, Tastes
 from recommender.items.factorisation import Factorisation
+from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
 from recommender.items.ranking import rank
 from recommender.threads import IN_TURN, Runner, Shared
@@ -30,6 +36,18 @@ BLOCK = 100
 """Listeners or playlists to a job."""
 
 PERSONAL = ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED
+
+_NEEDS = {
+    ListKind.ARTISTS: "plays or tags of artists",
+    ListKind.PLAYLISTS: "playlists or albums",
+    ListKind.COMPOSED: "playlists or albums with tracks",
+}
+
+
+def nothing_to_offer(kind: ListKind) -> NotTrainedError:
+    return NotTrainedError(
+        f"The last run saw no {_NEEDS[kind]}. Import some, then run `linernotes train`."
+    )
 
 
 def composed_list(composition: Composition, continued: str | None = None) -> ResultList:
@@ -69,7 +87,7 @@ def _artist_lists(shared: tuple[ArtistModel, Profiles, int], rows: slice) -> lis
 def _playlist_lists(
     shared: tuple[PlaylistModel, Tastes, Affinity, int], rows: slice
 ) -> list[ResultList]:
-    from recommender.playlists.serving import serve
+    from recommender.playlists.serving import serve  # numba takes 0.3 s to load.
 
     (model, tastes, affinity, count), lists = shared, []
     for row in range(rows.start, rows.stop):
@@ -84,13 +102,12 @@ def _playlist_lists(
     return lists
 
 
-def _neighbour_lists(shared: tuple[PlaylistModel, int], rows: slice) -> list[ResultList]:
-    from recommender.playlists.ranking import neighbours
+def _neighbour_lists(shared: tuple[PlaylistModel, Indices, int], rows: slice) -> list[ResultList]:
+    from recommender.playlists.ranking import neighbours  # numba takes 0.3 s to load.
 
-    model, count = shared
+    model, playlists, count = shared
     return [
-        ResultList(ListKind.NEIGHBOURS, neighbours(model, row, count))
-        for row in range(rows.start, rows.stop)
+        ResultList(ListKind.NEIGHBOURS, neighbours(model, row, count)) for row in playlists[rows]
     ]
 
 
@@ -98,20 +115,37 @@ class Lists:
     """For the listeners of one activity: everyone, or a few."""
 
     def __init__(
-        self, activity: Activity, progress: Progress = quiet, cluster: Runner | None = None
+        self,
+        activity: Activity,
+        progress: Progress = quiet,
+        cluster: Runner | None = None,
+        asked: Collection[str] = (),
     ) -> None:
+        """`asked` are artists or playlists that will be asked about, and may be new."""
         self.activity, self._progress, self._run = activity, progress, cluster or IN_TURN
-        self.artist_model = artist_model(activity.facts)
+        self._interests, self._asked = (
+            Interests(activity),
+            roles_of(activity.facts, asked) if asked else {},
+        )
+        self._checked: set[str] = set()
+        self._gone: set[str] = set()
+
+    def _asked_as(self, *roles: Role) -> list[str]:
+        return [thing for thing, own in self._asked.items() if set(own) & set(roles)]
+
+    @cached_property
+    def artist_model(self) -> ArtistModel | None:
+        return artists_for(self._interests, self._asked_as(Role.ARTIST))
 
     @cached_property
     def playlist_model(self) -> PlaylistModel | None:
-        return playlist_model(self.activity.facts)
+        return playlists_for(self.activity, self._asked_as(*PLAYLISTS))
 
     @cached_property
     def profiles(self) -> Profiles:
         model = self.artist_model
         assert model
-        return Interests(self.activity).profiles(model.artists, model.tags, model.listeners)
+        return self._interests.profiles(model.artists, model.tags, model.listeners)
 
     @cached_property
     def tastes(self) -> Tastes:
@@ -126,32 +160,84 @@ class Lists:
         columns = model.artists.rows(self.playlist_model.catalogue.artists)
         return Affinity((model.factorisation, self.profiles, columns))
 
+    def _offer_what_is_gone(self, lists: list[ResultList]) -> bool:
+        """A model may outlive one of its items, if another tool deletes that."""
+        if is_just_trained(self.activity.facts):
+            return False
+        items = {scored.item for results in lists for scored in results.ranking.items}
+        self._gone |= absent(self.activity.facts, items - self._checked)
+        self._checked |= items
+        return not items.isdisjoint(self._gone)
+
+    def _gone_from(self, vocabulary: Vocabulary) -> Indices:
+        rows = vocabulary.rows(self._gone)
+        return rows[rows >= 0]
+
+    def _offered_artists(self, model: ArtistModel) -> ArtistModel:
+        return withholding(model, self._gone_from(model.artists)) if self._gone else model
+
+    def _offered_playlists(self, model: PlaylistModel) -> PlaylistModel:
+        vocabularies = model.catalogue.playlists, model.catalogue.tracks
+        return model.withholding(*map(self._gone_from, vocabularies)) if self._gone else model
+
     def _in_blocks(
         self,
         step: str,
         function: Callable[[Shared, slice], list[ResultList]],
-        shared: Shared,
+        shared: Callable[[], Shared],
         total: int,
     ) -> Iterator[ResultList]:
         blocks = [slice(first, min(first + BLOCK, total)) for first in range(0, total, BLOCK)]
-        for block, lists in zip(blocks, self._run(function, shared, blocks), strict=True):
+        for block, made in zip(blocks, self._run(function, shared(), blocks), strict=True):
             self._progress(f"{step}: {block.stop:,} of {total:,}")
+            lists = made
+            while self._offer_what_is_gone(lists):
+                lists = function(shared(), block)
             yield from lists
 
     def artists(self, count: int) -> Iterator[ResultList]:
-        if self.artist_model:
-            shared, total = (self.artist_model, self.profiles, count), len(self.profiles.listeners)
-            yield from self._in_blocks("Recommending artists", _artist_lists, shared, total)
+        if model := self.artist_model:
+            yield from self._in_blocks(
+                "Recommending artists",
+                _artist_lists,
+                lambda: (self._offered_artists(model), self.profiles, count),
+                len(self.profiles.listeners),
+            )
 
     def playlists(self, count: int) -> Iterator[ResultList]:
         """Each listener's recommended playlists, then their composed one if there are tracks."""
         if model := self.playlist_model:
-            shared, total = (model, self.tastes, self.affinity, count), len(self.tastes.listeners)
-            yield from self._in_blocks("Recommending playlists", _playlist_lists, shared, total)
-
-    def neighbours(self, count: int) -> Iterator[ResultList]:
-        if model := self.playlist_model:
-            total = len(model.catalogue.playlists)
             yield from self._in_blocks(
-                "Listing neighbours", _neighbour_lists, (model, count), total
+                "Recommending playlists",
+                _playlist_lists,
+                lambda: (self._offered_playlists(model), self.tastes, self.affinity, count),
+                len(self.tastes.listeners),
             )
+
+    def neighbours(
+        self, count: int, playlists: Iterable[str] | None = None
+    ) -> Iterator[ResultList]:
+        """Of these playlists, or of all."""
+        if model := self.playlist_model:
+            known = model.catalogue.playlists
+            rows = np.arange(len(known)) if playlists is None else known.rows(playlists)
+            yield from self._in_blocks(
+                "Listing neighbours",
+                _neighbour_lists,
+                lambda: (self._offered_playlists(model), rows[rows >= 0], count),
+                int(np.count_nonzero(rows >= 0)),
+            )
+
+    def of_kind(self, kind: ListKind, count: int) -> Iterator[ResultList]:
+        offered = False
+        for results in self.artists(count) if kind is ListKind.ARTISTS else self.playlists(count):
+            if results.kind is kind:
+                offered = True
+                yield results
+        if not offered:
+            raise nothing_to_offer(kind)
+
+
+def live_lists(facts: Facts, listeners: Sequence[str] | None, asked: Collection[str] = ()) -> Lists:
+    require_run(facts)
+    return Lists(Activity(facts, listeners), asked=asked)

@@ -63,6 +63,6 @@ def artist_model(facts: Facts) -> ArtistModel | None:
 def playlist_model(facts: Facts) -> PlaylistModel | None:
     if not has_model_for(facts, ListKind.PLAYLISTS):
         return None
-    from recommender.playlists.model import PlaylistModel  # Loads numba, which artists don't need.
+    from recommender.playlists.model import PlaylistModel  # numba takes 0.3 s to load.
 
     return _load(facts, "playlists", PlaylistModel)

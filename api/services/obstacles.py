@@ -6,12 +6,17 @@ from typing import NamedTuple
 from api.services.make_lists import Lists
 from api.views.clauses import Clauses, Occasion
 from api.views.scales import rating_text
+from kg.extraction.activity import Activity
+from kg.extraction.left_out import by_artist, versions_of
 from kg.extraction.ties import Ties
 from kg.names import Labels
 from kg.results.model import ListKind
+from kg.store.lookups import grouped
 from recommender.arrays import row_of
+from recommender.datasets import Catalogue
 
 _ONLY_NEW = "Only what is new to you is recommended"
+_AFTER_TRAINING = "It can be recommended after the next training."
 
 
 class Obstacle(NamedTuple):
@@ -24,9 +29,13 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
     """For the one listener of `lists`."""
     ties, labels = Ties(lists.activity), Labels(lists.activity.facts, everything=False)
     yield from _dismissals(lists, kind, item, labels)
-    if kind is ListKind.ARTISTS and ties.to_artist(listener, item):
+    if kind is ListKind.ARTISTS and ties.to_artist(listener, item) is not None:
         known = Clauses(ties, labels, Occasion(listener), graded=True).known_artist(item)
         yield Obstacle(f"{_ONLY_NEW}, and {known}.")
+    elif kind is ListKind.ARTISTS and (listener, item) in lists.activity.also_known:
+        yield Obstacle(f"{_ONLY_NEW}, and your own data gives it as an artist whom you play.")
+    elif kind is ListKind.ARTISTS and _is_withheld(lists, kind, item):
+        yield Obstacle(f"It is new, and has no tags or descriptions. {_AFTER_TRAINING}")
     if kind is not ListKind.PLAYLISTS:
         return
     if rated := ties.rating(listener, item):
@@ -35,26 +44,50 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle(f"{_ONLY_NEW}, and you made it.")
     elif played := _played(lists, item):
         yield Obstacle(f"{_ONLY_NEW}, and you have played {played}.")
+    elif _is_withheld(lists, kind, item):
+        yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
+
+
+def _is_withheld(lists: Lists, kind: ListKind, item: str) -> bool:
+    if kind is ListKind.ARTISTS:
+        artists = lists.artist_model
+        return artists is not None and artists.artists.rows([item])[0] in artists.withheld
+    model = lists.playlist_model
+    return model is not None and model.catalogue.playlists.rows([item])[0] in model.withheld
 
 
 def _dismissals(lists: Lists, kind: ListKind, item: str, labels: Labels) -> Iterator[Obstacle]:
     activity = lists.activity
-    dismissed = {thing for _, thing in activity.dismissed}
-    if item in dismissed:
-        yield Obstacle("You said “not this”.", item)
+    said = sorted(thing for _, thing in activity.dismissals)
+    itself = [thing for thing in said if activity.aliases.of(thing) == item]
+    yield from (Obstacle("You said “not this”.", thing) for thing in itself)
     if kind is ListKind.ARTISTS:
         return
     causes = {cause for _, work, cause in activity.dismissed_with if work == item}
     catalogue = lists.playlist_model.catalogue if lists.playlist_model else None
     if catalogue and item in catalogue.tracks:
-        artists = row_of(catalogue.track_artists, catalogue.tracks.row(item))[0]
-        causes |= dismissed & {catalogue.artists[artist] for artist in artists}
+        credits = row_of(catalogue.track_artists, catalogue.tracks.row(item))[0]
+        artists = {catalogue.artists[artist] for artist in credits}
+        causes.update(thing for thing in said if activity.aliases.of(thing) in artists)
     for cause in sorted(causes):
         yield Obstacle(f"You said “not this” of {labels[cause]}, and it goes with that.", cause)
-    if causes or item in dismissed or not catalogue or item not in catalogue.playlists:
+    if causes or itself or not catalogue:
         return
-    if catalogue.playlists.row(item) in row_of(lists.tastes.dismissed_playlists, 0)[0]:
+    if item in catalogue.tracks:
+        for cause in _with_version_of(activity, catalogue, item):
+            text = f"You said “not this” of {labels[cause]}, and so of this song in any version."
+            yield Obstacle(text, cause)
+    elif catalogue.playlists.rows([item])[0] in row_of(lists.tastes.dismissed_playlists, 0)[0]:
         yield Obstacle("You said “not this” of most of its tracks, or of their artists or albums.")
+
+
+def _with_version_of(activity: Activity, catalogue: Catalogue, track: str) -> Iterator[str]:
+    """The dismissed tracks and albums that are, or hold, the same song."""
+    along = grouped((cause, work) for _, work, cause in activity.dismissed_with)
+    for listener, cause in sorted(activity.dismissals):
+        songs = by_artist(activity, [cause, *along[cause]], catalogue)
+        if catalogue.tracks.row(track) in versions_of(activity, listener, songs, catalogue):
+            yield cause
 
 
 def _played(lists: Lists, album: str) -> str | None:

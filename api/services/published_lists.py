@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from api.services.make_lists import PERSONAL, Lists
+from api.services.fold_in import described_artists, newcomers_of
+from api.services.make_lists import BLOCK, PERSONAL, Lists
 from api.services.models import OutdatedModelError, artist_model, playlist_model
 from api.services.progress import Progress
 from api.services.runs import published_length, require_run
@@ -12,14 +13,18 @@ from api.views.clauses import Clauses, Occasion
 from api.views.explained_lists import grades_preference, record_labels
 from api.views.sentences import Wording
 from kg.extraction.activity import Activity
+from kg.extraction.changes import Changes
+from kg.extraction.histories import carry_histories
 from kg.extraction.ties import Ties
-from kg.names import Labels, roles_of
+from kg.names import Labels, Role, roles_of
+from kg.resolution.quads import Difference
 from kg.results.model import ListKind, ResultList, list_iri
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_lines, run_lines
 from kg.store.draft import Draft, Published
 from kg.store.facts import Facts
-from ontology.namespaces import IRI
+from kg.store.lookups import absent, links_of
+from ontology.namespaces import FOAF, IRI
 from queries.binder import bind
 from recommender.threads import Runner
 
@@ -66,12 +71,17 @@ def _has_usable_models(facts: Facts) -> bool:
 
 def _carried_over(old: Facts, activity: Activity, listeners: Iterable[str]) -> Iterator[ResultList]:
     """Until the next training, models of another version leave the lists, less what is known."""
-    known = {row[:2] for rows in (activity.plays, activity.ratings) for row in rows}
-    known.update(row[:2] for rows in (activity.dismissed, activity.dismissed_with) for row in rows)
+    said = activity.dismissed, activity.dismissed_with, activity.also_known
+    known = {row[:2] for rows in (activity.plays, activity.ratings, *said) for row in rows}
     for listener in listeners:
         for results in filter(None, (read_list(old, kind, listener) for kind in PERSONAL)):
+            listed = [each.item for each in results.ranking.items]
+            gone, firsts = absent(activity.facts, listed), dict[str, str]()
+            for item in listed:
+                if item not in gone and (listener, activity.aliases.of(item)) not in known:
+                    firsts.setdefault(activity.aliases.of(item), item)
             items, predictions = (
-                tuple(each for each in scored if (listener, each.item) not in known)
+                tuple(each for each in scored if each.item in firsts.values())
                 for scored in (results.ranking.items, results.predictions)
             )
             ranking = replace(results.ranking, items=items)
@@ -88,11 +98,66 @@ def publish_again(draft: Draft, previous: Callable[[], Facts | None], progress: 
         _publish(draft, activity, _carried_over(old, activity, listeners), progress)
 
 
+def _offering(facts: Facts, things: Collection[IRI]) -> tuple[set[IRI], set[IRI]]:
+    """The listeners whose lists hold any of these things, and the playlists whose neighbours do."""
+    rows = list(facts.select_results(bind("results/offering", item=things))) if things else []
+    return {row[0] for row in rows if row[0]}, {row[1] for row in rows if row[1]}
+
+
+def _concerned_by(facts: Facts, joined: Collection[IRI]) -> set[IRI]:
+    """Who plays or is offered an artist who has become, or ceased to be, one with another.
+
+    A mere link to a page elsewhere concerns nobody.
+    """
+    activity = Activity(facts, [])
+    aliases = activity.aliases
+    roles = roles_of(facts, aliases.every(joined))
+    artists = [
+        each
+        for group in (aliases.every([thing]) for thing in joined)
+        if len(group) == 1 or sum(1 for each in group if Role.ARTIST in roles[each]) > 1
+        for each in group
+    ]
+    return {listener for listener, _, _ in activity.plays_on(artists)} | _offering(facts, artists)[
+        0
+    ]
+
+
+def _might_like_newcomers(changes: Changes) -> set[IRI]:
+    """If a new artist has been described: everyone where they are few, and else the members."""
+    draft = changes.draft
+    model = described_artists(draft) if changes.describes and _has_usable_models(draft) else None
+    if not (model and model.newcomers) or changes.mentioned.isdisjoint(newcomers_of(model)):
+        return set()
+    listeners = listeners_with(draft, ListKind.ARTISTS)
+    return set(listeners if len(listeners) <= BLOCK else filter(draft.member, listeners))
+
+
+def publish_changes(draft: Draft, difference: Difference) -> None:
+    """The lists that a write has made untrue, or could add to."""
+    changes = Changes(draft, difference)
+    carry_histories(changes)
+    listeners, playlists = _offering(draft, changes.gone)
+    listeners |= changes.listeners | _might_like_newcomers(changes)
+    publish_for(draft, listeners, changes.joined)
+    if changes.gone:
+        _publish_neighbours(draft, playlists, changes.gone)
+
+
+def _publish_neighbours(draft: Draft, playlists: set[IRI], gone: set[IRI]) -> None:
+    stale = [list_iri(draft.base, ListKind.NEIGHBOURS, each) for each in playlists | gone]
+    activity = Activity(draft, {maker for _, maker in links_of(draft, FOAF.maker, playlists)})
+    made: list[ResultList] = []
+    if playlists and _has_usable_models(draft):
+        count = published_length(require_run(draft))
+        made += Lists(activity, asked=playlists).neighbours(count, sorted(playlists - gone))
+    draft.amend(stale, _published(activity, made) if made else ())
+
+
 def publish_for(draft: Draft, changed: Collection[IRI], joined: Collection[IRI]) -> None:
-    """The lists of listeners who have changed, or who play an artist now joined with another."""
-    audience = draft.select(bind("lookup/listeners-of-pairs", artist=joined)) if joined else ()
-    touched = {*changed, *(listener for (listener,) in audience)}
-    listeners = sorted(roles_of(draft, touched))
+    """The lists of listeners who have changed, or whom the joining of these artists concerns."""
+    touched = {*changed, *(_concerned_by(draft, joined) if joined else ())}
+    listeners = sorted(roles_of(draft, touched)) if touched else []
     activity, made = Activity(draft, listeners), list[ResultList]()
     if listeners and _has_usable_models(draft):
         lists, count = Lists(activity), published_length(require_run(draft))

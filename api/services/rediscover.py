@@ -6,11 +6,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from kg.errors import UserError
+from kg.extraction.activity import Activity
+from kg.extraction.aliases import aliases_in
 from kg.results.model import ListKind, ResultList
 from kg.store.facts import Facts
-from kg.store.lookups import is_number, links_of
+from kg.store.lookups import is_number
 from kg.terms import description_key
-from ontology.namespaces import IRI, LN
+from ontology.namespaces import IRI
 from queries.binder import bind
 from recommender.explanation import Scored
 from recommender.rediscovery import rediscover
@@ -19,17 +21,17 @@ from recommender.rediscovery import rediscover
 def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
     plays: Counter[str] = Counter()
     last: dict[str, datetime] = {}
-    for artist, total, time in facts.select(bind("extract/last-played", listener=[listener])):
+    aliases, query = aliases_in(facts), bind("extract/last-played", listener=[listener])
+    for played, total, time in facts.select_own(query, [listener]):
+        artist = aliases.of(played)
         plays[artist] += total if is_number(total) else 0
         with suppress(ValueError):
             moment = datetime.fromisoformat(str(time)).astimezone(UTC)
             last[artist] = max(moment, last.get(artist, moment))
     if not last:
         raise UserError("This listener has no dated plays. Import a listening history, not totals.")
-    latest, unwanted = (
-        max(last.values()),
-        {row[1] for row in links_of(facts, LN.dismissed, [listener])},
-    )
+    latest, activity = max(last.values()), Activity(facts, [listener])
+    unwanted = {artist for _, artist in (*activity.dismissed, *activity.also_known)}
     history = {
         artist: (plays[artist], (latest - time).total_seconds() / 86_400)
         for artist, time in last.items()

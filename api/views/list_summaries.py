@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from api.services.recommend import list_for
 from api.views.explained_lists import advice, present
 from api.views.scales import predicted_text
 from kg.names import makers_of
@@ -44,13 +43,13 @@ def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
     return Summary(ranking.method, lines, advice(results.kind, ranking.method, bool(lines)))
 
 
-def summary_for(snapshot: Snapshot, kind: ListKind, listener: IRI, count: int) -> Summary:
+def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summary | None:
     """From the published sentences, which takes a tenth of the time of reading every reason."""
     query = bind("results/summary", list=[list_iri(snapshot.base, kind, listener)])
     rows = sorted(snapshot.select_results(query))
     # A run by an earlier version published its predictions without their scale.
     if not rows or any(rating is not None and low is None for *_, rating, low, _, _ in rows):
-        return summarise(snapshot, list_for(snapshot, kind, listener, count))
+        return None
     makers = {} if kind is ListKind.ARTISTS else makers_of(snapshot, [row[1] for row in rows])
     lines = [
         Line(

@@ -4,15 +4,35 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import NamedTuple, Self, TypeAlias
 
+from kg.extraction.aliases import Aliases, aliases_in
+from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
+from kg.names import stated_labels
 from kg.store.database import Row
 from kg.store.facts import Facts
-from kg.store.lookups import grouped, instances_of, is_number, links_of, values_of
-from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES
+from kg.store.lookups import (
+    grouped,
+    instances_of,
+    is_number,
+    links_of,
+    rows_for,
+    values_of,
+    while_described,
+)
+from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES, WORK_CLASSES
 from ontology.namespaces import FOAF, IRI, LN, MO, PBO, RDF, REV
 from queries.binder import bind
 from recommender.ratings import COMMON_SCALE
+
+Tagging: TypeAlias = tuple[IRI, IRI, IRI]
+"""A listener, a thing and a tag."""
+
+PROBED = 2000
+"""Up to this many things are looked up one by one. For more, a scan is quicker."""
+
+_playlists = while_described(lambda facts: instances_of(facts, PBO.Playlist))
 
 
 class Rated(NamedTuple):
@@ -26,16 +46,12 @@ class Rated(NamedTuple):
     @property
     def verdict(self) -> float:
         """The overall rating or, if that is blank, the mean of the others."""
-        return self.values.get("overall", self._mean)
+        return self.values.get("overall", sum(self.values.values()) / len(self.values))
 
     @property
     def liked(self) -> bool:
-        """Whether its attributes are, on average, in the upper half of the scale."""
-        return self._mean >= sum(COMMON_SCALE) / 2
-
-    @property
-    def _mean(self) -> float:
-        return sum(self.values.values()) / len(self.values)
+        """Whether the verdict is in the upper half of the scale."""
+        return self.verdict >= sum(COMMON_SCALE) / 2
 
 
 def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[Rated]:
@@ -64,7 +80,13 @@ def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[R
 
 
 class Activity:
-    """Of everyone, or of a few listeners. Rows that make no sense are passed over: see `check`."""
+    """Of everyone, or of a few listeners. Rows that make no sense are passed over: see `check`.
+
+    An artist who has several IRIs is always under the usual one.
+    """
+
+    things: Collection[str] | None = None
+    """The music whose descriptions matter, if not all."""
 
     def __init__(self, facts: Facts, listeners: Collection[str] | None = None) -> None:
         self.facts = facts
@@ -74,7 +96,8 @@ class Activity:
     def of_fan(cls, facts: Facts, artists: Iterable[str], plays: float) -> Self:
         """Of someone who is not in the graph, and has done nothing but play these artists."""
         activity = cls(facts, [ANONYMOUS])
-        activity.plays = [(ANONYMOUS, IRI(artist), plays) for artist in set(artists)]
+        liked = set(map(activity.aliases.of, artists))
+        activity.plays = [(ANONYMOUS, artist, plays) for artist in liked]
         return activity
 
     def prefetch(self) -> Self:
@@ -83,33 +106,74 @@ class Activity:
             list(pool.map(lambda name: getattr(self, name), ("taggings", "plays", "ratings")))
         return self
 
-    def _rows(self, query: str) -> Iterable[Row]:
-        if self.only is None:
+    def _rows(self, query: str, listeners: list[IRI] | None) -> Iterable[Row]:
+        if listeners is None:
             return self.facts.select(bind(f"extract/{query}"))
-        return self.facts.select_own(bind(f"extract/{query}-of", listener=self.only), self.only)
+        return self.facts.select_own(bind(f"extract/{query}-of", listener=listeners), listeners)
 
     def _limit(self, subjects: Iterable[str]) -> Iterable[str] | None:
         return None if self.only is None else subjects
 
     @cached_property
-    def plays(self) -> list[tuple[IRI, IRI, float]]:
-        return [
-            (listener, artist, count)
-            for listener, artist, count in self._rows("plays")
-            if type(listener) is type(artist) is IRI and is_number(count) and count > 0
-        ]
+    def aliases(self) -> Aliases:
+        return aliases_in(self.facts)
 
     @cached_property
-    def taggings(self) -> set[tuple[IRI, IRI, IRI]]:
-        return {
-            (listener, thing, tag)
-            for listener, thing, tag in self._rows("taggings")
-            if type(listener) is type(thing) is type(tag) is IRI
-        }
+    def _histories(self) -> dict[IRI, History]:
+        """Of those of the few listeners who are members."""
+        members = filter(self.facts.member, self.only or ())
+        return {member: history_of(self.facts, member) for member in members}
+
+    def _rows_of_others(self, query: str) -> Iterable[Row]:
+        """Of those who have no history."""
+        others = self.only and [each for each in self.only if each not in self._histories]
+        return () if others == [] else self._rows(query, others)
+
+    @cached_property
+    def plays(self) -> list[Play]:
+        kept = (history.plays() for history in self._histories.values())
+        return self.aliases.in_second_place(
+            chain(sound_plays(self._rows_of_others("plays")), *kept)
+        )
+
+    @cached_property
+    def played(self) -> defaultdict[str, set[str]]:
+        """The artists that each listener has plays of."""
+        artists = defaultdict[str, set[str]](set)
+        for listener, artist, _ in self.plays:
+            artists[listener].add(artist)
+        return artists
+
+    @cached_property
+    def taggings(self) -> set[Tagging]:
+        return self._sound_taggings(self._rows("taggings", self.only))
+
+    def _sound_taggings(self, rows: Iterable[Row]) -> set[Tagging]:
+        sound = (row for row in rows if type(row[0]) is type(row[1]) is type(row[2]) is IRI)
+        return set(self.aliases.in_second_place(sound))
+
+    def taggings_on(self, things: Iterable[str]) -> set[Tagging]:
+        """Everyone's."""
+        return self._sound_taggings(
+            rows_for(self.facts, "extract/taggings-on", thing=self.aliases.every(things))
+        )
+
+    def taggings_with(self, tags: Iterable[str]) -> set[Tagging]:
+        """Everyone's."""
+        return self._sound_taggings(rows_for(self.facts, "extract/taggings-with", tag=tags))
+
+    def plays_on(self, artists: Collection[str]) -> list[Play]:
+        """Everyone's."""
+        if self.only is None:
+            return [play for play in self.plays if play[1] in artists]
+        rows = rows_for(self.facts, "extract/plays-on", artist=self.aliases.every(artists))
+        return self.aliases.in_second_place(sound_plays(rows))
 
     @cached_property
     def ratings(self) -> list[Rated]:
-        return _read_ratings(self.facts, self._rows("ratings"), everything=self.only is None)
+        return _read_ratings(
+            self.facts, self._rows("ratings", self.only), everything=self.only is None
+        )
 
     @cached_property
     def _scales(self) -> defaultdict[str, list[tuple[float, float]]]:
@@ -121,9 +185,18 @@ class Activity:
         return max(sorted(set(used)), key=used.count, default=COMMON_SCALE)
 
     @cached_property
-    def heard(self) -> list[Row]:
-        """(listener, track) for each track that the listener is known to have played."""
-        return list(self.facts.select(bind("extract/heard", listener=self.only)))
+    def heard(self) -> dict[IRI, Heard]:
+        """The tracks that each listener is known to have played. Artists are as they are stated."""
+        kept = {member: history.tracks(self.facts) for member, history in self._histories.items()}
+        return heard_by_listener(self._rows_of_others("heard")) | kept
+
+    def titles(self, listener: str, tracks: Collection[str]) -> dict[str, str]:
+        """At least of these tracks, which the listener played or dismissed; "" if there is none."""
+        history = self._histories.get(IRI(listener))
+        known = history.titles if history else {}
+        if missing := [track for track in tracks if track not in known]:
+            known.update(dict.fromkeys(missing, "") | stated_labels(self.facts, missing))
+        return known
 
     @cached_property
     def weights(self) -> dict[str, dict[IRI, float]]:
@@ -151,29 +224,56 @@ class Activity:
     @cached_property
     def entries(self) -> list[Row]:
         """(playlist, track, position): of every list, or of the lists that the listeners own."""
-        if self.only is None:
-            rows = self.facts.select(bind("extract/entries"))
-        elif self.owned:
-            owned = [playlist for _, playlist in self.owned]
-            rows = self.facts.select(bind("extract/entries-of", playlist=owned))
+        return self._entries_of(self._limit(playlist for _, playlist in self.owned))
+
+    def _entries_of(self, playlists: Iterable[str] | None) -> list[Row]:
+        if playlists is None:
+            rows = list(self.facts.select(bind("extract/entries")))
         else:
-            return []
+            rows = rows_for(self.facts, "extract/entries-of", playlist=playlists)
         return [row for row in rows if type(row[1]) is IRI and is_number(row[2])]
+
+    @cached_property
+    def on_albums(self) -> list[Row]:
+        """(album, track), of all albums."""
+        return links_of(self.facts, MO.track)
 
     @cached_property
     def makers(self) -> defaultdict[IRI, list[IRI]]:
         """The artists of tracks and albums: of all, or of those that the listeners own or rated."""
         works = [track for _, track, _ in self.entries] + [each.item for each in self.ratings]
-        pairs = links_of(self.facts, FOAF.maker, self._limit(works))
-        playlists = self.playlists_among(each.item for each in self.ratings)
+        return self._makers(
+            self._limit(works), self.playlists_among(each.item for each in self.ratings)
+        )
+
+    def _makers(
+        self, works: Iterable[str] | None, playlists: set[IRI]
+    ) -> defaultdict[IRI, list[IRI]]:
+        pairs = dict.fromkeys(self.aliases.in_second_place(links_of(self.facts, FOAF.maker, works)))
         return grouped(pair for pair in pairs if pair[0] not in playlists)
 
+    def makers_among(self, works: Collection[str]) -> defaultdict[IRI, list[IRI]]:
+        """The artists of at least these tracks and albums."""
+        if self.only is None:
+            return self.makers
+        return self._makers(works if len(works) <= PROBED else None, self.playlists_among(works))
+
+    def of_classes(self, things: Iterable[str], *classes: IRI) -> set[IRI]:
+        types = values_of(self.facts, RDF.type, things)
+        return {thing for thing, kind in types if kind in classes}
+
     def playlists_among(self, things: Iterable[str]) -> set[IRI]:
-        """At least those of these things that are playlists. A few listeners need no scan."""
+        """At least those of these things that are playlists. A few need no scan."""
         if self.only is None:
             return self.playlists
-        types = values_of(self.facts, RDF.type, things)
-        return {thing for thing, kind in types if kind == PBO.Playlist}
+        listed = list(things)
+        is_few = len(listed) <= PROBED
+        return self.of_classes(listed, PBO.Playlist) if is_few else _playlists(self.facts)
+
+    def works_among(self, things: Collection[str]) -> set[IRI]:
+        """At least those of these things that are works."""
+        is_few = self.only is not None and len(things) <= PROBED
+        return self.of_classes(things, *WORK_CLASSES) if is_few else self.works
 
     @cached_property
     def playlists(self) -> set[IRI]:
@@ -182,23 +282,39 @@ class Activity:
     @cached_property
     def works(self) -> set[IRI]:
         """Everything that is music rather than a maker of it."""
-        return instances_of(self.facts, MO.Track, MO.Record, PBO.Playlist)
+        return instances_of(self.facts, *WORK_CLASSES)
 
     @cached_property
     def friends(self) -> list[Row]:
         return [pair for pair in links_of(self.facts, FOAF.knows, self.only) if pair[0] != pair[1]]
 
     @cached_property
-    def dismissed(self) -> list[Row]:
+    def dismissals(self) -> list[Row]:
+        """(listener, thing), under the IRI that it was said of."""
         return links_of(self.facts, LN.dismissed, self.only)
+
+    @cached_property
+    def dismissed(self) -> list[Row]:
+        return self.aliases.in_second_place(self.dismissals)
+
+    @cached_property
+    def also_known(self) -> list[Row]:
+        """(listener, artist), where their own data gives the artist as one whom they play."""
+        return self.aliases.in_second_place(links_of(self.facts, LN.alsoKnows, self.only))
 
     @cached_property
     def dismissed_with(self) -> list[Row]:
         """(listener, work, what they dismissed): an artist's works, and an album's tracks."""
-        if not self.dismissed:
-            return []
-        listeners = {listener for listener, _ in self.dismissed}
-        return list(self.facts.select(bind("extract/dismissed-with", listener=listeners)))
+        things = self.aliases.every({thing for _, thing in self.dismissals})
+        made = self.aliases.in_second_place(rows_for(self.facts, "extract/works-by", artist=things))
+        works = grouped(
+            [*((artist, work) for work, artist in made), *links_of(self.facts, MO.track, things)]
+        )
+        return [
+            (listener, work, thing)
+            for listener, thing in self.dismissals
+            for work in works[self.aliases.of(thing)]
+        ]
 
 
 def ratings_on(facts: Facts, item: str) -> list[Rated]:

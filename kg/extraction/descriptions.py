@@ -9,23 +9,16 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from kg.extraction.activity import Activity
+from kg.extraction.aliases import reachable
+from kg.store.database import Row
 from kg.store.lookups import grouped, links_of, values_of
 from kg.terms import description_key
-from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, SKOS, TAGS
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, SKOS, TAGS
 from queries.binder import bind
 
 Pair = tuple[IRI, object]
 GENRES_FROM_TAGS = 3
 """An artist with no stated genre has those that their tags name most often, up to this many."""
-
-
-def reachable(start: object, links: defaultdict[object, list[object]]) -> set[object]:
-    found, frontier = {start}, [start]
-    while frontier:
-        new = [node for node in links.get(frontier.pop(), ()) if node not in found]
-        found.update(new)
-        frontier += new
-    return found
 
 
 class Descriptions:
@@ -35,15 +28,28 @@ class Descriptions:
             self._facts.select(bind("extract/descriptive-properties"), ontology=True)
         )
 
+    def _values(self, property: IRI) -> list[Row]:
+        rows = values_of(self._facts, property, self._activity.things)
+        usual = self._activity.aliases.usual
+        return [(usual.get(thing, thing), value) for thing, value in rows]
+
+    @cached_property
+    def _attributes(self) -> defaultdict[IRI, set[Pair]]:
+        """Each thing's values of the descriptive properties, but for its makers."""
+        pairs: defaultdict[IRI, set[Pair]] = defaultdict(set)
+        for property in self._general.keys() - {FOAF.maker}:
+            for thing, value in self._values(property):
+                pairs[thing].add((property, value))
+        return pairs
+
     @cached_property
     def stated(self) -> defaultdict[IRI, set[Pair]]:
         """Each thing's own descriptions. A playlist's owner is not one of them."""
-        pairs: defaultdict[IRI, set[Pair]] = defaultdict(set)
-        for property in self._general:
-            for thing, value in values_of(self._facts, property):
-                if property != FOAF.maker or thing not in self._activity.playlists:
-                    pairs[thing].add((property, value))
-        for thing, issued in values_of(self._facts, DCTERMS.issued):
+        pairs = defaultdict(set, {thing: set(own) for thing, own in self._attributes.items()})
+        for thing, maker in self._values(FOAF.maker):
+            if thing not in self._activity.playlists:
+                pairs[thing].add((FOAF.maker, maker))
+        for thing, issued in self._values(DCTERMS.issued):
             if year := re.match(r"\d{3}(?=\d)", str(issued)):
                 pairs[thing].add((DCTERMS.issued, f"{year[0]}0s"))
         for _, thing, tag in self._activity.taggings:
@@ -66,7 +72,7 @@ class Descriptions:
     def _stated_genres(self, thing: IRI) -> list[IRI]:
         return [
             value
-            for property, value in self.stated.get(thing, ())
+            for property, value in self._attributes.get(thing, ())
             if MO.genre in self._general.get(property, ()) and isinstance(value, IRI)
         ]
 
@@ -80,28 +86,24 @@ class Descriptions:
         return self._stated_genres(artist) or tagged
 
     @cached_property
-    def _same(self) -> defaultdict[object, list[object]]:
-        links = links_of(self._facts, OWL.sameAs)
-        return grouped([*links, *((other, thing) for thing, other in links)])
-
-    @cached_property
     def _broader(self) -> defaultdict[object, list[object]]:
         return grouped(links_of(self._facts, SKOS.broader))
 
     def of_artists(self) -> dict[IRI, set[Pair]]:
         """What is stated of artists, and their music's genres, widened. None is from tags."""
-        wider = cache(lambda pair: self.widen(pair) if pair[0] != FOAF.maker else set())
+        wider, works = cache(self.widen), self._activity.works_among(self._attributes)
+        makers = self._activity.makers_among(works.intersection(self._attributes))
         described: defaultdict[IRI, set[Pair]] = defaultdict(set)
-        for thing, pairs in list(self.stated.items()):
-            if thing not in self._activity.works:
+        for thing, pairs in self._attributes.items():
+            if thing not in works:
                 described[thing].update(*map(wider, pairs))
                 # Whoever is someone's associated act has that in common with them.
                 for pair in (
                     each for own in pairs if own[0] == LN.associatedWith for each in wider(own)
                 ):
-                    described[IRI(pair[1])].add(pair)
+                    described[self._activity.aliases.of(str(pair[1]))].add(pair)
                 continue
-            for artist in self._activity.makers.get(thing, ()):
+            for artist in makers.get(thing, ()):
                 described[artist].update(
                     *(wider((MO.genre, each)) for each in self._stated_genres(thing))
                 )
@@ -112,10 +114,10 @@ class Descriptions:
 
         Values that are `owl:sameAs` one another become one, or a link would count them twice.
         """
-        found, frontier = set(), [pair]
+        found, frontier, same = set(), [pair], self._activity.aliases.links
         while frontier:
             property, value = frontier.pop()
-            aliases = reachable(value, self._same) if isinstance(value, IRI) else {value}
+            aliases = reachable(value, same) if isinstance(value, IRI) else {value}
             usual = min(aliases, key=lambda alias: (self._is_foreign(alias), str(alias)))
             if (property, usual) not in found:
                 found.add((property, usual))

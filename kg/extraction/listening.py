@@ -9,9 +9,9 @@ from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, keys_of
 from kg.store.lookups import grouped, instances_of
 from kg.terms import ARTIST_CLASSES
-from ontology.namespaces import IRI
+from ontology.namespaces import IRI, TAGS
 from recommender.arrays import Vocabulary, matrix_of
-from recommender.datasets import Listening, Profiles
+from recommender.datasets import ArtistNews, Listening, Profiles
 
 
 class Interests:
@@ -22,35 +22,36 @@ class Interests:
     """
 
     def __init__(self, activity: Activity) -> None:
-        self._activity = activity
+        self.activity = activity
 
     @cached_property
     def plays(self) -> list[tuple[IRI, IRI, float]]:
-        activity = self._activity
+        activity = self.activity
         tracks = grouped((playlist, track) for playlist, track, _ in activity.entries)
         kept = {(owner, track) for owner, playlist in activity.owned for track in tracks[playlist]}
         kept |= {(rated.listener, rated.item) for rated in activity.ratings if rated.liked}
         if not kept:
             return activity.plays
-        counted = {(listener, artist) for listener, artist, _ in activity.plays}
         implied = Counter(
             (owner, artist) for owner, work in kept for artist in activity.makers[work]
         )
         return activity.plays + [
-            (*pair, count) for pair, count in implied.items() if pair not in counted
+            (owner, artist, count)
+            for (owner, artist), count in implied.items()
+            if artist not in activity.played[owner]
         ]
 
     def _listeners(self) -> Vocabulary:
-        activity = self._activity
+        activity = self.activity
         active = (row[0] for rows in (self.plays, activity.taggings) for row in rows)
         return Vocabulary(active if activity.only is None else activity.only)
 
     def listening(self) -> Listening:
         """Everyone's plays and tags, over every artist who is played, tagged or described."""
-        taggings, works = self._activity.taggings, self._activity.works
-        described = Descriptions(self._activity).of_artists()
+        taggings, works = self.activity.taggings, self.activity.works
+        described = Descriptions(self.activity).of_artists()
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
-        known |= described.keys() & instances_of(self._activity.facts, *ARTIST_CLASSES)
+        known |= described.keys() & self._typed_artists()
         listeners, artists = self._listeners(), Vocabulary(known - works)
         tags = Vocabulary(tag for _, _, tag in taggings)
         names = listeners, artists, tags
@@ -71,9 +72,37 @@ class Interests:
             matrix_of(stated, artists, descriptions),
         )
 
+    def _typed_artists(self) -> set[IRI]:
+        typed = instances_of(self.activity.facts, *ARTIST_CLASSES)
+        return set(map(self.activity.aliases.of, typed))
+
+    def news(self, artists: Vocabulary, tags: Vocabulary) -> ArtistNews:
+        """For a model with these artists and tags. It reads the taggings only of what is new."""
+        activity, described = self.activity, Descriptions(self.activity).of_artists()
+        known = set(map(activity.aliases.of, artists))
+        new = self._typed_artists() - known
+        untyped = described.keys() - known - new
+        new.update(row[1] for row in (*activity.plays_on(untyped), *activity.taggings_on(untyped)))
+        taggings = activity.taggings_on(new)
+        new &= described.keys() | {thing for _, thing, _ in taggings}
+        new -= activity.works_among(new)
+        used = instances_of(activity.facts, TAGS.Tag) | {tag for _, _, tag in taggings}
+        taggings |= activity.taggings_with(tag for tag in used if tag not in tags)
+        everyone = known | new
+        return ArtistNews(
+            activity.aliases.usual,
+            sorted(new),
+            [(artist, tag) for _, artist, tag in taggings if artist in everyone],
+            [
+                (each, key)
+                for each in everyone & described.keys()
+                for key in keys_of(described[each])
+            ],
+        )
+
     def profiles(self, artists: Vocabulary, tags: Vocabulary, people: Vocabulary) -> Profiles:
         """The listeners' rows, in the columns of a model. What it doesn't know is left out."""
-        activity, listeners = self._activity, self._listeners()
+        activity, listeners = self.activity, self._listeners()
         # An album rated poorly is no sign of interest, but its artist is not new either.
         heard = [
             (rated.listener, artist)
@@ -87,7 +116,12 @@ class Interests:
                 ((listener, tag, 1) for listener, _, tag in activity.taggings), listeners, tags
             ),
             matrix_of(
-                ((who, what, 1) for who, what in {*activity.dismissed, *heard}), listeners, artists
+                (
+                    (who, what, 1)
+                    for who, what in {*activity.dismissed, *activity.also_known, *heard}
+                ),
+                listeners,
+                artists,
             ),
             matrix_of(((who, friend, 1) for who, friend in activity.friends), listeners, people),
         )

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kg.extraction.activity import Activity, Rated, ratings_on
+from kg.extraction.aliases import aliases_in
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of
 from ontology.namespaces import FOAF, IRI, MO
@@ -45,9 +46,10 @@ def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[s
         credited = grouped(links_of(facts, FOAF.maker, (album for _, album in albums)))
         for track, album in albums:
             makers[track] += credited[album]
-    artists = defaultdict(set)
+    artists: defaultdict[str, set[str]] = defaultdict(set)
+    aliases = aliases_in(facts)
     for playlist, track in held:
-        artists[playlist].update(makers[track])
+        artists[playlist].update(map(aliases.of, makers[track]))
     return artists
 
 
@@ -65,10 +67,6 @@ class Ties:
         if listener not in self._others:
             self._others[listener] = Ties(Activity(self.facts, [listener]))
         return self._others[listener]
-
-    @cached_property
-    def _played(self) -> set[tuple[str, str]]:
-        return {(listener, artist) for listener, artist, _ in self._activity.plays}
 
     @cached_property
     def _owned(self) -> defaultdict[str, list[str]]:
@@ -90,8 +88,8 @@ class Ties:
 
     def to_artist(self, listener: str, artist: str) -> Tie | None:
         """The most direct one: plays, then a playlist of their own, then their best rating."""
-        own = self._of(listener)
-        if (listener, artist) in own._played:
+        own, artist = self._of(listener), self._activity.aliases.of(artist)
+        if artist in own._activity.played[listener]:
             return Played()
         for playlist in own._owned[listener]:
             if artist in own._artists_on[playlist]:

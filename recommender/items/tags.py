@@ -1,25 +1,20 @@
 """What the tags of a model's artists say of a listener's taste, and of one another."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from recommender.arrays import top
+from recommender.arrays import Floats, top
 from recommender.items.model import ArtistModel
 
 _SLACK = 20
 """Added to a tag's length, so that one given once to the right artist is no close match."""
 
 
-def tags_of_taste(
-    model: ArtistModel, plays: Mapping[str, int], count: int
-) -> list[tuple[str, float]]:
-    """The most telling tags of the artists played, each with its share of the strongest."""
-    rows = model.artists.rows(plays)
-    known = rows >= 0
-    columns, weights = model.salient.columns[rows[known]], model.salient.weights[rows[known]]
+def tags_of_taste(model: ArtistModel, plays: Floats, count: int) -> list[tuple[str, float]]:
+    """From the plays of each artist: the most telling tags, with their shares of the strongest."""
+    rows = np.flatnonzero((plays > 0) & (model.salient.columns[:, :1] >= 0).any(axis=1))
+    columns, weights = model.salient.columns[rows], model.salient.weights[rows]
     shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
-    liking = np.log1p(np.array(list(plays.values()), dtype=np.float64))[known, None]
+    liking = np.log1p(plays[rows, None])
     tags, at = np.unique(columns[columns >= 0], return_inverse=True)
     totals = np.bincount(at, (shares * liking)[columns >= 0]).astype(np.float64)
     return [(model.tags[tags[each]], totals[each] / totals.max()) for each in top(totals, count)]

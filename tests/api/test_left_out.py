@@ -7,7 +7,9 @@ import pytest
 from api.services.explain import explain
 from kg.errors import NotFoundError
 from kg.extraction.activity import Activity
+from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_described, extract_tastes
+from kg.names import labels_of
 from ontology.namespaces import IRI
 from recommender.arrays import matrix_of
 from recommender.evaluation.playlist_splits import Library, without_ratings
@@ -153,3 +155,92 @@ def test_nothing_that_scores_zero_or_less_is_published(cli, write, engine):
     assert min(cli.column("SELECT ?score { [] olo:slot/ln:score ?score }")) > 1e-6
     assert "Yew" not in cli.names("recommend", "ann", "-n", 99)
     assert "second" not in cli.names("recommend", f"{EX}cy", "--kind", "playlists", "-n", 99)
+
+
+CATALOGUE = "album,artist,track,genres\n" + "".join(
+    f"{album},{artist},{title},slowcore\n"
+    for album, artist, titles in [
+        ("Trust", "Low", ["T1", "T2", "T3", "T4"]),
+        ("Frigid", "Codeine", ["D", "Gravel"]),
+        ("Strato", "Duster", ["Topical", "Echo", "T1"]),
+    ]
+    for title in titles
+)
+LISTS = "user,playlist,artist,track\nbo,Night,Codeine,D - 2012 Remaster\nbo,Night,Duster,Echo\nbo,Night,Duster,D\nme,Mine,Low,T1\n"
+
+
+@pytest.mark.parametrize("when", ["before training", "after training"])
+@pytest.mark.parametrize("member", [[], ["--user", "me"]], ids=["listener", "member"])
+@pytest.mark.parametrize(
+    "history",
+    [
+        "user,artist,album,track,count\nme,Low,Trust,T1,40\nme,Low,Trust,T2,40\n",
+        "user,artist,track,time\nme,Low,T1 - 2011 Remaster,2024-01-01T10:00:00Z\nme,Low,T2 (Live),2024-01-01T11:00:00Z\n",
+    ],
+    ids=["totals by track", "other versions"],
+)
+def test_an_album_counts_as_played_by_totals_and_in_other_versions(
+    cli, write, history, member, when
+):
+    cli("import", write("albums.csv", CATALOGUE))
+    steps = [("import", write("history.csv", history), *member), ("train",)]
+    for step in steps if when == "before training" else reversed(steps):
+        cli(*step)
+    for count in 15, 99:
+        assert set(cli.names("recommend", "me", "--kind", "playlists", "-n", count)) == {
+            "Frigid",
+            "Strato",
+        }
+
+
+@pytest.mark.parametrize("unwanted", ["D", "Frigid"])
+def test_a_dismissed_song_comes_back_in_no_version_but_a_cover_may(cli, write, unwanted):
+    cli("import", write("albums.csv", CATALOGUE), write("lists.csv", LISTS))
+    cli("train", "--config", write("c.toml", "[playlists]\ntracks_per_artist = 0"))
+
+    def named(name, by=""):
+        maker = f'; foaf:maker/rdfs:label "{by}"' if by else ""
+        return cli.column(f'SELECT ?thing {{ ?thing rdfs:label "{name}" {maker} }}')[0]
+
+    cli(
+        "import",
+        write("no.ttl", f"{TURTLE}<{named('me')}> ln:dismissed <{named(unwanted, 'Codeine')}> ."),
+    )
+    offered = {(each["by"], each["label"]) for each in cli.json("compose", "me")["items"]}
+    assert {title for by, title in offered if by == "Codeine"} == (
+        {"Gravel"} if unwanted == "D" else set()
+    )
+    assert ("Duster", "D") in offered
+    with (
+        cli.read() as snapshot,
+        pytest.raises(NotFoundError, match=f"“not this” of {unwanted}, and so"),
+    ):
+        explain(snapshot, named("me"), named("D - 2012 Remaster"))
+
+
+def test_the_overall_rating_decides_whether_an_album_is_liked(cli, write):
+    ratings = "user,album,artist,overall,lyrics\nra,Trust,Low,8,\nra,Spiderland,Slint,2,10\nra,Strato,Duster,,9\n"
+    cli("import", write("ratings.csv", ratings), "--scale", "1:10")
+    with cli.read() as snapshot:
+        liked = labels_of(
+            snapshot, [artist for _, artist, _ in Interests(Activity(snapshot)).plays]
+        )
+    assert set(liked.values()) == {"Low", "Duster"}
+
+
+def test_no_listed_score_prints_as_zero(cli, write):
+    plays = "user,artist,count\nann,Low,50\nbob,Low,40\nbob,Codeine,30\ncy,ABBA,30\n"
+    cli("import", write("plays.csv", plays))
+    cli("train")
+    assert cli.names("recommend", "ann", "-n", 99) == ["Codeine"]
+    assert min(cli.column("SELECT ?score { [] olo:slot/ln:score ?score }")) >= 0.0005
+
+
+def test_an_album_with_no_track_list_is_recommended_for_its_artist(cli, write):
+    ratings = (
+        "user,album,artist,overall\nra,Trust,Low,3\nra,Frigid,Codeine,5\nrb,Frigid,Codeine,5\n"
+    )
+    cli("import", write("ratings.csv", ratings))
+    cli("train")
+    best = cli.json("recommend", "--like", "Low", "--kind", "playlists")["items"][0]
+    assert (best["label"], best["reasons"][0]["text"]) == ("Trust", "you like Low")

@@ -4,8 +4,9 @@ import pytest
 
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
-from kg.extraction.playlists import extract_catalogue, extract_tastes
+from kg.extraction.playlists import extract_catalogue, extract_items, extract_tastes
 from kg.names import last_segment
+from recommender.arrays import row_of
 from tests.support import TURTLE
 
 GRAPH = """
@@ -49,12 +50,11 @@ def graph(cli, write):
         yield snapshot
 
 
-def test_plays_add_up_and_playlists_and_good_ratings_stand_in_for_missing_ones(graph):
+def test_plays_add_up_under_one_iri_and_good_ratings_stand_in_for_missing_ones(graph):
     data = Interests(Activity(graph)).listening()
     profiles = data.profiles
     assert cells(profiles.plays, profiles.listeners, data.artists) == {
         ("ann", "nina"): 7,
-        ("ann", "simone"): 1,
         ("bob", "monk"): 1,
     }
     assert cells(data.artist_tags, data.artists, data.tags) == {("monk", "cool"): 2}
@@ -142,3 +142,30 @@ def test_one_listeners_rows_are_their_rows_among_everyones(trained_sample):
                 for name in ("plays", "tags", "dismissed", "friends")
             ]
             assert all((one != every[[row]]).nnz == 0 for one, every in pairs)
+
+
+def test_a_few_items_are_described_as_they_are_among_all(trained_sample, graph):
+    with trained_sample.read() as sample:
+        for snapshot in graph, sample:
+            whole = extract_catalogue(Activity(snapshot))
+            for item in whole.playlists.keys[:: max(1, len(whole.playlists) // 12)]:
+                alone = extract_items(snapshot, [item])
+                for matrix, rows, columns in [
+                    ("stated", "playlists", "descriptions"),
+                    ("widened", "playlists", "descriptions"),
+                    ("playlist_tracks", "playlists", "tracks"),
+                    ("track_artists", "tracks", "artists"),
+                    ("track_genres", "tracks", "genres"),
+                ]:
+                    for key in getattr(alone, rows):
+                        found, expected = (
+                            {
+                                getattr(each, columns)[column]: value
+                                for column, value in zip(
+                                    *row_of(getattr(each, matrix), getattr(each, rows).row(key)),
+                                    strict=True,
+                                )
+                            }
+                            for each in (alone, whole)
+                        )
+                        assert found == expected, (matrix, key)

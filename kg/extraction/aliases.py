@@ -1,0 +1,78 @@
+"""Artists who are `owl:sameAs` one another count as one, under one of their IRIs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from kg.store.database import Row
+from kg.store.facts import Facts
+from kg.store.lookups import grouped, links_of, values_of, while_described
+from kg.terms import ARTIST_CLASSES, WORK_CLASSES
+from ontology.namespaces import FOAF, IRI, OWL, RDF, RDFS
+
+
+def reachable(start: object, links: defaultdict[object, list[object]]) -> set[object]:
+    found, frontier = {start}, [start]
+    while frontier:
+        new = [node for node in links.get(frontier.pop(), ()) if node not in found]
+        found.update(new)
+        frontier += new
+    return found
+
+
+class Aliases:
+    """An artist goes by the IRI that the graph knows best: see `_standing`."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._base = facts.base
+        links = [link for link in links_of(facts, OWL.sameAs) if type(link[0]) is IRI]
+        self.links = grouped([*links, *((other, thing) for thing, other in links)])
+        """Both ways, and of anything."""
+        self._targets, kinds = grouped(links), values_of(facts, RDF.type, self.links)
+        self._artists = {thing for thing, kind in kinds if kind in ARTIST_CLASSES}
+        works = {thing for thing, kind in kinds if kind in WORK_CLASSES}
+        self._named = {
+            thing
+            for name in (RDFS.label, FOAF.name)
+            for thing, _ in values_of(facts, name, self.links)
+        }
+        self.usual: dict[str, IRI] = {}
+        """For each other IRI of an artist, the one that they go by."""
+        self._groups: dict[str, list[IRI]] = {}
+        seen: set[IRI] = set()
+        for thing in (each for each in list(self.links) if each not in seen):
+            group = sorted((IRI(each) for each in reachable(thing, self.links)), key=self._standing)
+            seen.update(group)
+            if works.isdisjoint(group):
+                self._groups[group[0]] = group
+                self.usual.update(dict.fromkeys(group[1:], group[0]))
+
+    def _standing(self, iri: IRI) -> tuple[bool | str, ...]:
+        """First one that is typed as an artist, then ours, then named, then not given way."""
+        targets = self._targets.get(iri, ())
+        return (
+            iri not in self._artists,
+            not iri.startswith(self._base),
+            iri not in self._named,
+            any(other in self._artists or other in self._named for other in targets),
+            not targets,
+            iri,
+        )
+
+    def of(self, artist: str) -> IRI:
+        return self.usual.get(artist) or IRI(artist)
+
+    def every(self, artists: Iterable[str]) -> list[IRI]:
+        """All the IRIs of these artists."""
+        return [
+            each for artist in map(self.of, artists) for each in self._groups.get(artist, [artist])
+        ]
+
+    def in_second_place(self, rows: Iterable[Row]) -> list[Row]:
+        """The rows, with the second cell of each under its usual IRI."""
+        usual = self.usual
+        if not usual:
+            return list(rows)
+        return [(row[0], usual[row[1]], *row[2:]) if row[1] in usual else row for row in rows]
+
+
+aliases_in = while_described(Aliases)

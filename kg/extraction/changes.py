@@ -1,0 +1,59 @@
+"""What a write changed, as far as lists are concerned: which things to look at again."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+import pyoxigraph as ox
+
+from kg.identity import absolute
+from kg.resolution.quads import Block, Difference
+from kg.store.draft import Draft
+from kg.store.loading import quads_of
+from kg.store.lookups import absent
+from ontology.namespaces import IRI
+
+_IRI = re.compile(r"<([^<>\s]+)>")
+_FEW = 20_000
+
+
+class Changes:
+    def __init__(self, draft: Draft, difference: Difference) -> None:
+        """The difference has been applied to the draft."""
+        self.draft, self._difference = draft, difference
+        self.describes = difference.describes
+        self.listeners, self.joined = (
+            {absolute(iri, draft.base) for iri in iris}
+            for iris in (difference.listeners, difference.joined)
+        )
+        self.is_small = sum(each.size for each in difference.added + difference.removed) <= _FEW
+
+    def _mentioned(self, blocks: list[Block]) -> set[IRI]:
+        found = {iri for block in blocks for iri in _IRI.findall(block.text)}
+        return {absolute(iri, self.draft.base) for iri in found}
+
+    @cached_property
+    def mentioned(self) -> set[IRI]:
+        """The subjects and the values of the triples that came or went."""
+        return self._mentioned(self._difference.added + self._difference.removed)
+
+    @cached_property
+    def gone(self) -> set[IRI]:
+        """What is no longer in the graph at all."""
+        return absent(self.draft, self._mentioned(self._difference.removed))
+
+    def _subjects(self, blocks: list[Block]) -> defaultdict[str, set[IRI]]:
+        subjects = defaultdict(set)
+        for quad in quads_of(blocks, self.draft.base):
+            if isinstance(quad.subject, ox.NamedNode):
+                subjects[quad.predicate.value].add(IRI(quad.subject.value))
+        return subjects
+
+    @cached_property
+    def gaining(self) -> defaultdict[str, set[IRI]]:
+        """For each property, the subjects of the triples that were added."""
+        return self._subjects(self._difference.added)
+
+    @cached_property
+    def losing(self) -> defaultdict[str, set[IRI]]:
+        return self._subjects(self._difference.removed)

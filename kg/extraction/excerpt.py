@@ -1,0 +1,28 @@
+"""The rows that describe a few playlists and albums, read without a scan of all the others."""
+
+from collections.abc import Collection
+
+from kg.extraction.activity import Activity
+from kg.store.facts import Facts
+from kg.store.lookups import links_of, rows_for
+from kg.terms import WORK_CLASSES
+from ontology.namespaces import MO, PBO
+
+
+class Excerpt(Activity):
+    """It holds their tracks, those tracks' albums and artists, and everyone's tags of all these."""
+
+    def __init__(self, facts: Facts, items: Collection[str]) -> None:
+        super().__init__(facts, [])
+        self.entries, listed = self._entries_of(items), links_of(facts, MO.track, items)
+        tracks = {row[1] for row in (*self.entries, *listed)}
+        self.on_albums = [row[::-1] for row in rows_for(facts, "lookup/albums-of", track=tracks)]
+        music = {*items, *tracks, *(album for album, _ in self.on_albums)}
+        self.playlists, self.works = (
+            self.of_classes(items, PBO.Playlist),
+            self.of_classes(music, *WORK_CLASSES),
+        )
+        self.makers = self._makers(music, self.playlists)
+        artists = {artist for makers in self.makers.values() for artist in makers}
+        self.things = music.union(self.aliases.every(artists))
+        self.taggings = self.taggings_on(self.things)
