@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kg.identity import HERE
-from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import Node
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, SKOS
 
@@ -52,11 +51,11 @@ def _ways(music: Mapping[str, Node]) -> tuple[dict[str, list[str]], dict[str, li
     return up, down
 
 
-def only_theirs(ledger: Ledger, own: set[str]) -> Brought:
+def only_theirs(nodes: Iterable[tuple[str, Node]], own: set[str]) -> Brought:
     music: dict[str, Node] = {}
     sources: defaultdict[str, set[str]] = defaultdict(set)
     by_them, by_others = set[str](), set[str]()
-    for key, node in ledger.nodes():
+    for key, node in nodes:
         for identifier in node.texts(DCTERMS.identifier):
             sources[source_of(identifier)].add(key)
         if key.startswith(_MUSIC):

@@ -91,4 +91,4 @@ class Forgetting:
 
     @cached_property
     def _brought(self) -> Brought:
-        return only_theirs(self._ledger, self._gone)
+        return only_theirs(self._ledger.nodes(), self._gone)

@@ -1,9 +1,12 @@
 """What triples mean to the other rules: whose they are, and the ids and names that they give."""
 
+from collections.abc import Iterable
+
 from kg.formats.records import Ref
 from kg.identity import HERE
 from kg.log.entry import Kind
-from kg.resolution.context import SAME, Context
+from kg.resolution.brought import only_theirs
+from kg.resolution.context import HELD, SAME, Context
 from kg.resolution.identity import Register, by_mbid
 from kg.resolution.nodes import EMPTY, Node
 from kg.resolution.scheme import spellings_of
@@ -12,6 +15,9 @@ from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, OLO, OWL, PBO, RDF, REV, TAGS
 
 _KINDS = dict.fromkeys(ARTIST_CLASSES, "artist") | {MO.Record: "album", MO.Track: "track"}
+HOUSEHOLD = 20
+"""With more members than this, a file is a data set, and all its music is shared."""
+
 _UNKNOWN = "someone"
 """The speaker of a format 1 store's MBIDs, any of which may have come from a mistagged file."""
 
@@ -51,6 +57,7 @@ class Indexer:
         self._registers = {kind: Register(context, kind) for kind in _KINDS.values()}
         self._aliases: dict[str, str] = {}
         self._listeners: set[str] = set()
+        self._members: list[str] = []
 
     def index(self, key: str, new: Node) -> None:
         node = self._ledger[key]
@@ -58,6 +65,7 @@ class Indexer:
             self._listeners.add(node.owner)
             if node.owner == key and LN.Member in new.links(RDF.type):
                 self._context.admit(key)
+                self._members.append(key)
             return
         classes = node.links(RDF.type)
         for kind in {_KINDS[each] for each in _KINDS.keys() & classes}:
@@ -84,8 +92,20 @@ class Indexer:
             if context.kind is Kind.MIGRATION and key != by_mbid(kind, Ref(mbid=mbid)):
                 self._aliases[HERE + name] = key
 
-    def finish(self) -> None:
+    def _note_holders(self, keys: Iterable[str]) -> None:
+        """In an export or an old store, music that only one member leads to stays theirs."""
         ledger = self._ledger
+        nodes = [(key, ledger[key]) for key in keys]
+        for member in self._members:
+            own = {key for key, node in nodes if node.owner == member}
+            for key in only_theirs(nodes, own).gone - own:
+                if ledger.before(key) is None:
+                    ledger.put(key, ledger[key].plus(notes=[f"{HELD} {member}"]))
+
+    def finish(self, keys: Iterable[str]) -> None:
+        ledger = self._ledger
+        if 0 < len(self._members) <= HOUSEHOLD and not self._context.member:
+            self._note_holders(keys)
         for listener in self._listeners:
             ledger.put(listener, ledger[listener]._replace(owner=listener))
         for alias, artist in self._aliases.items():

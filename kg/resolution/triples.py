@@ -93,7 +93,7 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
         playlists.report_replaced(
             context, key, tracks[key], playlists.tracks_of(context, ledger[key])
         )
-    indexer.finish()
+    indexer.finish(said)
 
 
 def _theirs_to_say(

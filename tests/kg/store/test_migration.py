@@ -114,6 +114,13 @@ def test_importing_the_same_files_again_counts_nothing_twice(old, opened):
     assert opened.column("SELECT ?v { [] ln:overall ?v }") == [5]
 
 
+def test_a_member_of_the_old_store_can_still_add_to_music_that_only_they_have(opened, write):
+    rows = "artist,album,track\nQwxzyv,Tapes,Second Demo\nMonk,Dream,Not On It\n"
+    opened("import", write("albums.csv", rows), "--user", "Xqzzle")
+    tracks = opened.column("SELECT ?t { [] mo:track/rdfs:label ?t }")
+    assert ("Second Demo" in tracks, "Not On It" in tracks) == (True, False)
+
+
 def test_forgetting_a_member_of_the_old_store_leaves_nothing_that_they_brought(opened):
     opened("forget", "Xqzzle")
     stored = opened.every_byte()
