@@ -9,7 +9,6 @@ from api.services.progress import Progress, quiet
 from api.services.runs import last_run
 from kg.errors import BusyError, DiskError, RemoteError, UserError
 from kg.formats.report import Report
-from kg.identity import absolute
 from kg.log.entry import Entry
 from kg.resolution.quads import Difference
 from kg.store.draft import Draft
@@ -46,15 +45,11 @@ def publish(write: Write, progress: Progress = quiet) -> None:
 
 
 def refresh(draft: Draft, changes: Difference, progress: Progress = quiet) -> None:
-    if last_run(draft) and (changes.listeners or changes.joined):
-        from api.services.published_lists import publish_for  # NumPy takes 0.3 s to load.
+    if last_run(draft):
+        from api.services.published_lists import publish_changes  # NumPy takes 0.3 s to load.
 
         progress("Refreshing recommendations")
-        listeners, joined = (
-            {absolute(iri, draft.base) for iri in iris}
-            for iris in (changes.listeners, changes.joined)
-        )
-        publish_for(draft, listeners, joined)
+        publish_changes(draft, changes)
 
 
 def catch_up(store: Store) -> None:

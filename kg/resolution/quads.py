@@ -21,7 +21,7 @@ _MERE_MENTION = tuple(
         (RDF.type, RDFS.label, SKOS.altLabel, FOAF.maker, MO.track, MO.musicbrainz_guid),
     )
 )
-_OF_PLAYS = tuple(f"{HERE}{kind}/" for kind in ("plays", "listen", "heard", "log", "listener"))
+_OF_PLAYS = tuple(f"{HERE}{kind}/" for kind in ("plays", "listen", "rating", "log", "listener"))
 
 
 class Block(NamedTuple):

@@ -37,7 +37,7 @@ class Facts:
 
     @property
     def described(self) -> str:
-        """The same for as long as only plays, dismissals and the names of music are added."""
+        """The same for as long as only plays, ratings, dismissals and names are added."""
         return self.state.described
 
     @cached_property
