@@ -1,5 +1,11 @@
 """The errors that a user can put right."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_AUDIENCES = {"artist": "listener", "listener": "artist"}
+_LISTED = 10
+
 
 class UserError(Exception):
     """Its message is one line that names the cause and the remedy."""
@@ -9,12 +15,60 @@ class NotFoundError(UserError):
     """A name or an IRI that the store does not know."""
 
 
-class AmbiguousError(UserError):
+class Choice(NamedTuple):
+    """Something that a name may mean, with what tells it from its namesakes."""
+
+    iri: str
+    label: str
+    kind: str
+    by: str | None
+    audience: int
+    """An artist's listeners, a work's ratings, or the artists that a listener plays."""
+
+    @property
+    def reach(self) -> str:
+        """Such as "1 listener". Empty where there is nothing to count."""
+        if not self.audience and self.kind != "artist":
+            return ""
+        unit = _AUDIENCES.get(self.kind, "rating")
+        return f"{self.audience:,} {unit}{'' if self.audience == 1 else 's'}"
+
+    @property
+    def details(self) -> str:
+        """Such as "album by Portishead, 12 ratings"."""
+        kind = f"{self.kind} by {self.by}" if self.by else self.kind
+        return f"{kind}, {self.reach}" if self.reach else kind
+
+    def __str__(self) -> str:
+        return f"{self.label} ({self.details})"
+
+
+class UnclearNameError(UserError):
+    """A typed name that leads to no one thing. The message is the problem and then the remedy."""
+
+    def __init__(self, problem: str, remedy: str, typed: str, choices: Sequence[Choice]) -> None:
+        super().__init__(f"{problem} {remedy}")
+        self.problem, self.remedy, self.typed, self.choices = problem, remedy, typed, choices
+
+
+class UnknownNameError(UnclearNameError, NotFoundError):
+    """A name that nothing has, with those that come near."""
+
+    def __init__(self, problem: str, typed: str, near: Sequence[Choice]) -> None:
+        labels = " or ".join(dict.fromkeys(each.label for each in near))
+        remedy = f"Did you mean {labels}?" if near else "Give a label or an IRI."
+        super().__init__(problem, remedy, typed, near)
+
+
+class AmbiguousError(UnclearNameError):
     """A name that several things have."""
 
-    def __init__(self, message: str, candidates: list[str]) -> None:
-        super().__init__(message)
-        self.candidates = candidates
+    def __init__(self, typed: str, what: str, choices: Sequence[Choice]) -> None:
+        listed = [f"{each} {each.iri}" for each in choices[:_LISTED]]
+        if len(choices) > _LISTED:
+            listed.append(f"and {len(choices) - _LISTED:,} more")
+        remedy = f"Which one? Give its IRI: {' ; '.join(listed)}"
+        super().__init__(f'"{typed}" names more than one {what}.', remedy, typed, choices)
 
 
 class NotTrainedError(UserError):

@@ -1,16 +1,71 @@
 """From what people type to the things that they mean, in one state of the store."""
 
-from kg.names import PLAYLISTS, Role, find, find_exactly, name_index, roles_of
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from kg.errors import Choice, UnclearNameError
+from kg.names import PLAYLISTS, Role, find, find_exactly
+from kg.names.finder import match
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
 
-MOST_FOUND = 60
-_RECOMMENDABLE = Role.ARTIST, Role.ALBUM, Role.PLAYLIST, Role.TRACK
-_SEARCHED = Role.LISTENER, *_RECOMMENDABLE, Role.GENRE, Role.TAG
+RECOMMENDABLE = Role.ARTIST, Role.ALBUM, Role.PLAYLIST, Role.TRACK
 
 
-def find_listener(snapshot: Snapshot, name: str) -> IRI:
-    return find(snapshot, name, [Role.LISTENER])
+class Note(NamedTuple):
+    """What became of a name that was not simply taken as it was typed."""
+
+    typed: str
+    text: str
+    taken: Choice | None = None
+    """None if the name was left out."""
+    choices: Sequence[Choice] = ()
+    """What else it may mean."""
+    remedy: str = ""
+    """The choices in words, for where there are no links."""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.remedy}".strip()
+
+
+class Finder:
+    """For questions: it takes the likeliest meaning of each name, and notes which that was."""
+
+    def __init__(self, snapshot: Snapshot, tell: Callable[[str], None] | None = None) -> None:
+        self.snapshot, self._tell = snapshot, tell
+        self.notes: list[Note] = []
+
+    def note(self, note: Note) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+            if self._tell:
+                self._tell(str(note))
+
+    def leave_out(self, error: UnclearNameError) -> None:
+        text = f"{error.problem} It is left out."
+        self.note(Note(error.typed, text, None, error.choices, error.remedy))
+
+    def _find(self, name: str, roles: Collection[Role]) -> IRI:
+        thing, taken, others = match(self.snapshot, name, roles)
+        if taken:
+            remedy = " ; ".join(f"{each} {each.iri}" for each in others)
+            remedy = remedy and f"For another, give its IRI: {remedy}"
+            self.note(Note(name, f'Took "{name}" as {taken}.', taken, others, remedy))
+        return thing
+
+    def listener(self, name: str) -> IRI:
+        return self._find(name, [Role.LISTENER])
+
+    def artist(self, name: str) -> IRI:
+        return self._find(name, [Role.ARTIST])
+
+    def playlist(self, name: str) -> IRI:
+        """A playlist or an album."""
+        return self._find(name, PLAYLISTS)
+
+    def recommendable(self, name: str) -> IRI:
+        """Anything that a list can hold."""
+        return self._find(name, RECOMMENDABLE)
 
 
 def find_exact_listener(snapshot: Snapshot, name: str) -> IRI:
@@ -19,22 +74,13 @@ def find_exact_listener(snapshot: Snapshot, name: str) -> IRI:
 
 
 def find_artist(snapshot: Snapshot, name: str) -> IRI:
+    """Like the two below, for what a write is about: nothing is saved on a guess."""
     return find(snapshot, name, [Role.ARTIST])
 
 
 def find_playlist(snapshot: Snapshot, name: str) -> IRI:
-    """A playlist or an album."""
     return find(snapshot, name, PLAYLISTS)
 
 
 def find_recommendable(snapshot: Snapshot, name: str) -> IRI:
-    """Anything that a list can hold."""
-    return find(snapshot, name, _RECOMMENDABLE)
-
-
-def search(snapshot: Snapshot, text: str) -> dict[Role, list[IRI]]:
-    """The things whose name holds every word, under their main role, the closest first."""
-    found = [IRI(thing) for thing in name_index(snapshot).containing(text, MOST_FOUND)]
-    roles = roles_of(snapshot, found)
-    groups = {role: [thing for thing in found if roles[thing][:1] == [role]] for role in _SEARCHED}
-    return {role: things for role, things in groups.items() if things}
+    return find(snapshot, name, RECOMMENDABLE)

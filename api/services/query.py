@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from api.services.find import find_listener
+from api.services.find import Finder
 from kg.errors import UserError
-from kg.store.snapshot import Snapshot
 from queries.binder import bind, examples, parameters
 
 
@@ -24,20 +23,20 @@ def named_examples() -> dict[str, Example]:
     }
 
 
-def example_text(snapshot: Snapshot, example: Example, values: Mapping[str, str]) -> str:
+def example_text(finder: Finder, example: Example, values: Mapping[str, str]) -> str:
     """A `user` is found as in any other command, so a wrong name is an error and no empty table."""
     if unknown := values.keys() - example.parameters:
         takes = ", ".join(example.parameters) or "none"
         raise UserError(f'{example.name} has no parameter "{min(unknown)}". It takes: {takes}.')
     texts = dict(values)
     if "user" in values:
-        texts["user"] = str(find_listener(snapshot, values["user"]))
+        texts["user"] = str(finder.listener(values["user"]))
     return bind(f"examples/{example.name}", **{key: [text] for key, text in texts.items()})
 
 
-def query_text(snapshot: Snapshot, given: str, values: Mapping[str, str]) -> str:
+def query_text(finder: Finder, given: str, values: Mapping[str, str]) -> str:
     if example := named_examples().get(given):
-        return example_text(snapshot, example, values)
+        return example_text(finder, example, values)
     if values:
         raise UserError("--set is for the named examples. List them with `linernotes query`.")
     if os.path.isfile(given):  # noqa: PTH113 - Path.is_file raises for text too long to be a path

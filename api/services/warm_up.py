@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from api.services.models import artist_model, playlist_model
 from kg.errors import NotTrainedError
-from kg.names import name_index
+from kg.names.keeping import name_index
 from kg.store.snapshot import Snapshot
 
 
 def warm_up(snapshot: Snapshot) -> None:
+    name_index(snapshot).load()
     with suppress(NotTrainedError):
         artist_model(snapshot)
-        name_index(snapshot)
         playlist_model(snapshot)

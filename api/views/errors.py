@@ -1,12 +1,25 @@
 """What a user can put right, as an HTTP status and as one line. Loads nothing heavy."""
 
-from kg.errors import BusyError, DiskError, NotFoundError, NotTrainedError, RemoteError, UserError
+from kg.errors import (
+    AmbiguousError,
+    BusyError,
+    Choice,
+    DiskError,
+    NotFoundError,
+    NotTrainedError,
+    RemoteError,
+    UnclearNameError,
+    UserError,
+)
 from kg.wellformed import NotXmlError
 
 __all__ = [
+    "AmbiguousError",
+    "Choice",
     "DiskError",
     "NotTrainedError",
     "RemoteError",
+    "UnclearNameError",
     "UnwritableError",
     "UserError",
     "one_line_for",

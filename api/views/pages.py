@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from api.services import browse
-from api.services.ask_models import for_fan_of
 from api.services.dataset import ontology_triples, some
 from api.services.explain import Verdict, explain
-from api.services.find import find_listener, find_recommendable, search
-from api.services.popular import liked_artists, popular_artists
+from api.services.find import RECOMMENDABLE, Finder, Note
+from api.services.liked import MAX_LIKED, Liked, fan_list, liked_artists
+from api.services.popular import popular_artists
 from api.services.runs import last_run
 from api.services.status import contents, sources
 from api.views import figures
@@ -18,7 +18,9 @@ from api.views.list_summaries import summarise
 from kg.errors import NotTrainedError, UserError
 from kg.extraction.activity import rating_of
 from kg.names import Role, label_of, labels_of, main_role, makers_of
-from kg.results.model import FALLBACKS, METHODS, ListKind, ResultList
+from kg.names.audience import choices
+from kg.names.search import search
+from kg.results.model import FALLBACKS, METHODS, ListKind
 from kg.store.database import value_of
 from kg.store.lookups import grouped
 from kg.store.snapshot import Snapshot
@@ -40,6 +42,10 @@ LOOKUPS: dict[str, Callable[..., Any]] = {
     "rating_of": lambda facts, listener, item: rating_of(facts, listener, item) if listener else {},
 }
 """What a template may ask of its page's state of the store, which each takes first."""
+
+FOUND_AT_FIRST, FOUND_ON_A_PAGE = 20, 100
+"""Of each kind when all kinds are shown, and of one kind alone."""
+_SEARCHED = Role.LISTENER, *RECOMMENDABLE, Role.GENRE, Role.TAG
 
 _PAGES = {
     Role.LISTENER: (browse.listener, "listener", "Person"),
@@ -75,8 +81,9 @@ def _schema(snapshot: Snapshot, iri: IRI, kind: str) -> dict[str, Any]:
     return {"@type": kind, "@id": iri, "name": label_of(snapshot, iri)}
 
 
-def page_of(snapshot: Snapshot, iri: IRI, viewer: str | None) -> Page | None:
+def page_of(finder: Finder, iri: IRI, viewer: str | None) -> Page | None:
     """The page made for this kind of thing, if any. `viewer` names on whose behalf it is seen."""
+    snapshot = finder.snapshot
     if iri.startswith(f"{snapshot.base}list/"):
         slots = list(snapshot.select_results(bind("results/slot", slot=[iri])))
         if not slots:
@@ -102,7 +109,7 @@ def page_of(snapshot: Snapshot, iri: IRI, viewer: str | None) -> Page | None:
         title=label_of(snapshot, iri),
         role=role,
         schema=schema,
-        viewer=find_listener(snapshot, viewer) if viewer else None,
+        viewer=finder.listener(viewer) if viewer else None,
         **values,
     )
 
@@ -120,36 +127,64 @@ def home_page(snapshot: Snapshot) -> Page:
     )
 
 
-def search_page(snapshot: Snapshot, text: str) -> Page:
-    groups = search(snapshot, text)
-    credits = makers_of(snapshot, (thing for things in groups.values() for thing in things))
-    return _page(snapshot, "search", text=text, groups=groups, credits=credits)
+def search_page(snapshot: Snapshot, text: str, kind: str | None, number: int) -> Page:
+    """The first few of every kind, or one of the pages of one kind."""
+    roles = [role for role in _SEARCHED if kind in (role, None)]
+    if not roles or number < 1:
+        raise UserError(f"`kind` must be one of {', '.join(_SEARCHED)}, and `page` at least 1.")
+    start = (number - 1) * FOUND_ON_A_PAGE if kind else 0
+    end = start + (FOUND_ON_A_PAGE if kind else FOUND_AT_FIRST)
+    found = search(snapshot, text, roles, slice(start, end))
+    groups = {
+        role: (choices(snapshot, dict.fromkeys(hits.things, role)), hits.total)
+        for role, hits in found.groups.items()
+    }
+    shown = {"kind": kind, "number": number, "start": start, "end": end}
+    return _page(snapshot, "search", text=text, groups=groups, is_near=found.is_near, **shown)
 
 
-def like_page(snapshot: Snapshot, names: Sequence[str]) -> Page:
-    liked, problems = liked_artists(snapshot, names)
-    results: ResultList | None = None
+def _liked(finder: Finder, names: Sequence[str]) -> Liked:
+    if extra := names[MAX_LIKED:]:
+        text = f"A list starts from at most {MAX_LIKED} artists. Left out: {', '.join(extra)}."
+        finder.note(Note(extra[0], text))
+    return liked_artists(finder, names[:MAX_LIKED])
+
+
+def like_page(finder: Finder, names: Sequence[str]) -> Page:
+    snapshot, liked = finder.snapshot, _liked(finder, names)
+    for error in liked.unclear:
+        finder.leave_out(error)
+    used, summary, problem = list(liked.artists), None, None
     try:
-        results = for_fan_of(snapshot, liked, ListKind.ARTISTS, 15) if liked else None
+        if used:
+            fan = fan_list(finder, liked, ListKind.ARTISTS, 15)
+            used, summary = fan.artists, summarise(snapshot, fan.results)
     except NotTrainedError as error:
-        problems.append(str(error))
-    summary = results and summarise(snapshot, results)
-    return _page(snapshot, "like", liked=liked, problems=problems, results=summary)
+        problem = str(error)
+    return _page(
+        snapshot,
+        "like",
+        liked=list(liked.artists),
+        used=used,
+        problem=problem,
+        results=summary,
+    )
 
 
-def why_page(snapshot: Snapshot, name: str, viewer: str | None, artists: Sequence[str]) -> Page:
+def why_page(finder: Finder, name: str, viewer: str | None, artists: Sequence[str]) -> Page:
     """Both "why this?" and "why not?", for a listener or for a fan of some artists."""
-    listener = find_listener(snapshot, viewer) if viewer else None
-    item = find_recommendable(snapshot, name)
+    snapshot = finder.snapshot
+    listener = finder.listener(viewer) if viewer else None
+    item = finder.recommendable(name)
     if listener:
         return _verdict_page(snapshot, listener, item, explain(snapshot, listener, item))
-    liked, _ = liked_artists(snapshot, artists)
-    if liked:
-        ranking = for_fan_of(snapshot, liked, ListKind.ARTISTS, 15).ranking
+    if artists:
+        fan = fan_list(finder, _liked(finder, artists), ListKind.ARTISTS, 15)
+        ranking = fan.results.ranking
         for rank, scored in enumerate(ranking.items, start=1):
             if scored.item == item:
                 verdict = Verdict(ListKind.ARTISTS, ranking.method, scored, rank, listed=True)
-                return _verdict_page(snapshot, ANONYMOUS, item, verdict, liked)
+                return _verdict_page(snapshot, ANONYMOUS, item, verdict, fan.artists)
     raise UserError("Say whom this is for: open a listener's page and ask from there.")
 
 

@@ -8,8 +8,16 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from api.views.errors import DiskError, RemoteError, UserError, status_for
+from api.views.errors import (
+    AmbiguousError,
+    DiskError,
+    RemoteError,
+    UnclearNameError,
+    UserError,
+    status_for,
+)
 from api.views.explained_lists import simulation_notice
+from api.views.names import choices_json
 from api.views.pages import FOR_TEMPLATES, LOOKUPS
 from api.views.rdf import RDF_FORMATS
 from api.web import (
@@ -55,6 +63,7 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.globals.update(
         FOR_TEMPLATES | lookups,
         href=href,
+        address_with=pages.address_with,
         is_behind=site.store.is_behind,
         base=lambda: snapshot().base,
         notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
@@ -101,10 +110,15 @@ def _error(error: Exception) -> Response:
     if request.path.startswith("/1/"):
         response = jsonify(code=status, error=message)
     elif request.path.startswith("/api/"):
-        response = jsonify(error={"status": status, "message": message})
+        response = jsonify(error={"status": status, "message": message} | choices_json(error))
     elif HTML in request.accept_mimetypes.values():
-        candidates = getattr(error, "candidates", [])
-        page = render_template("error.html", status=status, message=message, candidates=candidates)
+        page = render_template(
+            "error.html",
+            status=status,
+            message=message,
+            unclear=error if isinstance(error, UnclearNameError) else None,
+            is_ambiguous=isinstance(error, AmbiguousError),
+        )
         response = make_response(page)
     else:
         response = Response(f"{message}\n", mimetype="text/plain")

@@ -9,19 +9,20 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 
 from api.services import feedback
-from api.services.ask_models import for_fan_of, predict_rating
-from api.services.find import find_artist, find_exact_listener, find_listener, find_playlist
+from api.services.ask_models import predict_rating
+from api.services.find import find_exact_listener, find_playlist
+from api.services.liked import MAX_LIKED, fan_list, liked_artists
 from api.services.recommend import ListKind, composition, list_for
 from api.services.runs import last_run, published_length
 from api.views.errors import NotTrainedError
 from api.views.explained_lists import list_json, prediction_json
+from api.views.names import notes_json
 from api.views.playlist_files import FORMATS, download_name, playlist_file
 from api.web.access import require_operator
-from api.web.site import release_snapshot, root, site, snapshot
+from api.web.site import finder, release_snapshot, root, site, snapshot
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_ITEMS = 1000
-MAX_LIKED = 50
 MAX_BODY_BYTES = 10_000
 
 
@@ -54,37 +55,41 @@ def _text(given: Any, field: str) -> str:
     return str(given[field])
 
 
+def _with_names(answer: dict[str, Any]) -> dict[str, Any]:
+    return answer | notes_json(finder().notes)
+
+
 @blueprint.get("/recommend")
 def recommend() -> dict[str, Any]:
     state, liked = snapshot(), request.args.getlist("like")
     kind, count = ListKind(_choice("kind", "artists", "playlists")), _count()
     if not liked:
-        listener = find_listener(state, _text(request.args, "user"))
-        return list_json(state, list_for(state, kind, listener, count))
+        listener = finder().listener(_text(request.args, "user"))
+        return _with_names(list_json(state, list_for(state, kind, listener, count)))
     if "user" in request.args or len(liked) > MAX_LIKED:
         abort(400, f"Give either `user`, or `like` up to {MAX_LIKED} times.")
-    artists = [find_artist(state, name) for name in liked]
-    return list_json(state, for_fan_of(state, artists, kind, count), personal=False)
+    fan = fan_list(finder(), liked_artists(finder(), liked), kind, count)
+    return _with_names(list_json(state, fan.results, personal=False))
 
 
 @blueprint.get("/predict")
 def predict() -> dict[str, Any]:
-    listener = find_listener(snapshot(), _text(request.args, "user"))
-    item = find_playlist(snapshot(), _text(request.args, "playlist"))
+    listener = finder().listener(_text(request.args, "user"))
+    item = finder().playlist(_text(request.args, "playlist"))
     attribute = request.args.get("attribute", "overall")
     scored, scale = predict_rating(snapshot(), listener, item, attribute)
-    return prediction_json(snapshot(), listener, scored, attribute, scale)
+    return _with_names(prediction_json(snapshot(), listener, scored, attribute, scale))
 
 
 @blueprint.get("/compose")
 def compose() -> dict[str, Any] | Response:
     state, given, format = snapshot(), request.args, _choice("format", "json", *FORMATS)
     is_personal = "user" in given or "like" not in given
-    listener = find_listener(state, _text(given, "user")) if is_personal else None
-    playlist = find_playlist(state, given["like"]) if "like" in given else None
+    listener = finder().listener(_text(given, "user")) if is_personal else None
+    playlist = finder().playlist(given["like"]) if "like" in given else None
     results, title = composition(state, listener, playlist, _count())
     if format == "json":
-        return list_json(state, results, personal=listener is not None)
+        return _with_names(list_json(state, results, personal=listener is not None))
     response = Response(playlist_file(state, results, title, format), mimetype=FORMATS[format][0])
     response.headers["Content-Disposition"] = (
         f'attachment; filename="{download_name(title, format)}"'

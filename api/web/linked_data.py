@@ -8,8 +8,8 @@ from flask import Blueprint, Response, abort, render_template, request
 from api.services.linked_data import resource_page
 from api.views.pages import page_of
 from api.web.negotiation import HTML, document_format, negotiated, rdf_response
-from api.web.pages import rendered
-from api.web.site import href, root, snapshot
+from api.web.pages import rendered, viewer
+from api.web.site import finder, href, root, snapshot
 from ontology.namespaces import IRI
 from ontology.syntax import is_iri
 
@@ -35,7 +35,7 @@ def _resource(iri: IRI) -> Response:
     media = document_format()
     if media == HTML and "page" not in request.args:
         with _turns:
-            if made := page_of(snapshot(), iri, request.args.get("listener")):
+            if made := page_of(finder(), iri, viewer()):
                 return negotiated(rendered(made), media)
     page = resource_page(snapshot(), iri, request.args.get("page", 1, type=int))
     if media == HTML:

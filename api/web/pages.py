@@ -1,15 +1,48 @@
 """The explanation browser's pages."""
 
+from urllib.parse import urlencode
+
 from flask import Blueprint, render_template, request
 
+from api.views.errors import Choice
 from api.views.pages import Page, home_page, like_page, search_page, why_page
-from api.web.site import snapshot
+from api.web.site import finder, href, snapshot
 
 blueprint = Blueprint("pages", __name__)
 
 
 def rendered(page: Page) -> str:
+    """With a line at the top for each name that was not simply taken as it was typed."""
+    if notes := finder().notes:
+        return render_template("noted.html", noted=page.template, notes=notes, **page.values)
     return render_template(page.template, **page.values)
+
+
+def address_with(typed: str, choice: Choice) -> str:
+    """The request's address with this choice in place of the typed name, and all else as it was.
+
+    What a form has posted cannot be a link, so that leads to the thing's own page.
+    """
+    if request.method != "GET":
+        return href(choice.iri)
+
+    def is_its_place(field: str, value: str) -> bool:
+        return value.strip() == typed and (field == "listener") == (choice.kind == "listener")
+
+    fields = [
+        (field, choice.iri if is_its_place(field, value) else value)
+        for field, value in request.args.items(multi=True)
+    ]
+    return f"?{urlencode(fields)}"
+
+
+def viewer() -> str | None:
+    """On whose behalf the page is seen."""
+    return request.args.get("listener", "").strip() or None
+
+
+def _artists() -> list[str]:
+    return [name.strip() for name in request.args.getlist("artist") if name.strip()]
 
 
 @blueprint.get("/")
@@ -19,15 +52,16 @@ def home() -> str:
 
 @blueprint.get("/search")
 def search() -> str:
-    return rendered(search_page(snapshot(), request.args.get("q", "")[:200]))
+    text, number = request.args.get("q", ""), request.args.get("page", 1, type=int)
+    return rendered(search_page(snapshot(), text, request.args.get("kind"), number))
 
 
 @blueprint.get("/like")
 def like() -> str:
-    return rendered(like_page(snapshot(), request.args.getlist("artist")))
+    return rendered(like_page(finder(), _artists()))
 
 
 @blueprint.get("/why")
 def why() -> str:
-    item, listener = request.args.get("item", "").strip(), request.args.get("listener")
-    return rendered(why_page(snapshot(), item, listener, request.args.getlist("artist")))
+    item = request.args.get("item", "").strip()
+    return rendered(why_page(finder(), item, viewer(), _artists()))

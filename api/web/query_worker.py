@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from api.services.query import Snapshot
+from api.services.recommend import Snapshot
 from api.services.stores import open_store
 from api.views.errors import UnwritableError, UserError
 from api.views.query_answers import form_of, whole_answer

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from waitress.server import create_server
 
 from api.services.hashes import fingerprint, new_secret
+from api.services.index_names import keep_names_indexed
 from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.stores import Store
@@ -90,6 +91,7 @@ def serve(
     sys.setswitchinterval(0.0005)
     pool.warm_up()
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
+    threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     try:
         server.run(GRACE_SECONDS + limits.seconds, tell)
@@ -99,5 +101,5 @@ def serve(
         if store.is_behind():
             catch_up(store)
     sys.stdout.flush()
-    # The two threads above may be in the store's native code, where Python cannot end them safely.
+    # The threads above may be in the store's native code, where Python cannot end them safely.
     os._exit(0)

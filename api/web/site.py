@@ -9,8 +9,9 @@ from urllib.parse import quote_plus, urlsplit
 
 from flask import current_app, g, request
 
+from api.services.find import Finder
 from api.services.openness import Openness
-from api.services.query import Snapshot
+from api.services.recommend import Snapshot
 from api.services.stores import Store
 from api.web.one_time_link import OneTimeLink
 from api.web.query_pool import QueryPool
@@ -45,6 +46,14 @@ def snapshot() -> Snapshot:
     return found
 
 
+def finder() -> Finder:
+    """The request's own, whose notes its answer must show."""
+    if "finder" not in g:
+        g.finder = Finder(snapshot())
+    found: Finder = g.finder
+    return found
+
+
 def store_base() -> str:
     """What the store's IRIs start with. Unlike a snapshot, it never waits for a writer."""
     return site().store.pointer().base
@@ -56,6 +65,7 @@ def keep_snapshot() -> tuple[Snapshot, ExitStack]:
 
 
 def release_snapshot(error: BaseException | None = None) -> None:
+    g.pop("finder", None)
     if g.pop("snapshot", None):
         g.pop("leases").close()
 

@@ -14,7 +14,7 @@ from api.views.rdf import RDF_FORMATS
 from api.views.void import service_description
 from api.web.access import require_same_state
 from api.web.negotiation import HTML, best_of, document_format, negotiated, rdf_response
-from api.web.site import root, site, snapshot
+from api.web.site import finder, root, site, snapshot
 
 blueprint = Blueprint("sparql", __name__)
 _READ_ONLY = "This endpoint is read-only: updates are not allowed."
@@ -89,7 +89,7 @@ def spreadsheet(format: str) -> Response:
 def page() -> Response | tuple[str, int]:
     examples, query = named_examples(), request.args.get("query", "")
     if example := examples.get(request.args.get("example", "")):
-        query = example_text(snapshot(), example, {})
+        query = example_text(finder(), example, {})
     answer, problem, status = None, None, 200
     try:
         answer = _shown_answer(query) if query.strip() else None

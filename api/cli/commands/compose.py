@@ -8,7 +8,7 @@ import typer
 from api.cli import options
 from api.cli.lists import say_list
 from api.cli.terminal import tell
-from api.services.find import find_listener, find_playlist
+from api.services.find import Finder
 from api.services.recommend import composition
 from api.services.stores import open_store
 from api.views.playlist_files import format_of, write_playlist
@@ -30,10 +30,11 @@ def command(
     if output:
         format_of(output.name)  # A wrong ending is refused before any work.
     with open_store(store, tell).read() as snapshot:
-        listener = find_listener(snapshot, user) if user else None
-        playlist = find_playlist(snapshot, like) if like else None
+        finder = Finder(snapshot, tell)
+        listener = finder.listener(user) if user else None
+        playlist = finder.playlist(like) if like else None
         results, title = composition(snapshot, listener, playlist, count)
         if output:
             write_playlist(snapshot, results, title, output)
             tell(f"Wrote {len(results.ranking.items)} tracks to {output}")
-        say_list(snapshot, results, as_json, "" if listener else title)
+        say_list(snapshot, results, as_json, "" if listener else title, finder.notes)

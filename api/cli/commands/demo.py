@@ -10,7 +10,7 @@ from api.cli.lists import say_list
 from api.cli.progress import showing_progress
 from api.cli.terminal import tell
 from api.services.demo import LISTENER, build_demo
-from api.services.find import find_listener
+from api.services.find import find_exact_listener
 from api.services.recommend import ListKind, list_for
 
 
@@ -26,7 +26,7 @@ def command(
     with showing_progress() as progress:
         opened = build_demo(store, progress)
     with opened.read() as snapshot:
-        listener = find_listener(snapshot, LISTENER)
+        listener = find_exact_listener(snapshot, LISTENER)
         say_list(snapshot, list_for(snapshot, ListKind.ARTISTS, listener, 15), as_json=False)
     tell(f"Other commands work on the demo with: --store {opened.location}")
     if serving:

@@ -8,6 +8,7 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
 from api.services.fetch import TERMS, fetch
+from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.import_report import report_json, report_lines
 
@@ -25,7 +26,9 @@ def command(
 ) -> None:
     tell(f"Terms: {TERMS[name]}")
     with showing_progress() as progress:
-        report = fetch(open_store(store, progress), name, mirror, progress)
+        opened = open_store(store, progress)
+        report = fetch(opened, name, mirror, progress)
+        index_names(opened, progress)
     if as_json:
         say_json(report_json(report))
     else:

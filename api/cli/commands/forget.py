@@ -8,6 +8,7 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import agreed, is_interactive, say, say_json, tell
 from api.services.forget import forget, preview
+from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.errors import UserError
 
@@ -27,7 +28,11 @@ def command(
         user = str(planned["listener"])
     with showing_progress() as progress:
         opened = open_store(store, progress)
-        removed = preview(opened, user) if dry_run else forget(opened, user, progress)
+        if dry_run:
+            removed = preview(opened, user)
+        else:
+            removed = forget(opened, user, progress)
+            index_names(opened, progress)
     if as_json:
         say_json(removed | {"dry_run": dry_run})
     elif dry_run:

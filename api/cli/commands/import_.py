@@ -8,6 +8,7 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json
+from api.services.index_names import index_names
 from api.services.ingest import import_paths
 from api.services.stores import open_store
 from api.services.typed_input import import_options
@@ -39,7 +40,10 @@ def command(
     columns = options.pairs("--column", "THEIRS=OURS", column)
     chosen = import_options(user, source, columns, scale, dates, encoding, dry_run=dry_run)
     with showing_progress() as progress:
-        report = import_paths(open_store(store, progress), paths, chosen, progress)
+        opened = open_store(store, progress)
+        report = import_paths(opened, paths, chosen, progress)
+        if not dry_run:
+            index_names(opened, progress)
     if as_json:
         say_json(report_json(report))
     else:

@@ -7,10 +7,11 @@ import typer
 from api.cli import options
 from api.cli.terminal import say, say_json, tell
 from api.services.ask_models import predict_rating
-from api.services.find import find_listener, find_playlist
+from api.services.find import Finder
 from api.services.stores import open_store
 from api.views.explained_lists import prediction_json
 from api.views.list_lines import prediction_lines
+from api.views.names import notes_json
 
 
 def command(
@@ -24,10 +25,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     with open_store(store, tell).read() as snapshot:
-        listener, item = find_listener(snapshot, user), find_playlist(snapshot, playlist)
+        finder = Finder(snapshot, tell)
+        listener, item = finder.listener(user), finder.playlist(playlist)
         scored, scale = predict_rating(snapshot, listener, item, attribute)
         shown = prediction_json(snapshot, listener, scored, attribute, scale)
         if as_json:
-            say_json(shown)
+            say_json(shown | notes_json(finder.notes))
         else:
             say(*prediction_lines(snapshot, shown))

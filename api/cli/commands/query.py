@@ -8,6 +8,7 @@ import typer
 
 from api.cli import options
 from api.cli.terminal import say, say_table, tell
+from api.services.find import Finder
 from api.services.query import named_examples, query_text
 from api.services.stores import open_store
 from api.views.explained_lists import simulation_notice
@@ -38,7 +39,7 @@ def command(
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         with open_store(store, tell).read() as snapshot:
-            answer = snapshot.answer(query_text(snapshot, given, parameters))
+            answer = snapshot.answer(query_text(Finder(snapshot, tell), given, parameters))
             if (format, form_of(answer)) == ("table", "table"):
                 say_table(*table_of(answer))
             elif (format, form_of(answer)) == ("table", "boolean"):

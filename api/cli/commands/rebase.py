@@ -7,6 +7,7 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json
+from api.services.index_names import index_names
 from api.services.rebase import rebase
 from api.services.stores import open_store
 
@@ -17,7 +18,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     with showing_progress() as progress:
-        base = rebase(open_store(store, progress), url, progress)
+        opened = open_store(store, progress)
+        base = rebase(opened, url, progress)
+        index_names(opened, progress)
     if as_json:
         say_json({"base": base})
     else:

@@ -7,7 +7,7 @@ import typer
 from api.cli import options
 from api.cli.lists import say_list
 from api.cli.terminal import tell
-from api.services.find import find_artist, find_listener
+from api.services.find import Finder
 from api.services.recommend import ListKind, list_for, lists_for_all
 from api.services.rediscover import old_favourites
 from api.services.stores import open_store
@@ -42,21 +42,19 @@ def command(
     if rediscover and (like or everyone or kind != "artists"):
         raise UserError("--rediscover is for one USER's artists. Leave out the other options.")
     with open_store(store, tell).read() as snapshot:
-        if rediscover:
-            listener = find_listener(snapshot, names[0])
-            say_list(snapshot, old_favourites(snapshot, listener, count), as_json)
-        elif like:
-            # NumPy and SciPy take 0.25 s to load, as long as all the rest for a published list.
-            from api.services.ask_models import for_fan_of  # noqa: PLC0415
-
-            artists = [find_artist(snapshot, name) for name in names]
-            results = for_fan_of(snapshot, artists, ListKind(kind), count)
-            say_list(
-                snapshot, results, as_json, f"{kind.capitalize()} for a fan of {listed(names)}"
-            )
-        elif everyone:
+        finder, title = Finder(snapshot, tell), ""
+        if everyone:
             for results in lists_for_all(snapshot, ListKind(kind), count):
                 say_list(snapshot, results, as_json)
+            return
+        if rediscover:
+            results = old_favourites(snapshot, finder.listener(names[0]), count)
+        elif like:
+            # NumPy and SciPy take 0.25 s to load, as long as all the rest for a published list.
+            from api.services.liked import fan_list, liked_artists  # noqa: PLC0415
+
+            fan = fan_list(finder, liked_artists(finder, names), ListKind(kind), count)
+            results, title = fan.results, f"{kind.capitalize()} for a fan of {listed(fan.labels)}"
         else:
-            listener = find_listener(snapshot, names[0])
-            say_list(snapshot, list_for(snapshot, ListKind(kind), listener, count), as_json)
+            results = list_for(snapshot, ListKind(kind), finder.listener(names[0]), count)
+        say_list(snapshot, results, as_json, title, finder.notes)

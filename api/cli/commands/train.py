@@ -8,6 +8,7 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
 from api.services.cluster import connected
+from api.services.index_names import index_names
 from api.services.settings import PLAYLISTS, choose_settings, read_tuned
 from api.services.stores import open_store
 from api.services.train import train
@@ -31,7 +32,9 @@ def command(
     if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
         tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
     with showing_progress() as progress, connected(scheduler) as cluster:
-        trained = train(open_store(store, progress), settings, progress, cluster)
+        opened = open_store(store, progress)
+        trained = train(opened, settings, progress, cluster)
+        index_names(opened, progress)
     if as_json:
         say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
     else:

@@ -8,6 +8,7 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import agreed, is_interactive, say, say_json, tell
 from api.services import history
+from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.errors import UserError
 from api.views.log_entries import in_words
@@ -24,7 +25,9 @@ def command(
         if not agreed(f"Undo {in_words(entry)}?"):
             raise UserError("Nothing was undone.")
     with showing_progress() as progress:
-        undone = history.undo(open_store(store, progress), id, progress)
+        opened = open_store(store, progress)
+        undone = history.undo(opened, id, progress)
+        index_names(opened, progress)
     if as_json:
         say_json(undone)
     else:

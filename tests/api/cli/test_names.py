@@ -7,6 +7,7 @@ import pytest
 
 from kg import names
 from kg.errors import AmbiguousError
+from kg.names import candidates
 from tests.support import TURTLE
 
 BOB = "http://example.org/bob"
@@ -57,7 +58,7 @@ def test_a_second_label_also_serves_where_a_near_name_would(people):
 
 
 def test_an_iri_or_an_exact_label_is_found_without_the_index_of_names(people, monkeypatch):
-    monkeypatch.delattr(names, "name_index")
+    monkeypatch.delattr(candidates, "name_index")
     with people.read() as snapshot:
         for text in BOB, "Bob", "Robert", "Röbi":
             assert names.find_exactly(snapshot, text, names.Role.LISTENER) == BOB

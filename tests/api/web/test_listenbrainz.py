@@ -11,7 +11,7 @@ from api.web.limits import Limits
 from api.web.one_time_link import OneTimeLink
 from api.web.query_pool import QueryPool
 from api.web.site import Site
-from kg import names
+from kg.names import candidates
 from tests.support import Served
 
 ONE = {
@@ -124,7 +124,7 @@ def test_a_listen_takes_no_look_at_the_graph_and_no_call_waits_for_a_writer(cli,
     client, body = create_app(site).test_client(), {"listen_type": "single", "payload": [ONE]}
     monkeypatch.setattr(store, "write", None)
     monkeypatch.setattr(store, "read", None)
-    monkeypatch.delattr(names, "name_index")
+    monkeypatch.delattr(candidates, "name_index")
     assert client.get("/1/validate-token", headers=headers).json["user_name"] == "me"
     monkeypatch.setattr(store, "read_at_once", None)
     assert client.post("/1/submit-listens", json=body).status_code == 401

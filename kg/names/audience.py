@@ -1,0 +1,47 @@
+"""How many people a thing has reached, and what else tells it from its namesakes."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from kg.errors import Choice
+from kg.names.labels import labels_of, makers_of
+from kg.names.roles import Role
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
+from queries.binder import bind
+
+_RECOUNTED = range(2, 21)
+
+
+def audiences(facts: Facts, things: Collection[str] | None = None) -> Counter[str]:
+    """An artist's play counters, one for each listener and source; another thing's ratings."""
+    limited = None if things is None else list(map(IRI, things))
+    if limited == []:
+        return Counter()
+    return Counter(dict(facts.select(bind("lookup/audiences", thing=limited))))
+
+
+def _shown_audience(facts: Facts, thing: IRI, role: Role, counted: int) -> int:
+    """Counting listeners takes 70 times as long as counters, and differs only where few play."""
+    if role is Role.LISTENER:
+        return int(next(facts.select(bind("lookup/artists-played", listener=[thing])))[0])
+    if role is Role.ARTIST and counted in _RECOUNTED:
+        return int(next(facts.select(bind("lookup/listeners-counted", artist=[thing])))[0])
+    return counted
+
+
+def choices(facts: Facts, things: Mapping[IRI, Role]) -> list[Choice]:
+    if not things:
+        return []
+    makers, counted = makers_of(facts, things), audiences(facts, things)
+    labels = labels_of(facts, [*things, *(each for own in makers.values() for each in own)])
+    return [
+        Choice(
+            thing,
+            labels[thing],
+            role.value,
+            ", ".join(sorted(labels[maker] for maker in makers.get(thing, ()))) or None,
+            _shown_audience(facts, thing, role, counted[thing]),
+        )
+        for thing, role in things.items()
+    ]

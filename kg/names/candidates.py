@@ -1,0 +1,162 @@
+"""The things that a typed name may mean, each with how close it comes."""
+
+import re
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from kg.identity import absolute, name_key, search_key
+from kg.names.audience import audiences
+from kg.names.index import Rows
+from kg.names.keeping import name_index
+from kg.names.labels import all_names, labels_of
+from kg.names.roles import Role, roles_of
+from kg.names.shelves import OTHER, WELL_KNOWN
+from kg.names.spelling import Spelling, spelling_of
+from kg.store.facts import Facts
+from kg.store.lookups import links_of
+from ontology.namespaces import IRI, OWL
+from queries.binder import bind
+
+MOST_NEAR = 30
+"""Of each kind of near name, this many are weighed: those with the largest audience."""
+
+
+class Closeness(IntEnum):
+    EXACT = 0
+    CASE = 1
+    ACCENTS = 2
+    ALIAS = 3
+    """Another name than its label, in any case and with any accents."""
+    SPELLING = 4
+    """But for punctuation, spaces, "the" and "and"."""
+    ONE_SLIP = 5
+    TWO_SLIPS = 6
+    PART = 7
+    """Its name holds every word that was typed."""
+
+
+class Candidate(NamedTuple):
+    thing: IRI
+    role: Role
+    name: str
+    """The one of its names that comes closest."""
+    closeness: Closeness
+    audience: int
+
+
+def _slips(one: str, other: str) -> int:
+    from rapidfuzz.distance import OSA  # It takes 0.02 s to load.
+
+    return OSA.distance(one, other)
+
+
+class Candidates:
+    """For one text. Each list has the closest first, and of those the largest audience."""
+
+    def __init__(self, facts: Facts, text: str, roles: Collection[Role]) -> None:
+        self._facts, self._roles, self.text = facts, roles, text
+        self.spelling = spelling_of(text)
+
+    def labelled(self) -> list[Candidate]:
+        """With this very label. It needs no index."""
+        things = [row[0] for row in self._facts.select(bind("lookup/named", label=[self.text]))]
+        roles = self._in_role(things)
+        counted = audiences(self._facts, roles)
+        return _ranked(
+            Candidate(thing, role, self.text, Closeness.EXACT, counted[thing])
+            for thing, role in roles.items()
+        )
+
+    def spelt_alike(self) -> list[Candidate]:
+        return self._checked(self._indexed(lambda shelf: shelf.spelt(self.spelling.key, 0)))
+
+    def well_known(self, slips: int) -> list[Candidate]:
+        return self._checked(
+            self._indexed(lambda shelf: shelf.spelt(self.spelling.key, slips), [WELL_KNOWN])
+        )
+
+    def well_known_in_full(self) -> list[Candidate]:
+        """Whose name has these as whole words, as "Lady Gaga" has "Gaga"."""
+        words = f" {self.spelling.words} "
+        return self._checked(
+            self._indexed(lambda shelf: shelf.holding([words]), [WELL_KNOWN], MOST_NEAR)
+        )
+
+    def slips(self) -> list[Candidate]:
+        key = self.spelling.key
+        if len(key) < 3:
+            return []
+        things = self._indexed(lambda shelf: shelf.spelt(key, 1), most=MOST_NEAR)
+        if len(key) >= 6 and not things:
+            things = self._indexed(lambda shelf: shelf.spelt(key, 2), most=MOST_NEAR)
+        return self._checked(things)
+
+    def longer(self) -> list[Candidate]:
+        parts = self.spelling.parts
+        if not parts:
+            return []
+        return self._checked(self._indexed(lambda shelf: shelf.holding(parts), most=MOST_NEAR))
+
+    def _indexed(
+        self, rows: Rows, shelves: Collection[str] = (), most: int | None = None
+    ) -> list[IRI]:
+        index = name_index(self._facts)
+        return [
+            absolute(thing, self._facts.base)
+            for shelf in shelves or (*self._roles, OTHER)
+            for thing in index.things(shelf, rows)[:most]
+        ]
+
+    def _in_role(self, things: Collection[str]) -> dict[IRI, Role]:
+        found = roles_of(self._facts, things) if things else {}
+        fitting = {key: [role for role in own if role in self._roles] for key, own in found.items()}
+        return {IRI(thing): own[0] for thing, own in fitting.items() if own}
+
+    def _checked(self, things: Collection[IRI]) -> list[Candidate]:
+        """As the graph has them now. An artist who was merged into another leads to that one."""
+        facts, roles = self._facts, self._in_role(things)
+        merged = links_of(facts, OWL.sameAs, (thing for thing in things if thing not in roles))
+        roles |= self._in_role([survivor for _, survivor in merged])
+        if not roles:
+            return []
+        names = all_names(facts, [*roles, *(old for old, _ in merged)])
+        for old, survivor in merged:
+            names[survivor] = names.get(survivor, []) + names.get(old, [])
+        labels, counted, found = labels_of(facts, roles), audiences(facts, roles), []
+        for thing, role in roles.items():
+            own = names.get(thing, ())
+            near = [(self._closeness(name, name == labels[thing]), name) for name in own]
+            if fits := [(close, name) for close, name in near if close is not None]:
+                closeness, name = min(fits)
+                found.append(Candidate(thing, role, name, closeness, counted[thing]))
+        return _ranked(found)
+
+    def _closeness(self, name: str, is_label: bool) -> Closeness | None:
+        if search_key(name) != search_key(self.text):
+            return self._likeness(spelling_of(name))
+        if not is_label:
+            return Closeness.ALIAS
+        if name == self.text:
+            return Closeness.EXACT
+        return Closeness.CASE if name_key(name) == name_key(self.text) else Closeness.ACCENTS
+
+    def _likeness(self, other: Spelling) -> Closeness | None:
+        if other.key == self.spelling.key:
+            return Closeness.SPELLING
+        slips = _slips(other.key, self.spelling.key)
+        if slips == 1:
+            return Closeness.ONE_SLIP
+        if slips == 2 and len(self.spelling.key) >= 6:
+            return Closeness.TWO_SLIPS
+        is_part = all(part in f" {other.words}" for part in self.spelling.parts)
+        return Closeness.PART if is_part else None
+
+    def has_numbers_of(self, candidate: Candidate) -> bool:
+        """Another number is no slip: "Symphony 5" is not "Symphony 6"."""
+        typed, own = self.spelling.key, spelling_of(candidate.name).key
+        return re.findall(r"\d+", typed) == re.findall(r"\d+", own)
+
+
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda each: (each.closeness, -each.audience, each.thing))

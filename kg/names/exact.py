@@ -1,0 +1,61 @@
+"""For what destroys or grants: a near name is suggested, and never taken."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from kg.errors import AmbiguousError, NotFoundError
+from kg.names.audience import choices
+from kg.names.candidates import Candidates, Closeness
+from kg.names.labels import NAMING, all_names
+from kg.names.roles import Role, roles_of
+from kg.names.spelling import spelling_of
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
+from ontology.syntax import is_iri
+from queries.binder import substitute
+
+
+def _in_role(facts: Facts, things: Iterable[str], role: Role) -> set[str]:
+    return {thing for thing, own in roles_of(facts, things).items() if role in own}
+
+
+def near_names(facts: Facts, text: str, role: Role) -> list[str]:
+    """The names in this role that `text` may be a slip for, or be short for; the nearest first."""
+    candidates = Candidates(facts, text, [role])
+    near = [*candidates.spelt_alike(), *candidates.slips()]
+    near += [
+        each
+        for each in candidates.longer()
+        if each.closeness is not Closeness.PART
+        or f" {candidates.spelling.words} " in f" {spelling_of(each.name).words} "
+    ]
+    return list(dict.fromkeys(each.name for each in near))
+
+
+def find_exactly(facts: Facts, text: str, role: Role) -> IRI:
+    """The thing with this very IRI or name. Only a miss needs the index of names."""
+    text = text.encode(errors="replace").decode()
+    if is_iri(text) and role in roles_of(facts, [text])[text]:
+        return IRI(text)
+    # An accent may be one character or two, and nobody can see which.
+    composed, decomposed = unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
+    queries = (
+        substitute("lookup/named-anyhow", property=each, composed=composed, decomposed=decomposed)
+        for each in NAMING
+    )
+    matches = _in_role(facts, (row[0] for query in queries for row in facts.select(query)), role)
+    if not matches:
+        alike = [each.thing for each in Candidates(facts, text, [role]).spelt_alike()]
+        matches = {
+            thing
+            for thing, names in all_names(facts, alike, aliases=False).items()
+            if any(unicodedata.normalize("NFC", name) == composed for name in names)
+        }
+    if not matches:
+        near = " or ".join(f'"{label}"' for label in near_names(facts, text, role)[:3])
+        hint = f"Did you mean {near}?" if near else "Give the exact label or an IRI."
+        raise NotFoundError(f'There is no {role} named exactly "{text}". {hint}')
+    things = dict.fromkeys(map(IRI, sorted(matches)), role)
+    if len(things) > 1:
+        raise AmbiguousError(text, role, choices(facts, things))
+    return next(iter(things))

@@ -1,0 +1,170 @@
+"""Which thing a typed name means. docs/commands.md has the rules in words."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from kg.errors import AmbiguousError, Choice, UnknownNameError
+from kg.names.audience import choices
+from kg.names.candidates import Candidate, Candidates, Closeness
+from kg.names.index import LARGE_AUDIENCE
+from kg.names.roles import Role, roles_of
+from kg.store.facts import Facts
+from kg.store.lookups import links_of
+from ontology.namespaces import IRI, OWL
+from ontology.syntax import is_iri
+
+SUGGESTED = 5
+OVER_AN_EQUAL = 10
+"""How many times the audience it takes to be meant rather than one whose name is as close."""
+OVER_A_CLOSER = 100
+"""The same, rather than one who has the very name. If spelt alike, `LARGE_AUDIENCE` times do."""
+LETTERS_FOR = {Closeness.ONE_SLIP: 5, Closeness.TWO_SLIPS: 9}
+"""A shorter name with so many slips is as likely someone whom the store does not have."""
+LETTERS_TO_OVERRULE = 6
+
+_QUOTED = re.compile(r'["“](.+)["”]', re.DOTALL)
+
+
+class Match(NamedTuple):
+    thing: IRI
+    taken: Choice | None = None
+    """Given where the user must be told: it has another name, or others have this one."""
+    others: Sequence[Choice] = ()
+
+
+def described(facts: Facts, candidates: Iterable[Candidate]) -> list[Choice]:
+    return choices(facts, {each.thing: each.role for each in candidates})
+
+
+def _closest(ranked: Sequence[Candidate]) -> list[Candidate]:
+    return [each for each in ranked if each.closeness == ranked[0].closeness]
+
+
+def _clear_winner(equals: Sequence[Candidate]) -> Candidate | None:
+    """Audiences of different kinds do not compare, and a listener has none."""
+    first, *rest = equals
+    is_clear = all(
+        each.role is first.role and first.audience >= OVER_AN_EQUAL * max(each.audience, 1)
+        for each in rest
+    )
+    return first if is_clear else None
+
+
+def _distinct(facts: Facts, ranked: Sequence[Candidate]) -> list[Candidate]:
+    """Two that are said to be the same are no choice."""
+    if len(ranked) < 2:
+        return list(ranked)
+    place = {each.thing: number for number, each in enumerate(ranked)}
+    pairs = [pair for pair in links_of(facts, OWL.sameAs, place) if pair[1] in place]
+    repeats = {max(pair, key=place.__getitem__) for pair in pairs if pair[0] != pair[1]}
+    return [each for each in ranked if each.thing not in repeats]
+
+
+def _may_be_overruled(candidates: Candidates, named: Sequence[Candidate]) -> bool:
+    """Someone who takes the trouble to type an accent means it."""
+    return candidates.text.isascii() and all(each.role is Role.ARTIST for each in named)
+
+
+def _dwarfing(rivals: Iterable[Candidate], named: Sequence[Candidate]) -> list[Candidate]:
+    audience = max(1, *(each.audience for each in named))
+
+    def needed(each: Candidate) -> int:
+        return LARGE_AUDIENCE if each.closeness <= Closeness.SPELLING else OVER_A_CLOSER
+
+    return [each for each in rivals if each.audience >= audience * needed(each)]
+
+
+def better_known(candidates: Candidates, named: Sequence[Candidate]) -> list[Candidate]:
+    """The artists whom people mean when they type the name that these obscure ones have."""
+    if not _may_be_overruled(candidates, named):
+        return []
+    rivals = candidates.well_known(1 if len(candidates.spelling.key) >= LETTERS_TO_OVERRULE else 0)
+    return _closest(_dwarfing(filter(candidates.has_numbers_of, rivals), named))
+
+
+def _likely(candidates: Candidates, slips: Sequence[Candidate]) -> Candidate | None:
+    """A listener is never guessed at: a near name may well be someone else's."""
+    fitting = [
+        each
+        for each in slips
+        if each.role is not Role.LISTENER
+        and len(candidates.spelling.key) >= LETTERS_FOR.get(each.closeness, 0)
+        and candidates.has_numbers_of(each)
+    ]
+    return _clear_winner(_closest(fitting)) if fitting else None
+
+
+def suggestions(*near: Sequence[Candidate]) -> list[Candidate]:
+    """The likeliest first: a whole audience for the name itself, a tenth for each step away."""
+
+    def weight(each: Candidate) -> float:
+        is_part = each.closeness is Closeness.PART
+        steps = 1 if is_part else max(0, each.closeness - Closeness.SPELLING)
+        return (1 + each.audience) / float(OVER_AN_EQUAL**steps)
+
+    distinct = {each.thing: each for found in near for each in found}
+    return sorted(distinct.values(), key=lambda each: (-weight(each), each.closeness))
+
+
+def _unknown(facts: Facts, text: str, what: str, near: Sequence[Candidate]) -> UnknownNameError:
+    return UnknownNameError(
+        f'There is no {what} "{text}".', text, described(facts, near[:SUGGESTED])
+    )
+
+
+def _match(facts: Facts, meant: Candidate, others: Iterable[Candidate] = ()) -> Match:
+    passed_over = [each for each in others if each.thing != meant.thing][:SUGGESTED]
+    if meant.closeness <= Closeness.CASE and not passed_over:
+        return Match(meant.thing)
+    taken, *rest = described(facts, [meant, *passed_over])
+    return Match(meant.thing, taken, rest)
+
+
+def _named(facts: Facts, text: str, roles: Collection[Role]) -> tuple[Candidates, list[Candidate]]:
+    """The things with this name, or else with one that is spelt alike."""
+    candidates = Candidates(facts, text, roles)
+    named = candidates.labelled()
+    if (
+        not named
+        and Role.LISTENER in roles
+        and (number := re.fullmatch(r"(?i)listener (\d+)", text))
+    ):
+        named = candidates.spelt_alike() or Candidates(facts, number[1], [Role.LISTENER]).labelled()
+    return candidates, named or candidates.spelt_alike()
+
+
+def match(facts: Facts, text: str, roles: Collection[Role], *, guess: bool = True) -> Match:
+    """The thing in one of these roles that someone who types this most likely means.
+
+    Without `guess`, or in double quotes, only case and accents may differ from one of its names.
+    """
+    typed = text.encode(errors="replace").decode()
+    what = " or ".join(", ".join(roles).rsplit(", ", 1))
+    if is_iri(typed) and set(roles_of(facts, [typed])[typed]) & set(roles):
+        return Match(IRI(typed))
+    candidates, alike = _named(facts, typed, roles)
+    quoted = _QUOTED.fullmatch(typed)
+    if quoted and not any(each.closeness <= Closeness.ALIAS for each in alike):
+        guess, (candidates, alike) = False, _named(facts, quoted[1], roles)
+    allowed = [each for each in alike if guess or each.closeness <= Closeness.ALIAS]
+    named = _distinct(facts, _closest(allowed))
+    if not named:
+        slips = _distinct(facts, candidates.slips())
+        if guess and (likely := _likely(candidates, slips)):
+            return _match(facts, likely, _closest(slips))
+        raise _unknown(facts, typed, what, suggestions(candidates.longer(), slips, alike))
+    rivals = better_known(candidates, named) if guess else []
+    equals = rivals or named
+    meant = _clear_winner(equals) if guess or len(equals) == 1 else None
+    everyone = [*rivals, *named]
+    if meant is None:
+        raise AmbiguousError(typed, what, described(facts, everyone))
+    if guess and not rivals and _may_be_overruled(candidates, named):
+        everyone += _dwarfing(candidates.well_known_in_full(), named)
+    return _match(facts, meant, everyone)
+
+
+def find(facts: Facts, text: str, roles: Collection[Role]) -> IRI:
+    """For what is saved under a name: near ones are suggested, and never taken."""
+    return match(facts, text, roles, guess=False).thing

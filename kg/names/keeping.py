@@ -1,0 +1,65 @@
+"""Keeps the index of names from one state of the store to the next, and between processes."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from kg.names.changes import changed_things
+from kg.names.index import NameIndex
+from kg.names.index_file import IndexFile
+from kg.store.facts import Facts
+from kg.store.folder import Pointer, StoreFolder
+from kg.store.lookups import remembered
+
+UNSAVED_ENTRIES = 20
+"""A server saves what it has added to the index after this many entries of the log."""
+
+
+class _Kept(NamedTuple):
+    ledger: Path
+    stamp: tuple[int, int] | None
+    names: NameIndex
+    saved: int
+
+
+_newest: list[_Kept] = []
+"""At most one, so that the names of a ledger that has been replaced leave the memory too."""
+_turn = threading.Lock()
+
+
+def _saved(file: IndexFile, folder: StoreFolder) -> NameIndex | None:
+    """In a copy that was made of a store in use, the file may be ahead of the log."""
+    index = file.read()
+    return index if index and index.applied <= (folder.pointer() or Pointer()).applied else None
+
+
+def _brought_up_to_date(facts: Facts, folder: StoreFolder, index: NameIndex | None) -> NameIndex:
+    if index and index.applied >= facts.state.applied:
+        return index
+    changed = changed_things(facts, folder, index.applied) if index else None
+    return (
+        NameIndex.of(facts) if index is None or changed is None else index.updated(facts, changed)
+    )
+
+
+@remembered
+def name_index(facts: Facts) -> NameIndex:
+    """For a finished state. It may know names of a later one, so check what it finds."""
+    folder = StoreFolder(facts.models.parents[2])  # They are in generations/N/models.
+    ledger = folder.ledger(facts.state.ledger)
+    file = IndexFile(ledger)
+    with _turn:
+        stamp = file.stamp()
+        kept = next((each for each in _newest if each[:2] == (ledger, stamp)), None)
+        before = kept.names if kept else _saved(file, folder)
+        index = _brought_up_to_date(facts, folder, before)
+        saved = index.applied
+        if before is None or index.shelves is not before.shelves:
+            file.write_shelves(index)
+            stamp = file.stamp()
+        elif kept and index.applied - kept.saved < UNSAVED_ENTRIES:
+            saved = kept.saved
+        elif index is not before:
+            file.write_recent(index)
+        _newest[:] = [_Kept(ledger, stamp, index, saved)]
+    return index

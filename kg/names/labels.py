@@ -1,0 +1,83 @@
+"""From IRIs to what things are called, and who made them."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from kg.store.facts import Facts
+from kg.store.lookups import grouped, links_of, remembered
+from ontology.namespaces import DC, DCTERMS, FOAF, IRI, RDFS, SKOS
+from ontology.syntax import is_iri
+from queries.binder import bind
+
+NAMING = (RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title)
+_labels = remembered(lambda facts: dict[str, str]())
+
+
+def _names(
+    facts: Facts, property: IRI, things: Iterable[IRI] | None = None
+) -> list[tuple[str, str]]:
+    """Things with their names under one property, plain and English ones first."""
+    rows = facts.select(bind("lookup/names", property=[property], thing=things))
+    ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
+    return [(thing, name) for _, name, thing in sorted(ranked)]
+
+
+def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str, str]:
+    """Each named thing's best name: its label before any other, and plain or English text first."""
+    labels: dict[str, str] = {}
+    missing = None if things is None else {IRI(thing) for thing in things if is_iri(thing)}
+    for property in NAMING:
+        if missing == set():
+            break
+        for thing, name in _names(facts, property, missing):
+            labels.setdefault(thing, name)
+        missing = missing and missing - labels.keys()
+    return labels
+
+
+def last_segment(iri: str) -> str:
+    return unquote(re.split(r"[/#:]", iri.rstrip("/#"))[-1]).replace("_", " ") or iri
+
+
+def label_of(facts: Facts, thing: str) -> str:
+    return _labels(facts).get(thing) or labels_of(facts, [thing])[thing]
+
+
+def labels_of(facts: Facts, things: Iterable[str]) -> dict[str, str]:
+    """A label for each thing. One that has no name goes by the end of its IRI."""
+    wanted, known = set(things), _labels(facts)
+    if new := wanted.difference(known):
+        labels = stated_labels(facts, new)
+        known.update({thing: labels.get(thing) or last_segment(thing) for thing in new})
+    return {thing: known[thing] for thing in wanted}
+
+
+class Labels(dict[str, str]):
+    """Labels, each looked up when it is first needed, or all of them at once."""
+
+    def __init__(self, facts: Facts, everything: bool) -> None:
+        super().__init__(stated_labels(facts) if everything else {})
+        self._facts = facts
+
+    def __missing__(self, thing: str) -> str:
+        return self.setdefault(thing, labels_of(self._facts, [thing])[thing])
+
+
+def makers_of(facts: Facts, works: Iterable[str]) -> dict[str, list[IRI]]:
+    return dict(grouped(links_of(facts, FOAF.maker, works)))
+
+
+def all_names(
+    facts: Facts, things: Iterable[str] | None = None, *, aliases: bool = True
+) -> dict[str, list[str]]:
+    """Each thing's names in any language."""
+    properties = (*NAMING, SKOS.altLabel) if aliases else NAMING
+    limited = None if things is None else [IRI(thing) for thing in set(things) if is_iri(thing)]
+    if limited == []:
+        return {}
+    return grouped(
+        (thing, str(name))
+        for property in properties
+        for thing, name, _ in facts.select(bind("lookup/names", property=[property], thing=limited))
+    )

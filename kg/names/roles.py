@@ -1,0 +1,53 @@
+"""What kind of thing an IRI stands for."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
+
+from kg.store.facts import Facts
+from ontology.namespaces import FOAF, IRI, MO, PBO, RDF, TAGS
+from ontology.syntax import is_iri
+from queries.binder import bind
+
+
+class Role(StrEnum):
+    """Where a thing has several, the first one here is its main role."""
+
+    TRACK = "track"
+    ALBUM = "album"
+    PLAYLIST = "playlist"
+    ARTIST = "artist"
+    LISTENER = "listener"
+    GENRE = "genre"
+    TAG = "tag"
+
+
+PLAYLISTS = Role.PLAYLIST, Role.ALBUM
+
+CLASS_ROLES = {
+    MO.Track: Role.TRACK,
+    MO.Record: Role.ALBUM,
+    PBO.Playlist: Role.PLAYLIST,
+    MO.MusicArtist: Role.ARTIST,
+    MO.MusicGroup: Role.ARTIST,
+    MO.SoloMusicArtist: Role.ARTIST,
+    FOAF.Person: Role.LISTENER,
+    MO.Genre: Role.GENRE,
+    TAGS.Tag: Role.TAG,
+}
+
+
+def main_role(facts: Facts, thing: str) -> Role | None:
+    """Nearly everything states its class, which is quicker to read than all its uses."""
+    stated = {CLASS_ROLES.get(IRI(str(quad.object)[1:-1])) for quad in facts.about(thing, RDF.type)}
+    roles = [role for role in Role if role in stated] or roles_of(facts, [thing])[thing]
+    return roles[0] if roles else None
+
+
+def roles_of(facts: Facts, things: Iterable[str]) -> defaultdict[str, list[Role]]:
+    found = defaultdict(set)
+    for thing, kind in facts.select(
+        bind("lookup/roles", thing=[IRI(each) for each in set(things) if is_iri(each)])
+    ):
+        found[thing].add(CLASS_ROLES.get(kind))
+    return defaultdict(list, {key: [role for role in Role if role in found[key]] for key in found})

@@ -1,0 +1,62 @@
+"""Everything that a few typed words may be about."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from kg.identity import absolute, portable
+from kg.names.candidates import Candidates
+from kg.names.finder import better_known, suggestions
+from kg.names.keeping import name_index
+from kg.names.roles import Role, main_role
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
+
+
+class Hits(NamedTuple):
+    things: list[IRI]
+    """The part that was asked for."""
+    total: int
+
+
+class Found(NamedTuple):
+    groups: dict[Role, Hits]
+    is_near: bool
+    """Whether no name holds the words, so that these are names that they may be a slip for."""
+
+
+def _holding(facts: Facts, candidates: Candidates, role: Role) -> list[str]:
+    index, spelling = name_index(facts), candidates.spelling
+    named = index.things(role, lambda shelf: shelf.spelt(spelling.key, 0))
+    meant = []
+    if named and role is Role.ARTIST and (alike := candidates.spelt_alike()):
+        meant = [portable(each.thing, facts.base) for each in better_known(candidates, alike)]
+    holding, phrase = cache(lambda shelf: shelf.holding(spelling.parts)), f" {spelling.words}"
+    in_order = index.things(
+        role, lambda shelf: [row for row in holding(shelf) if phrase in shelf.words[row]]
+    )
+    scattered = index.things(
+        role, lambda shelf: [row for row in holding(shelf) if phrase not in shelf.words[row]]
+    )
+    return list(dict.fromkeys([*meant, *named, *in_order, *scattered]))
+
+
+def search(facts: Facts, text: str, roles: Sequence[Role], part: slice) -> Found:
+    """Under each main role: this very name, then these words in a row, then each somewhere.
+
+    Each by audience. A well-known artist for whom the name is a common slip comes first.
+    """
+    each_role = {role: Candidates(facts, text, [role]) for role in roles}
+    if not each_role[roles[0]].spelling.key:
+        return Found({}, is_near=False)
+    found = {role: _holding(facts, candidates, role) for role, candidates in each_role.items()}
+    is_near = not any(found.values())
+    if is_near:
+        for near in suggestions(Candidates(facts, text, roles).slips()):
+            found[near.role].append(portable(near.thing, facts.base))
+    groups = {}
+    for role, things in found.items():
+        shown = (absolute(thing, facts.base) for thing in things[part])
+        if things:
+            groups[role] = Hits([each for each in shown if main_role(facts, each)], len(things))
+    return Found(groups, is_near and bool(groups))
