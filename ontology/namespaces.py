@@ -62,6 +62,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     credited: IRI
     dismissed: IRI
     heard: IRI
+    ignores: IRI
     includes: IRI
     lastPlayed: IRI
     pairing: IRI

@@ -119,3 +119,5 @@ class Tastes:
     """Listeners × tracks: 1 where the listener said so of the song, its artist or its album."""
     played_albums: Sparse
     """Listeners × playlists: the share of an album's tracks that they played, where it is much."""
+    ignored: "Sparse | None" = None
+    """Listeners × artists: 1 where the artist is to say nothing of the listener's taste."""

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 from api.services.publish import catch_up
 from kg.errors import UserError
-from kg.extraction.activity import rating_of
+from kg.extraction.activity import Activity, rating_of
 from kg.formats.records import Ref
 from kg.identity import portable
 from kg.log.entry import Entry, Kind, Part
-from kg.log.remarks import Dismissal, Feedback, Named, SiteRating, SiteTag, Weights
+from kg.log.remarks import Dismissal, Feedback, Ignoring, Named, SiteRating, SiteTag, Weights
 from kg.names import Role, label_of, main_role, makers_of
 from kg.store.embedded import Store
 from kg.store.facts import Facts
@@ -43,8 +43,8 @@ def _named(facts: Facts, thing: IRI, with_makers: bool = True) -> Named:
     )
 
 
-def _save(store: Store, said: Feedback) -> None:
-    store.append(Entry(Kind.FEEDBACK, [Part([said])]))
+def _save(store: Store, *said: Feedback) -> None:
+    store.append(Entry(Kind.FEEDBACK, [Part(said)]))
     catch_up(store)
 
 
@@ -95,3 +95,14 @@ def dismiss(store: Store, listener: IRI, thing: IRI, *, undo: bool = False) -> N
     with store.read() as snapshot:
         said = Dismissal(_who(snapshot, listener), _named(snapshot, thing), undo)
     _save(store, said)
+
+
+def ignore(store: Store, listener: IRI, artist: IRI, *, undo: bool = False) -> None:
+    """Say "don't use this artist for my recommendations", or take that back."""
+    with store.read() as snapshot:
+        activity = Activity(snapshot, [listener])
+        same = activity.aliases.every([artist]) if undo else ()
+        # It may have been said under another of the artist's IRIs.
+        meant = sorted(each for _, each in activity.ignorings if each in same) or [artist]
+        said = [Ignoring(_who(snapshot, listener), _named(snapshot, each), undo) for each in meant]
+    _save(store, *said)

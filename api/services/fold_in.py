@@ -76,6 +76,7 @@ def artists_for(interests: Interests, asked: Collection[str] = ()) -> ArtistMode
     )
     unknown = [artist for artist in asked if not 0 <= model.artists.rows([artist])[0] < trained]
     plays = activity.plays_on({*newcomers_of(model)[:MOST_NEW], *unknown, *own})
+    plays = Activity(activity.facts, {play[0] for play in plays}).heeded(plays)
     audiences = grouped((artist, listener) for listener, artist, _ in plays)
     # An artist whom nobody else plays says nothing about the one who does.
     shared = {

@@ -31,7 +31,9 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
     if not last:
         raise UserError("This listener has no dated plays. Import a listening history, not totals.")
     latest, activity = max(last.values()), Activity(facts, [listener])
-    unwanted = {artist for _, artist in (*activity.dismissed, *activity.also_known)}
+    unwanted = {
+        artist for _, artist in (*activity.dismissed, *activity.also_known, *activity.ignored)
+    }
     history = {
         artist: (plays[artist], (latest - time).total_seconds() / 86_400)
         for artist, time in last.items()

@@ -1,6 +1,6 @@
 """What the pages' forms send. Each needs the operator, and returns to the listener's page."""
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from api.services import feedback
@@ -60,6 +60,16 @@ def dismissal() -> Response:
     listener, undo = _listener(), "undo" in request.form
     feedback.dismiss(site().store, listener, find_recommendable(snapshot(), _item()), undo=undo)
     return _back_to(listener, "undo" if undo else "dismissal")
+
+
+@blueprint.post("/ignoring")
+def ignoring() -> Response:
+    """With `about`, it returns to the why page of that item, to show what became of it."""
+    listener, undo = _listener(), "undo" in request.form
+    feedback.ignore(site().store, listener, find_artist(snapshot(), _item()), undo=undo)
+    if about := request.form.get("about"):
+        return redirect(url_for("pages.why", listener=listener, item=about), 303)
+    return _back_to(listener, "heeding" if undo else "ignoring")
 
 
 @blueprint.post("/upload")

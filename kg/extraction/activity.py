@@ -298,6 +298,20 @@ class Activity:
         return self.aliases.in_second_place(self.dismissals)
 
     @cached_property
+    def ignorings(self) -> list[Row]:
+        """(listener, artist who is to say nothing of their taste), under the IRI as it was said."""
+        return links_of(self.facts, LN.ignores, self.only)
+
+    @cached_property
+    def ignored(self) -> set[Row]:
+        return set(self.aliases.in_second_place(self.ignorings))
+
+    def heeded(self, plays: list[Play]) -> list[Play]:
+        """Without those that their listener has said not to use."""
+        ignored = self.ignored
+        return [play for play in plays if play[:2] not in ignored] if ignored else plays
+
+    @cached_property
     def also_known(self) -> list[Row]:
         """(listener, artist), where their own data gives the artist as one whom they play."""
         return self.aliases.in_second_place(links_of(self.facts, LN.alsoKnows, self.only))

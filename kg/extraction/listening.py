@@ -19,6 +19,7 @@ class Interests:
 
     Play counts say so where there are any. For an artist whom a listener has no count of, each
     track in their own playlists and each album that they rated well stands for one play.
+    An artist whom they said not to use counts for nothing, and is still not new to them.
     """
 
     def __init__(self, activity: Activity) -> None:
@@ -26,6 +27,9 @@ class Interests:
 
     @cached_property
     def plays(self) -> list[tuple[IRI, IRI, float]]:
+        return self.activity.heeded(self._stated_and_implied())
+
+    def _stated_and_implied(self) -> list[tuple[IRI, IRI, float]]:
         activity = self.activity
         tracks = grouped((playlist, track) for playlist, track, _ in activity.entries)
         kept = {(owner, track) for owner, playlist in activity.owned for track in tracks[playlist]}
@@ -43,7 +47,9 @@ class Interests:
 
     def _listeners(self) -> Vocabulary:
         activity = self.activity
-        active = (row[0] for rows in (self.plays, activity.taggings) for row in rows)
+        active = (
+            row[0] for rows in (self.plays, activity.taggings, activity.ignored) for row in rows
+        )
         return Vocabulary(active if activity.only is None else activity.only)
 
     def listening(self) -> Listening:
@@ -118,7 +124,12 @@ class Interests:
             matrix_of(
                 (
                     (who, what, 1)
-                    for who, what in {*activity.dismissed, *activity.also_known, *heard}
+                    for who, what in {
+                        *activity.dismissed,
+                        *activity.also_known,
+                        *activity.ignored,
+                        *heard,
+                    }
                 ),
                 listeners,
                 artists,

@@ -165,9 +165,10 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         scales=np.array(scales, dtype=np.float64).reshape(-1, 2),
         weights=np.array(weights, dtype=np.float64).reshape(-1, len(ATTRIBUTES)),
         owned=owned,
-        plays=matrix_of(activity.plays, listeners, catalogue.artists),
+        plays=matrix_of(activity.heeded(activity.plays), listeners, catalogue.artists),
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
         dismissed_playlists=dismissed_playlists,
         dismissed_tracks=dismissed_tracks,
         played_albums=played_albums(activity, listeners, catalogue),
+        ignored=ones_of(activity.ignored, listeners, catalogue.artists),
     )

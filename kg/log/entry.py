@@ -12,7 +12,7 @@ from kg.formats import records
 from kg.formats.records import Record, Ref
 from kg.identity import HERE, listener_iri
 from kg.log import remarks
-from kg.log.remarks import Remark
+from kg.log.remarks import Feedback, Remark
 
 Said: TypeAlias = Record | Remark
 OneKind = TypeVar("OneKind", bound=Said)
@@ -32,6 +32,7 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     remarks.SiteRating: ("rating", "ratings"),
     remarks.SiteTag: ("tag", "tags"),
     remarks.Dismissal: ('"not this"', '"not this"'),
+    remarks.Ignoring: ("unused artist", "unused artists"),
     remarks.Weights: ("set of weights", "sets of weights"),
     remarks.Enrichment: ("artist", "artists"),
     remarks.Retraction: ("removed triple", "removed triples"),
@@ -93,7 +94,7 @@ class Entry:
     def heading(self) -> Heading:
         speakers = [part.member for part in self.parts if part.member]
         if self.kind is Kind.FEEDBACK:
-            speakers += [said.listener for said in self._records() if isinstance(said, _FEEDBACK)]
+            speakers += [said.listener for said in self._records() if isinstance(said, Feedback)]
         return Heading(
             self.kind,
             self.time,
@@ -118,9 +119,6 @@ class Entry:
         return ", ".join(amounts) or "became a member"
 
 
-_FEEDBACK = remarks.SiteRating, remarks.SiteTag, remarks.Dismissal, remarks.Weights
-
-
 def _in_words(said: Said) -> str:
     match said:
         case records.Listen(track=track):
@@ -131,4 +129,6 @@ def _in_words(said: Said) -> str:
             return f"tagged {item.label} as {tag}"
         case remarks.Dismissal(item=item, taken_back=taken_back):
             return f'{"took back" if taken_back else "said"} "not this" of {item.label}'
+        case remarks.Ignoring(item=item, taken_back=taken_back):
+            return f'{"took back" if taken_back else "said"} "don\'t use" of {item.label}'
     return ""

@@ -39,6 +39,14 @@ class Dismissal(NamedTuple):
     taken_back: bool = False
 
 
+class Ignoring(NamedTuple):
+    """The listener's music by this artist is to say nothing of their taste."""
+
+    listener: Ref
+    item: Named
+    taken_back: bool = False
+
+
 class Weights(NamedTuple):
     listener: Ref
     values: Mapping[str, Decimal]
@@ -62,5 +70,5 @@ class Merge(NamedTuple):
     reason: str = "a training"
 
 
-Feedback: TypeAlias = SiteRating | SiteTag | Dismissal | Weights
+Feedback: TypeAlias = SiteRating | SiteTag | Dismissal | Ignoring | Weights
 Remark: TypeAlias = Feedback | Enrichment | Retraction | Merge

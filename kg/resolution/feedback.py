@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from kg.log.entry import Part
-from kg.log.remarks import Dismissal, Named, SiteRating, SiteTag, Weights
+from kg.log.remarks import Dismissal, Ignoring, Named, SiteRating, SiteTag, Weights
 from kg.resolution import ratings
 from kg.resolution.context import HELD, SITE, Context
 from kg.resolution.nodes import Node, bare, fact, link, predicate
 from kg.resolution.taggings import add_tagging
 from kg.resolution.things import Things
 from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import FOAF, LN, RDF, RDFS
+from ontology.namespaces import FOAF, IRI, LN, RDF, RDFS
 
 
 def stands_against(listener: Node, line: str) -> bool:
@@ -48,9 +48,9 @@ def _rate(context: Context, said: SiteRating) -> None:
         context.ledger.put(key, new.plus(notes=[ratings.ON_SITE]))
 
 
-def _dismiss(context: Context, said: Dismissal) -> None:
+def _mark(context: Context, said: Dismissal | Ignoring, property: IRI) -> None:
     listener = context.listener(said.listener)
-    line = link(LN.dismissed, _item(context, listener, said.item))
+    line = link(property, _item(context, listener, said.item))
     node = context.ledger[listener]
     if said.taken_back:
         kept = tuple(each for each in node.facts if bare(each) != line)
@@ -70,7 +70,9 @@ def add_feedback(context: Context, things: Things, part: Part) -> None:
     for rating in part.of(SiteRating):
         _rate(context, rating)
     for dismissal in part.of(Dismissal):
-        _dismiss(context, dismissal)
+        _mark(context, dismissal, LN.dismissed)
+    for ignoring in part.of(Ignoring):
+        _mark(context, ignoring, LN.ignores)
     for weights in part.of(Weights):
         _weigh(context, weights)
     for who, item, text in part.of(SiteTag):

@@ -68,7 +68,9 @@ class Forgetting:
                 return self._is_them(listener) or self._is_them(friend)
             case Playlist():
                 return self._is_their_list(said)
-            case remarks.SiteRating() | remarks.SiteTag() | remarks.Dismissal():
+            case (
+                remarks.SiteRating() | remarks.SiteTag() | remarks.Dismissal() | remarks.Ignoring()
+            ):
                 return self._is_them(said.listener) or said.item.iri in self._gone
             case remarks.Enrichment(artist):
                 return artist not in remaining

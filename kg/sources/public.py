@@ -38,6 +38,7 @@ _MOST_FACTS = 2_000_000
 _ACTIVITY = (
     LN.countedIn,
     LN.dismissed,
+    LN.ignores,
     *WEIGHT_PROPERTIES.values(),
     OLO.slot,
     REV.reviewer,

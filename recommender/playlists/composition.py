@@ -145,4 +145,6 @@ def _familiarity(model: PlaylistModel, profile: Profile, artists: Indices) -> Fl
     known, at = np.unique(np.concatenate([featured, profile.artists]), return_inverse=True)
     parts = np.concatenate([shares * profile.preferences[positions], profile.plays])
     totals = np.maximum(sums(at, parts, len(known)), 0.0)
+    if len(profile.ignored):
+        totals[np.isin(known, profile.ignored)] = 0.0
     return np.sqrt(ratio(look_up(known, totals, artists), totals.max(initial=0.0)))

@@ -1,10 +1,10 @@
 """The user model: what recommendations start from, for a listener or for one playlist."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, row_of
+from recommender.arrays import Floats, Indices, no_rows, row_of
 from recommender.datasets import Tastes
 from recommender.playlists.baselines import without_noise
 from recommender.playlists.model import PlaylistModel
@@ -35,6 +35,8 @@ class Profile:
     barred_tracks: Indices
     played_albums: Indices
     """They are nothing to try, but a composition may draw from them."""
+    ignored: Indices = field(default_factory=no_rows)
+    """The artists who are not to count as familiar, whichever playlists they are in."""
 
 
 def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
@@ -60,6 +62,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
         barred_playlists=np.union1d(known, dismissed),
         barred_tracks=np.union1d(row_of(tastes.dismissed_tracks, row)[0], model.withheld_tracks),
         played_albums=row_of(tastes.played_albums, row)[0],
+        ignored=no_rows() if tastes.ignored is None else row_of(tastes.ignored, row)[0],
     )
 
 
