@@ -9,6 +9,7 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json
 from api.services.enrich import enrich
+from api.services.index_names import index_names
 from api.services.stores import open_store
 
 
@@ -30,8 +31,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     with showing_progress() as progress:
+        opened = open_store(store, progress)
         counts = enrich(
-            open_store(store, progress),
+            opened,
             source,
             preset,
             mapping,
@@ -39,6 +41,7 @@ def command(
             progress,
             encoding=encoding,
         )
+        index_names(opened, progress)
     if as_json:
         say_json(counts)
     else:
