@@ -8,7 +8,8 @@ from kg.graphs import role_of
 from kg.names import labels_of, stated_labels
 from kg.store.lookups import instances_of, remembered
 from kg.store.snapshot import Snapshot
-from ontology.namespaces import IRI, LN, RDF, RDFS, SD
+from kg.titles import positions_of, titles_of
+from ontology.namespaces import IRI, LN, OLO, RDF, RDFS, SD
 from queries.binder import bind
 
 PAGE_SIZE = 200
@@ -72,10 +73,20 @@ def _graph_triples(snapshot: Snapshot, iri: IRI) -> list[ox.Triple]:
 def _constructed(snapshot: Snapshot, query: str, iri: IRI) -> list[ox.Triple]:
     answer = snapshot.answer(bind(query, thing=[iri]))
     assert isinstance(answer, ox.QueryTriples)
-    first = {RDF.type: 0, RDFS.label: 1}
-    return sorted(
-        set(answer), key=lambda each: (first.get(IRI(each.predicate.value), 2), str(each))
-    )
+    found, first = set(answer), {RDF.type: 0, RDFS.label: 1}
+    slots = [
+        each.object.value
+        for each in found
+        if each.predicate.value == OLO.slot and isinstance(each.object, ox.NamedNode)
+    ]
+    positions = positions_of(snapshot, slots)
+
+    def order(triple: ox.Triple) -> tuple[int, str, str, float, str]:
+        subject, property, value = map(str, (triple.subject, triple.predicate, triple.object))
+        kind = first.get(IRI(triple.predicate.value), 2)
+        return kind, subject, property, positions.get(value[1:-1], 0), value
+
+    return sorted(found, key=order)
 
 
 def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
@@ -93,4 +104,5 @@ def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
     if rest := [IRI(each) for each in linked - labels.keys()]:
         rows = snapshot.select_all(bind("lookup/names", thing=rest, property=[RDFS.label]))
         labels |= {thing: name for thing, name, _ in rows}
+    labels |= titles_of(snapshot, linked - labels.keys())
     return Description(shown, labels, len(found))

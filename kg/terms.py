@@ -1,7 +1,7 @@
 """The ontology's terms for the recommender's names."""
 
 from ontology.namespaces import IRI, LN, MO, PBO
-from recommender.explanation import ReasonKind
+from recommender.explanation import Reason, ReasonKind
 
 ANONYMOUS = IRI("urn:linernotes:anonymous")
 """Stands for a listener who is not in the graph. It is never stored."""
@@ -44,3 +44,15 @@ def shared_term(key: str) -> IRI | str:
     if not space:
         return IRI(key)
     return IRI(value[1:]) if value[0] == "<" else value[1:]
+
+
+def grouped_by(reason: Reason) -> IRI | None:
+    """The property, if the reason is a group of what has one description."""
+    property, space, _ = reason.evidence.partition(" ")
+    return IRI(property) if space else None
+
+
+def evidence_of(reason: Reason) -> IRI:
+    """For a group by a description that is its value, or its property if the value is text."""
+    value = shared_term(reason.evidence)
+    return value if isinstance(value, IRI) else IRI(reason.evidence.partition(" ")[0])

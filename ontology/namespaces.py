@@ -49,6 +49,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     Rating: IRI
     ReasonKind: IRI
     Run: IRI
+    Standing: IRI
     alsoKnows: IRI
     appropriateness: IRI
     appropriatenessGain: IRI
@@ -61,6 +62,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     countedIn: IRI
     credited: IRI
     dismissed: IRI
+    groupedBy: IRI
     heard: IRI
     ignores: IRI
     includes: IRI
@@ -84,16 +86,24 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     predictedFor: IRI
     predictedOf: IRI
     prediction: IRI
+    rank: IRI
+    rankWithout: IRI
     remainder: IRI
+    remainderTerm: IRI
     revision: IRI
     rhythm: IRI
     rhythmWeight: IRI
     score: IRI
+    scoreWithout: IRI
     seed: IRI
     settings: IRI
     shared: IRI
     SimulatedData: IRI
     Source: IRI
+    standingFor: IRI
+    standingOf: IRI
+    term: IRI
+    termCount: IRI
     throughDescriptions: IRI
     throughLyrics: IRI
     throughOverall: IRI

@@ -103,3 +103,12 @@ def top(scores: Floats, count: int) -> Indices:
     else:
         contenders = np.arange(len(scores))
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+
+
+def place_among(rows: Indices, scores: Floats, row: int) -> int | None:
+    """Where `top` would put one of these sorted rows, from 1; None if it is not one of them."""
+    at = int(np.searchsorted(rows, row))
+    if at == len(rows) or rows[at] != row:
+        return None
+    ahead = np.count_nonzero(scores[:at] >= scores[at]) + np.count_nonzero(scores[at:] > scores[at])
+    return int(ahead) + 1

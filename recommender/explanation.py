@@ -2,14 +2,15 @@
 
 The contract: an item's contributions plus its remainder equal the score that ranked it.
 The remainder is the sum of the terms left out, never the difference from the score.
+A reason is one term, or the sum of a group of them. No term is in two reasons.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-REASONS_KEPT = 5
-"""How many of a score's terms are named, the largest in size first."""
+REASONS_KEPT = 7
+"""The most reasons that a score has. Each is one term or a group of them, the largest first."""
 
 LEAST_SCORE = 0.0005
 """Nothing that scores less is recommended. It would print as 0.000, and is a solver's noise."""
@@ -50,11 +51,33 @@ class ReasonKind(StrEnum):
     """The track's artist, whom the listener plays or who is in the playlists started from."""
     SUGGESTED_ARTIST = "suggested-artist"
     """The track's artist, for the artist engine's score of them for this listener."""
+    TAGGED_ARTISTS = "tagged-artists"
+    """A group: a tag of the item, for more of the listener's artists who have it."""
+    DESCRIBED_ARTISTS = "described-artists"
+    """A group: a genre or another description of the item, for more of their artists with it."""
+    CO_PLAYED_ARTISTS = "co-played-artists"
+    """A group: the item, for more of their artists, half of whose other listeners play it."""
+    UNDESCRIBED_ARTISTS = "undescribed-artists"
+    """A group: the listener, for more of their artists with no tag or shared description."""
+    USED_TAGS = "used-tags"
+    """A group: the listener, for more tags that they use."""
+    FRIENDS = "friends"
+    """A group: the listener, for more of their friends who have the item in their music."""
+    DESCRIBED_PLAYLISTS = "described-playlists"
+    """A group: a description of the item, for more similar playlists of theirs that have it."""
+    COMPARED_PLAYLISTS = "compared-playlists"
+    """A group: the listener, for more playlists that they rated or made, whatever is on them."""
+    SHARED_AUDIENCES = "shared-audiences"
+    """A group: the item itself, for more playlists of the listener's whose raters rated it."""
+    FEATURED_ARTISTS = "featured-artists"
+    """A group: the item itself, for more artists on it whom the listener plays."""
+    SOURCE_PLAYLISTS = "source-playlists"
+    """A group: the track itself, for more recommended playlists that hold it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One term of a score."""
+    """One term of a score, or a group of terms."""
 
     kind: ReasonKind
     evidence: str
@@ -63,6 +86,18 @@ class Reason:
     """The contribution split by rating attribute and "descriptions"; the parts add up to it."""
     shared: tuple[str, ...] = ()
     """Descriptions or genres that link the evidence to the item: context, not terms."""
+    count: int = 1
+    """How many terms it is the sum of. A group has at least two."""
+    members: tuple["Reason", ...] = ()
+    """A group's terms, where they were asked for."""
+
+    @property
+    def is_group(self) -> bool:
+        return self.count > 1
+
+    @property
+    def terms(self) -> tuple["Reason", ...]:
+        return self.members if self.is_group else (self,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +108,8 @@ class Scored:
     score: float
     remainder: float
     reasons: tuple[Reason, ...]
+    rest: tuple[Reason, ...] = ()
+    """The remainder's terms, where they were asked for."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,3 +98,17 @@ def pattern(matrix: Sparse) -> Sparse:
     ones.eliminate_zeros()
     ones.data[:] = 1.0
     return ones
+
+
+def without_columns(matrix: Sparse, columns: Indices) -> Sparse:
+    """With these columns emptied."""
+    kept = with_values(matrix, np.where(np.isin(matrix.indices, columns), 0.0, matrix.data)).copy()
+    kept.eliminate_zeros()
+    return kept
+
+
+def with_columns(matrix: Sparse, columns: Indices) -> Sparse:
+    """1 wherever the matrix is not zero, and in all of these columns."""
+    marks = np.zeros(matrix.shape)
+    marks[:, columns] = 1.0
+    return pattern(matrix + csr_array(marks))

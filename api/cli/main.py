@@ -20,6 +20,7 @@ COMMANDS = {
     "import": "Import plays, tags, playlists, ratings or RDF.",
     "train": "Fit the engines and publish everyone's recommendations.",
     "recommend": "Recommend artists or playlists, each with its reasons.",
+    "explain": "Say why an item is or is not recommended, term by term.",
     "predict": "Predict a listener's rating, and say why it is high or low.",
     "compose": "Compose a playlist from the tracks of recommended ones.",
     "evaluate": "Hold data out, and measure how well the engines find it.",

@@ -5,7 +5,7 @@ The playlist engine is imported where it is used, since its numba takes 0.3 s to
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from typing import TYPE_CHECKING
 
 from api.services.make_lists import Lists, composed_list, live_lists, nothing_to_offer
@@ -42,35 +42,51 @@ def _playlist_model(snapshot: Snapshot, lists: Lists, playlist: str) -> Playlist
     return lists.playlist_model
 
 
-def for_fan_of(
-    snapshot: Snapshot, artists: Sequence[str], kind: ListKind, count: int
-) -> ResultList:
-    """The list of a listener with no name who plays these artists a typical number of times."""
+def fan_lists(
+    snapshot: Snapshot, artists: Sequence[str], kind: ListKind, asked: Collection[str] = ()
+) -> Lists:
+    """For a listener with no name who plays these artists a typical number of times."""
     require_run(snapshot)
     trained = artist_model(snapshot)
-    lists = Lists(Activity.of_fan(snapshot, artists, trained.typical_plays if trained else 1))
+    fan = Activity.of_fan(snapshot, artists, trained.typical_plays if trained else 1)
+    lists = Lists(fan, asked=asked)
     if model := lists.artist_model:
         known = [model.artists]
         if kind is not ListKind.ARTISTS and lists.playlist_model:
             known.append(lists.playlist_model.catalogue.artists)
         for artist in artists:
             _require_known(snapshot, lists.activity.aliases.of(artist), *known)
-    return next(lists.of_kind(kind, count))
+    return lists
 
 
-def artist_standing(snapshot: Snapshot, lists: Lists, artist: str) -> Standing:
-    """For the one listener of `lists`."""
-    if lists.artist_model is None:
-        raise nothing_to_offer(ListKind.ARTISTS)
-    _require_known(snapshot, artist, lists.artist_model.artists)
-    return ranking.standing(lists.artist_model, lists.profiles, 0, artist)
+def for_fan_of(
+    snapshot: Snapshot, artists: Sequence[str], kind: ListKind, count: int
+) -> ResultList:
+    return next(fan_lists(snapshot, artists, kind).of_kind(kind, count))
 
 
-def playlist_standing(snapshot: Snapshot, lists: Lists, playlist: str) -> Standing:
-    """For the one listener of `lists`."""
+def standing_in(
+    snapshot: Snapshot, lists: Lists, kind: ListKind, item: str, count: int, opened: bool
+) -> Standing | None:
+    """For the one listener of `lists`. A track has none unless it is among `count` composed."""
+    if kind is ListKind.ARTISTS:
+        if lists.artist_model is None:
+            raise nothing_to_offer(kind)
+        _require_known(snapshot, item, lists.artist_model.artists)
+        return ranking.standing(lists.artist_model, lists.profiles, 0, item, opened)
+    from recommender.playlists.composition import compose
     from recommender.playlists.ranking import standing
 
-    return standing(_playlist_model(snapshot, lists, playlist), lists.tastes, 0, playlist)
+    if kind is ListKind.PLAYLISTS:
+        return standing(_playlist_model(snapshot, lists, item), lists.tastes, 0, item, opened)
+    if lists.playlist_model is None:
+        raise nothing_to_offer(kind)
+    affinity = lists.affinity.of(lists.tastes.listeners[0])
+    made = composed_list(compose(lists.playlist_model, lists.tastes, 0, count, affinity, opened))
+    for rank, scored in enumerate(made.ranking.items, start=1):
+        if scored.item == item:
+            return Standing(made.ranking.method, scored, rank, len(made.ranking.items))
+    return None
 
 
 def predict_rating(
@@ -87,14 +103,18 @@ def predict_rating(
 
 
 def prediction_from(
-    snapshot: Snapshot, lists: Lists, playlist: str, attribute: str = "overall"
+    snapshot: Snapshot,
+    lists: Lists,
+    playlist: str,
+    attribute: str = "overall",
+    opened: bool = False,
 ) -> tuple[Scored, tuple[float, float]]:
     """The same for the one listener of `lists`."""
     from recommender.playlists.prediction import UnratedAttributeError, predict
 
     model = _playlist_model(snapshot, lists, playlist)
     try:
-        (scored,) = predict(model, lists.tastes, 0, [playlist], attribute)
+        (scored,) = predict(model, lists.tastes, 0, [playlist], attribute, opened)
     except UnratedAttributeError:
         raise NotTrainedError(
             f"The last run saw no {attribute} ratings. Add some, then run `linernotes train`."

@@ -1,21 +1,26 @@
-"""Why an item is, or is not, in a listener's list."""
+"""Why an item is, or is not, in a listener's list, with every term of its score."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import isclose
+from typing import NamedTuple
 
-from api.services.ask_models import artist_standing, playlist_standing, prediction_from
-from api.services.make_lists import live_lists
+from api.services.ask_models import fan_lists, prediction_from, standing_in
+from api.services.make_lists import Lists, live_lists
+from api.services.models import OutdatedModelError
 from api.services.obstacles import Obstacle, obstacles
 from api.services.recommend import list_for
 from api.services.runs import published_length, require_run
 from kg.errors import NotFoundError, NotTrainedError
 from kg.extraction.aliases import aliases_in
 from kg.names import Role, roles_of
-from kg.results.model import ListKind, list_iri
+from kg.results.model import ListKind, ResultList, list_iri
 from kg.results.reading import is_published
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
-from recommender.explanation import Scored
+from recommender.explanation import Ranking, Reason, Scored, Standing
+from recommender.what_if import evidence_behind
 
 _KINDS = {
     Role.ARTIST: ListKind.ARTISTS,
@@ -23,57 +28,126 @@ _KINDS = {
     Role.PLAYLIST: ListKind.PLAYLISTS,
     Role.TRACK: ListKind.COMPOSED,
 }
-EXPLAINABLE = tuple(_KINDS)
+
+
+class WhatIf(NamedTuple):
+    """Where the item would stand without one reason's evidence."""
+
+    method: str | None
+    score: float | None
+    """None for a track that would leave the composed playlist."""
+    rank: int | None
 
 
 @dataclass(frozen=True)
 class Verdict:
+    listener: IRI
+    item: IRI
     kind: ListKind
     method: str
     scored: Scored
     rank: int | None
     """None if there is an obstacle, or the score is next to nothing."""
     listed: bool
-    slot: IRI | None = None
-    """Where the graph holds this explanation."""
     candidates: int = 0
     last: Scored | None = None
     """The last item that made the list, for one that did not."""
     length: int = 0
     obstacles: tuple[Obstacle, ...] = ()
+    what_ifs: tuple[WhatIf | None, ...] = ()
+    """For each reason; None where there is nothing of the listener's to take away."""
     prediction: tuple[Scored, tuple[float, float]] | None = None
+    slot: IRI | None = None
+    """Where the graph holds this explanation."""
+    is_newer: bool = False
+    """Whether the graph has changed since the list was made, so that the two disagree."""
+    liked: tuple[IRI, ...] = ()
+    """The artists that a visitor named."""
+    ignored: tuple[IRI, ...] = ()
+    """The artists that the listener said not to use."""
+
+
+def kind_of(snapshot: Snapshot, item: IRI) -> ListKind:
+    """Of the list that could hold it."""
+    item = aliases_in(snapshot).of(item)
+    return next(_KINDS[role] for role in roles_of(snapshot, [item])[item] if role in _KINDS)
 
 
 def explain(snapshot: Snapshot, listener: IRI, item: IRI) -> Verdict:
-    item = aliases_in(snapshot).of(item)
-    kind = next(_KINDS[role] for role in roles_of(snapshot, [item])[item] if role in _KINDS)
-    ranking = list_for(snapshot, kind, listener, published_length(require_run(snapshot))).ranking
-    lists, prediction = live_lists(snapshot, [listener], [item]), None
-    if kind is ListKind.PLAYLISTS:
-        with suppress(NotTrainedError):
-            prediction = prediction_from(snapshot, lists, item)
-    for rank, scored in enumerate(ranking.items, start=1):
-        if scored.item == item:
-            stored = is_published(snapshot, kind, listener)
-            slot = IRI(f"{list_iri(snapshot.base, kind, listener)}/{rank}") if stored else None
-            return Verdict(kind, ranking.method, scored, rank, True, slot, prediction=prediction)
-    found = tuple(obstacles(lists, kind, listener, item))
-    if kind is ListKind.COMPOSED:
+    item, kind = aliases_in(snapshot).of(item), kind_of(snapshot, item)
+    length = published_length(require_run(snapshot))
+    ranking = list_for(snapshot, kind, listener, length).ranking
+    lists = live_lists(snapshot, [listener], [item])
+    verdict = _verdict(snapshot, lists, kind, ranking, item, length)
+    if verdict.listed and not verdict.is_newer and is_published(snapshot, kind, listener):
+        slot = IRI(f"{list_iri(snapshot.base, kind, listener)}/{verdict.rank}")
+        verdict = replace(verdict, slot=slot)
+    return replace(verdict, ignored=tuple(sorted(each for _, each in lists.activity.ignored)))
+
+
+def explain_to_fan(
+    snapshot: Snapshot, artists: Sequence[IRI], theirs: ResultList, item: IRI
+) -> Verdict:
+    """For a visitor who likes these artists, and was given that list."""
+    item, ranking = aliases_in(snapshot).of(item), theirs.ranking
+    lists = fan_lists(snapshot, artists, theirs.kind, [item])
+    verdict = _verdict(snapshot, lists, theirs.kind, ranking, item, len(ranking.items))
+    return replace(verdict, liked=tuple(artists))
+
+
+def _verdict(
+    snapshot: Snapshot, lists: Lists, kind: ListKind, ranking: Ranking, item: IRI, length: int
+) -> Verdict:
+    listener, items = IRI(ranking.listener), ranking.items
+    place = next((at for at, each in enumerate(items, start=1) if each.item == item), None)
+    try:
+        standing = standing_in(snapshot, lists, kind, item, length, opened=True)
+    except OutdatedModelError:
+        if place is None:
+            raise
+        standing = None
+    if standing is None and place:
+        # The models can no longer give its terms, so the published reasons are all there is.
+        return Verdict(listener, item, kind, ranking.method, items[place - 1], place, listed=True)
+    found = () if standing and standing.rank else tuple(obstacles(lists, kind, listener, item))
+    if standing is None:
         cause = " ".join(each.text for each in found) or (
             "Tracks come from the best playlists and albums, so ask about one that holds it."
         )
         raise NotFoundError(f"That track is not in this listener's composed playlist. {cause}")
-    ask = artist_standing if kind is ListKind.ARTISTS else playlist_standing
-    standing = ask(snapshot, lists, item)
+    scored, prediction = standing.scored, None
+    if kind is ListKind.PLAYLISTS:
+        with suppress(NotTrainedError):
+            prediction = prediction_from(snapshot, lists, item, opened=True)
+    is_as_listed = place is not None and isclose(items[place - 1].score, scored.score, rel_tol=1e-6)
+    rank = place if is_as_listed and standing.rank else standing.rank
+    listed = rank is not None and rank <= length
+
+    def what_if(reason: Reason) -> WhatIf | None:
+        if not any(evidence := evidence_behind([reason])):
+            return None
+        other = lists.without(evidence, kind)
+        return _what_if(standing_in(snapshot, other, kind, item, length, opened=False))
+
     return Verdict(
+        listener,
+        item,
         kind,
         standing.method,
-        standing.scored,
-        standing.rank,
-        listed=False,
-        candidates=standing.candidates,
-        last=ranking.items[-1] if ranking.items else None,
-        length=len(ranking.items),
-        obstacles=() if standing.rank else found,
+        scored,
+        rank,
+        listed,
+        standing.candidates,
+        last=items[-1] if items and not listed else None,
+        length=len(items),
+        obstacles=found,
+        what_ifs=tuple(map(what_if, scored.reasons)),
         prediction=prediction,
+        is_newer=not (is_as_listed and listed) and (listed or place is not None),
     )
+
+
+def _what_if(standing: Standing | None) -> WhatIf:
+    if standing is None:
+        return WhatIf(None, None, None)
+    return WhatIf(standing.method, standing.scored.score, standing.rank)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
 from recommender.items.ranking import rank
 from recommender.threads import IN_TURN, Runner, Shared
+from recommender.what_if import Evidence, profiles_without, tastes_without
 
 if TYPE_CHECKING:
     from recommender.playlists.composition import Composition
@@ -159,6 +161,16 @@ class Lists:
             return Affinity()
         columns = model.artists.rows(self.playlist_model.catalogue.artists)
         return Affinity((model.factorisation, self.profiles, columns))
+
+    def without(self, evidence: Evidence, kind: ListKind) -> Lists:
+        """For one kind of list, of listeners whose music lacks this. The models stay the same."""
+        other = copy(self)
+        vars(other).pop("affinity", None)
+        if kind is not ListKind.PLAYLISTS and (model := self.artist_model):
+            other.profiles = profiles_without(self.profiles, model, evidence)
+        if kind is not ListKind.ARTISTS and self.playlist_model:
+            other.tastes = tastes_without(self.tastes, self.playlist_model.catalogue, evidence)
+        return other
 
     def _offer_what_is_gone(self, lists: list[ResultList]) -> bool:
         """A model may outlive one of its items, if another tool deletes that."""

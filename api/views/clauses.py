@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from api.views.group_words import group_text
 from api.views.scales import mean_text, rating_text, scale_text
 from kg.extraction.ties import Kept, Played, RatedWork, Ties
 from kg.terms import ANONYMOUS
@@ -87,6 +88,27 @@ class Clauses:
                 return Clause("it is by ", self._labels[evidence], aside=self._familiar(evidence))
             case ReasonKind.SUGGESTED_ARTIST:
                 return Clause("your taste in artists points to ", self._labels[evidence])
+            case _:
+                return Clause(group_text(reason, self._labels))
+
+    def weights(self) -> dict[str, float]:
+        return self._ties.weights(self._listener)
+
+    def attributes(self, reason: Reason) -> dict[str, dict[str, float]]:
+        """The parts of the attributes in which a playlist is rated like the item, and unlike it."""
+        parts = {name: part for name, part in reason.through.items() if name != "descriptions"}
+        if not parts:
+            return {}
+        if reason.is_group:
+            return {"mostly through": parts}
+        # A part is a similarity times a preference, or times a rating's distance from the expected.
+        if self._occasion.predicted:
+            is_turned = reason.contribution < 0
+        else:
+            is_turned = self._dislikes(reason.evidence)
+        alike = {name: part for name, part in parts.items() if (part < 0) == is_turned}
+        unlike = {name: part for name, part in parts.items() if name not in alike}
+        return {"alike in": alike, "unlike in": unlike}
 
     def known_artist(self, artist: str) -> Clause:
         name = self._labels[artist]

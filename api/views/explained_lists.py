@@ -14,7 +14,7 @@ from kg.names import Labels, labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered
-from kg.terms import shared_term
+from kg.terms import evidence_of, grouped_by, shared_term
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
@@ -45,13 +45,18 @@ class Presenter:
     def __init__(
         self, facts: Facts, items: Sequence[Scored], occasion: Occasion, *, credited: bool = True
     ) -> None:
-        reasons = [reason for scored in items for reason in scored.reasons]
+        reasons = [
+            each
+            for scored in items
+            for reason in (*scored.reasons, *scored.rest)
+            for each in (reason, *reason.members)
+        ]
         shared = {shared_term(key) for reason in reasons for key in reason.shared}
         self.makers = makers_of(facts, [scored.item for scored in items] if credited else [])
         needed = [
             occasion.listener,
             *(scored.item for scored in items),
-            *(reason.evidence for reason in reasons),
+            *map(evidence_of, reasons),
             *(value for value in shared if isinstance(value, IRI)),
             *(maker for makers in self.makers.values() for maker in makers),
         ]
@@ -70,14 +75,19 @@ class Presenter:
     def named(self, thing: str) -> dict[str, Any]:
         return {"iri": thing, "label": self.labels[thing]}
 
-    def _reason(self, reason: Reason, item: str) -> dict[str, Any]:
+    def reason(self, reason: Reason, item: str) -> dict[str, Any]:
         shared = [
             self.named(value) if isinstance(value, IRI) else {"iri": None, "label": value}
             for value in self.words.shared(reason)
         ]
-        return self.named(reason.evidence) | {
+        label = self.words.text(shared_term(reason.evidence))
+        return {
+            "iri": evidence_of(reason),
+            "label": label,
             "kind": reason.kind.value,
             "contribution": reason.contribution,
+            "count": reason.count,
+            "grouped_by": grouped_by(reason),
             "through": dict(reason.through),
             "shared": shared,
             "text": self.words.reason(reason, item),
@@ -89,7 +99,7 @@ class Presenter:
             "rank": rank,
             "score": scored.score,
             "remainder": scored.remainder,
-            "reasons": [self._reason(reason, scored.item) for reason in scored.reasons],
+            "reasons": [self.reason(reason, scored.item) for reason in scored.reasons],
         }
 
 

@@ -4,14 +4,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from api.views.sentences import Wording
+from kg.terms import shared_term
 from ontology.namespaces import IRI
-from recommender.explanation import Scored
+from recommender.explanation import Reason, Scored
 
 MOST_SHARED = 7
 
 
 class Bar(NamedTuple):
-    value: float
     left: float
     width: float
 
@@ -23,9 +23,7 @@ def waterfall(scored: Scored) -> list[Bar]:
     low, span = min(ends), (max(ends) - min(ends)) or 1.0
     starts = [*ends[:-1], 0.0]
     return [
-        Bar(
-            value, 100 * (min(start, start + value) - low) / span, max(100 * abs(value) / span, 0.4)
-        )
+        Bar(100 * (min(start, start + value) - low) / span, max(100 * abs(value) / span, 0.4))
         for start, value in zip(starts, [*values, scored.score], strict=True)
     ]
 
@@ -40,7 +38,8 @@ class Edge(NamedTuple):
 class Paths(NamedTuple):
     """Listener → evidence → what that shares with the item → item."""
 
-    evidence: list[str]
+    evidence: list[str | Reason]
+    """A thing, or a group."""
     between: list[IRI | str | Edge]
     """A shared description, or an edge that passes straight through where none is known."""
     edges: tuple[list[Edge], list[Edge], list[Edge]]
@@ -52,15 +51,22 @@ def _middle(position: int, count: int) -> float:
 
 def paths(scored: Scored, words: Wording, listener: str) -> Paths | None:
     """None if no reason leads through anything but the listener and the item themselves."""
-    totals: dict[str, float] = {}
-    shared: dict[str, list[IRI | str]] = {}
+    totals: dict[str | int, float] = {}
+    shared: dict[str | int, list[IRI | str]] = {}
     nodes: dict[str, IRI | str] = {}
-    for reason in scored.reasons:
-        if reason.evidence not in (scored.item, listener):
-            totals[reason.evidence] = totals.get(reason.evidence, 0) + reason.contribution
-            # A tag and the genre that it names are one stop.
-            stops_here = [nodes.setdefault(words.text(each), each) for each in words.shared(reason)]
-            shared.setdefault(reason.evidence, []).extend(stops_here)
+    for number, reason in enumerate(scored.reasons):
+        leads_on = reason.evidence not in (scored.item, listener)
+        if reason.is_group:
+            values = [shared_term(reason.evidence)] if leads_on else []
+        elif leads_on:
+            values = words.shared(reason)
+        else:
+            continue
+        source = number if reason.is_group else reason.evidence
+        totals[source] = totals.get(source, 0) + reason.contribution
+        # A tag and the genre that it names are one stop.
+        stops_here = [nodes.setdefault(words.text(each), each) for each in values]
+        shared.setdefault(source, []).extend(stops_here)
     if not totals:
         return None
     largest = max(map(abs, totals.values())) or 1.0
@@ -68,10 +74,10 @@ def paths(scored: Scored, words: Wording, listener: str) -> Paths | None:
     def edge(start: float, end: float, value: float) -> Edge:
         return Edge(start, end, 1 + 7 * min(abs(value) / largest, 1.5), value < 0)
 
-    drawn = list(dict.fromkeys(value for values in shared.values() for value in values))[
-        :MOST_SHARED
-    ]
-    stops: dict[str, list[str | int]] = {
+    groups_first = sorted(shared, key=lambda source: isinstance(source, str))
+    drawn = list(dict.fromkeys(each for source in groups_first for each in shared[source]))
+    drawn = drawn[:MOST_SHARED]
+    stops: dict[str | int, list[str | int]] = {
         source: [value for value in dict.fromkeys(shared[source]) if value in drawn] or [row]
         for row, source in enumerate(totals)
     }
@@ -87,4 +93,5 @@ def paths(scored: Scored, words: Wording, listener: str) -> Paths | None:
     between: list[IRI | str | Edge] = [
         stop if isinstance(stop, str) else third[row] for row, stop in enumerate(order)
     ]
-    return Paths(list(totals), between, (first, second, third))
+    evidence = [each if isinstance(each, str) else scored.reasons[each] for each in totals]
+    return Paths(evidence, between, (first, second, third))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from api.views.amounts import Amount, parts_text, shares_of
 from api.views.explained_lists import list_json, simulation_notice
 from api.views.scales import predicted_text
 from kg.results.model import METHODS, ResultList
@@ -12,14 +13,22 @@ from kg.store.facts import Facts
 _FIT = {"af": "AF {:.2f}", "af_gain": "{:+.0%} on the playlists drawn from", "mgr": "MGR {:.0%}"}
 
 
+def term_lines(amount: Amount, text: str, *beneath: str, depth: int = 0) -> Iterator[str]:
+    indent = " " * (6 + 10 * depth)
+    yield f"{indent}{amount.signed:>8}  {text}"
+    yield from (f"{indent}{'':10}{line}" for line in beneath if line)
+
+
 def _terms(item: dict[str, Any]) -> Iterator[str]:
-    for reason in item["reasons"]:
-        yield f"      {reason['contribution']:+8.3f}  {reason['text']}"
-    if abs(item["remainder"]) >= 0.0005:
-        yield f"      {item['remainder']:+8.3f}  all smaller terms together"
+    contributions = [reason["contribution"] for reason in item["reasons"]]
+    *amounts, rest = shares_of(Amount.of(item["score"]), [*contributions, item["remainder"]])
+    for reason, amount in zip(item["reasons"], amounts, strict=True):
+        yield from term_lines(amount, reason["text"], parts_text(reason["through"], amount))
+    if rest.thousandths:
+        yield from term_lines(rest, "all smaller terms together")
 
 
-def _name(item: dict[str, Any]) -> str:
+def item_name(item: dict[str, Any]) -> str:
     return f"{item['label']}, by {item['by']}" if item["by"] else str(item["label"])
 
 
@@ -35,7 +44,7 @@ def list_lines(facts: Facts, results: ResultList, title: str = "") -> Iterator[s
         rating = ""
         if "predicted_rating" in item:
             rating = f", predicted rating {predicted_text(item['predicted_rating'], item['scale'])}"
-        yield f"{item['rank']:>3}. {_name(item)}  (score {item['score']:.3f}{rating})"
+        yield f"{item['rank']:>3}. {item_name(item)}  (score {Amount.of(item['score'])}{rating})"
         yield from _terms(item)
     if shown["advice"]:
         yield shown["advice"]
@@ -47,7 +56,7 @@ def prediction_lines(facts: Facts, shown: dict[str, Any]) -> Iterator[str]:
     """Of what `prediction_json` gives."""
     low, high = shown["scale"]
     rating = f"{shown['attribute']} {shown['score']:.2f}, on a scale from {low:g} to {high:g}"
-    yield f"{shown['user']['label']} would rate {_name(shown)}: {rating}"
+    yield f"{shown['user']['label']} would rate {item_name(shown)}: {rating}"
     yield from _terms(shown)
     if shown["rated"] is not None:
         yield f"They gave it {shown['rated_text']}. The prediction is not copied from that."

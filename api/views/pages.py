@@ -1,20 +1,21 @@
 """What each page of the explanation browser shows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from api.services import browse
 from api.services.dataset import ontology_triples, some
-from api.services.explain import Verdict, explain
+from api.services.explain import Verdict, explain, explain_to_fan, kind_of
 from api.services.find import RECOMMENDABLE, Finder, Note
 from api.services.liked import MAX_LIKED, Liked, fan_list, liked_artists
 from api.services.popular import popular_artists
 from api.services.runs import last_run
 from api.services.status import contents, sources
 from api.views import figures
-from api.views.clauses import Occasion
-from api.views.explained_lists import Presenter, present
+from api.views.explained_lists import present
+from api.views.group_words import members_text
 from api.views.list_summaries import summarise
+from api.views.score_sheet import ScoreSheet
 from kg.errors import NotTrainedError, UserError
 from kg.extraction.activity import rating_of
 from kg.names import Role, label_of, labels_of, main_role, makers_of
@@ -31,7 +32,7 @@ from recommender.ratings import ATTRIBUTES
 
 FOR_TEMPLATES = {
     "shorten": shorten,
-    "waterfall": figures.waterfall,
+    "members_text": members_text,
     "ATTRIBUTES": ATTRIBUTES,
     "FALLBACKS": FALLBACKS,
     "METHODS": METHODS,
@@ -45,6 +46,9 @@ LOOKUPS: dict[str, Callable[..., Any]] = {
 
 FOUND_AT_FIRST, FOUND_ON_A_PAGE = 20, 100
 """Of each kind when all kinds are shown, and of one kind alone."""
+FAN_LENGTH = 15
+TERMS_AT_FIRST = 60
+"""Of one group or remainder, until all are asked for."""
 _SEARCHED = Role.LISTENER, *RECOMMENDABLE, Role.GENRE, Role.TAG
 
 _PAGES = {
@@ -89,7 +93,7 @@ def page_of(finder: Finder, iri: IRI, viewer: str | None) -> Page | None:
         if not slots:
             return None
         listener, item = slots[0]
-        return _verdict_page(snapshot, listener, item, explain(snapshot, listener, item))
+        return why_page(snapshot, explain(snapshot, listener, item))
     role = main_role(snapshot, iri)
     if role is None:
         return None
@@ -157,7 +161,7 @@ def like_page(finder: Finder, names: Sequence[str]) -> Page:
     used, summary, problem = list(liked.artists), None, None
     try:
         if used:
-            fan = fan_list(finder, liked, ListKind.ARTISTS, 15)
+            fan = fan_list(finder, liked, ListKind.ARTISTS, FAN_LENGTH)
             used, summary = fan.artists, summarise(snapshot, fan.results)
     except NotTrainedError as error:
         problem = str(error)
@@ -171,39 +175,31 @@ def like_page(finder: Finder, names: Sequence[str]) -> Page:
     )
 
 
-def why_page(finder: Finder, name: str, viewer: str | None, artists: Sequence[str]) -> Page:
+def verdict_on(finder: Finder, name: str, viewer: str | None, artists: Sequence[str]) -> Verdict:
     """Both "why this?" and "why not?", for a listener or for a fan of some artists."""
     snapshot = finder.snapshot
     listener = finder.listener(viewer) if viewer else None
     item = finder.recommendable(name)
     if listener:
-        return _verdict_page(snapshot, listener, item, explain(snapshot, listener, item))
-    if artists:
-        fan = fan_list(finder, _liked(finder, artists), ListKind.ARTISTS, 15)
-        ranking = fan.results.ranking
-        for rank, scored in enumerate(ranking.items, start=1):
-            if scored.item == item:
-                verdict = Verdict(ListKind.ARTISTS, ranking.method, scored, rank, listed=True)
-                return _verdict_page(snapshot, ANONYMOUS, item, verdict, fan.artists)
-    raise UserError("Say whom this is for: open a listener's page and ask from there.")
+        return explain(snapshot, listener, item)
+    if not artists:
+        raise UserError("Say whom this is for: a listener, or some artists that you like.")
+    fan = fan_list(finder, _liked(finder, artists), kind_of(snapshot, item), FAN_LENGTH)
+    return explain_to_fan(snapshot, fan.artists, fan.results, item)
 
 
-def _verdict_page(
-    snapshot: Snapshot, listener: IRI, item: IRI, verdict: Verdict, liked: Iterable[IRI] = ()
-) -> Page:
-    predicted = verdict.prediction[:1] if verdict.prediction else ()
-    shown = Presenter(snapshot, [verdict.scored], Occasion(listener))
-    rating = Presenter(snapshot, predicted, Occasion(listener, predicted="overall"))
+def why_page(snapshot: Snapshot, verdict: Verdict, every_term: bool = False) -> Page:
+    sheet = ScoreSheet(snapshot, verdict, None if every_term else TERMS_AT_FIRST)
+    listener = None if verdict.listener == ANONYMOUS else verdict.listener
     return _page(
         snapshot,
         "why",
-        listener=None if listener == ANONYMOUS else listener,
-        liked=list(liked),
-        item=item,
+        listener=listener,
+        liked=list(verdict.liked),
+        item=verdict.item,
         verdict=verdict,
-        shown=shown,
-        rating_words=rating.words,
-        paths=figures.paths(verdict.scored, shown.words, listener),
+        sheet=sheet,
+        paths=figures.paths(verdict.scored, sheet.shown.words, verdict.listener),
         query=verdict.slot and bind("results/explanation", slot=[verdict.slot]),
     )
 

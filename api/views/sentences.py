@@ -13,12 +13,45 @@ _LINKS = {ReasonKind.OLD_FAVOURITE: "before", ReasonKind.SOURCE_PLAYLIST: "match
 """What introduces the shared descriptions, where it is not "both"."""
 
 _MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.USED_TAG
+_SAY_LITTLE = ReasonKind.UNDESCRIBED_ARTISTS, ReasonKind.COMPARED_PLAYLISTS, ReasonKind.USED_TAGS
+"""Groups that account for a score, but are no case for the item."""
+
+_MOST_NAMED = 3
+"""Of the rating attributes through which a playlist counts."""
+_NOUNS = {"overall": "overall rating"}
 
 _term = lru_cache(maxsize=100_000)(shared_term)
 
 
 def listed(words: Sequence[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _weighed(named: list[str], weights: Mapping[str, float]) -> str:
+    """Those that outweigh all others for the listener are said to."""
+    by_weight = sorted(named, key=lambda name: -weights.get(name, 0))
+    others = max((weights[name] for name in weights if name not in named), default=0)
+    heaviest = [name for name in by_weight if weights.get(name, 0) > others]
+    first, rest = (
+        listed([_NOUNS.get(name, name) for name in named if (name in heaviest) == is_heavy])
+        for is_heavy in (True, False)
+    )
+    return ", and ".join(filter(None, [first and f"{first}, which you weigh most", rest]))
+
+
+def _attributes(sides: Mapping[str, Mapping[str, float]], weights: Mapping[str, float]) -> str:
+    """`sides` has the parts that each opening, such as "alike in", is true of.
+
+    Only parts of at least a third of the largest are named.
+    """
+    sizes = {name: abs(part) for parts in sides.values() for name, part in parts.items()}
+    largest = sorted(sizes, key=lambda name: (-sizes[name], name))[:_MOST_NAMED]
+    named = [name for name in largest if sizes[name] >= sizes[largest[0]] / 3]
+    return ", but ".join(
+        f"{opening} {_weighed(own, weights)}"
+        for opening, parts in sides.items()
+        if (own := [name for name in named if name in parts])
+    )
 
 
 def _joined(clauses: Sequence[Clause]) -> str:
@@ -58,6 +91,8 @@ class Wording:
         clause = self._clauses.of(reason, item)
         if reason.contribution < 0 and reason.kind in _MAY_POINT_ELSEWHERE:
             return f"{clause}, which points elsewhere"
+        if reason.contribution < 0 and reason.is_group:
+            return f"{clause}, and together they count against it"
         return str(clause)
 
     def opening(self, reason: Reason, item: str) -> str:
@@ -79,11 +114,8 @@ class Wording:
         others = (self.text(value) for value in values if value not in self._record_labels)
         if shared := list(dict.fromkeys(others)):
             details.append(f"{_LINKS.get(reason.kind, 'both')}: {', '.join(shared)}")
-        if reason.through.keys() - {"descriptions"}:
-            parts = sorted(reason.through.items(), key=lambda part: (-abs(part[1]), part[0]))
-            least = abs(parts[0][1]) / 20
-            named = [f"{name} {part:+.3f}" for name, part in parts if abs(part) >= least]
-            details.append(f"through {', '.join(named)}")
+        if sides := self._clauses.attributes(reason):
+            details.append(_attributes(sides, self._clauses.weights()))
         return "; ".join(details)
 
     def reason(self, reason: Reason, item: str) -> str:
@@ -95,8 +127,12 @@ class Wording:
         backing = [reason for reason in scored.reasons if reason.contribution > 0]
         if not backing:
             return "Its score is the sum of many small terms."
-        first = backing[0]
-        alike = [reason for reason in backing if reason.kind is first.kind]
+        singles = [reason for reason in backing if not reason.is_group]
+        groups = [reason for reason in backing if reason.is_group]
+        if not singles:
+            return f"Because {self._clauses.of(groups[0], scored.item)}."
+        first = singles[0]
+        alike = [reason for reason in singles if reason.kind is first.kind]
         alike = [each for each in alike[:3] if each.contribution > first.contribution / 3]
         case = _joined([self._clauses.of(reason, scored.item) for reason in alike])
         shared = dict.fromkeys(
@@ -105,5 +141,8 @@ class Wording:
             for text in sorted(self.text(_term(key)) for key in reason.shared)
         )
         context = f" ({', '.join(list(shared)[:3])})" if shared else ""
-        opening = "Because of" if first.kind is ReasonKind.POPULARITY else "Because"
-        return f"{opening} {case}{context}."
+        opening, more = "Because of" if first.kind is ReasonKind.POPULARITY else "Because", ""
+        telling = [each for each in groups if each.kind not in _SAY_LITTLE]
+        if telling and telling[0].contribution > first.contribution / 3:
+            more = f", and {self._clauses.of(telling[0], scored.item)}"
+        return f"{opening} {case}{context}{more}."

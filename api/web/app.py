@@ -109,7 +109,7 @@ def _error(error: Exception) -> Response:
             message = "The remote store cannot be reached. Try again soon."
     if request.path.startswith("/1/"):
         response = jsonify(code=status, error=message)
-    elif request.path.startswith("/api/"):
+    elif request.path.startswith("/api/") or pages.is_why_in_json():
         response = jsonify(error={"status": status, "message": message} | choices_json(error))
     elif HTML in request.accept_mimetypes.values():
         page = render_template(

@@ -1,14 +1,20 @@
 """The explanation browser's pages."""
 
+import json
 from urllib.parse import urlencode
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 
 from api.views.errors import Choice
-from api.views.pages import Page, home_page, like_page, search_page, why_page
-from api.web.site import finder, href, snapshot
+from api.views.names import notes_json
+from api.views.pages import Page, home_page, like_page, search_page, verdict_on, why_page
+from api.views.rdf import RDF_FORMATS
+from api.views.verdicts import verdict_json, verdict_triples
+from api.web.negotiation import HTML, best_of, negotiated, rdf_response
+from api.web.site import finder, href, root, snapshot
 
 blueprint = Blueprint("pages", __name__)
+JSON = "application/json"
 
 
 def rendered(page: Page) -> str:
@@ -61,7 +67,23 @@ def like() -> str:
     return rendered(like_page(finder(), _artists()))
 
 
+def _why_format() -> str:
+    return best_of({"html": HTML, "json": JSON} | RDF_FORMATS) or HTML
+
+
+def is_why_in_json() -> bool:
+    return request.endpoint == "pages.why" and _why_format() == JSON
+
+
 @blueprint.get("/why")
-def why() -> str:
-    item = request.args.get("item", "").strip()
-    return rendered(why_page(finder(), item, viewer(), _artists()))
+def why() -> Response:
+    """A page, unless JSON or RDF is asked for."""
+    media = _why_format()
+    verdict = verdict_on(finder(), request.args.get("item", "").strip(), viewer(), _artists())
+    if media == HTML:
+        page = why_page(snapshot(), verdict, request.args.get("terms") == "all")
+        return negotiated(rendered(page), media)
+    if media == JSON:
+        answer = verdict_json(snapshot(), verdict) | notes_json(finder().notes)
+        return negotiated(json.dumps(answer), media)
+    return rdf_response(verdict_triples(snapshot(), verdict, f"{root()}why"), media)

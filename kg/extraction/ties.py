@@ -11,6 +11,7 @@ from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of
 from ontology.namespaces import FOAF, IRI, MO
 from queries.binder import bind
+from recommender.ratings import DEFAULT_WEIGHTS
 
 
 class Played(NamedTuple):
@@ -111,6 +112,12 @@ class Ties:
 
     def scale(self, listener: str) -> tuple[float, float]:
         return self._of(listener)._activity.scale_of(listener)
+
+    def weights(self, listener: str) -> dict[str, float]:
+        """What each attribute weighs for the listener; nothing if they have set no weight."""
+        given, who = self._of(listener)._activity.weights, IRI(listener)
+        own = {name: weights[who] for name, weights in given.items() if who in weights}
+        return {**DEFAULT_WEIGHTS, **own} if own else {}
 
     def ratings_on(self, item: str) -> list[Rated]:
         """Everyone's."""

@@ -28,12 +28,16 @@ def read_list(facts: Facts, kind: ListKind, owner: str) -> ResultList | None:
 
     def reason(node: str) -> Reason:
         values = nodes[node]
+        evidence, shared = values[LN.evidence][0], values[LN.shared]
+        for property in values[LN.groupedBy]:
+            evidence, shared = description_key(property, shared[0] if shared else evidence), []
         return Reason(
             _KINDS[values[LN.kind][0]],
-            values[LN.evidence][0],
+            evidence,
             values[LN.contribution][0],
             {name: values[term][0] for name, term in THROUGH_PROPERTIES.items() if values[term]},
-            tuple(description_key("", value) for value in values[LN.shared]),
+            tuple(description_key("", value) for value in shared),
+            next(iter(values[LN.termCount]), 1),
         )
 
     def scored(node: str, item: IRI) -> Scored:

@@ -14,10 +14,10 @@ from kg.results.model import (
     list_iri,
     method_iri,
 )
-from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, shared_term
+from kg.terms import REASON_KINDS, THROUGH_PROPERTIES, evidence_of, grouped_by, shared_term
 from ontology.namespaces import IRI, LN, OLO, PROV, RDF, RDFS, REC, REV, SIM, XSD
 from ontology.syntax import spell, triple
-from recommender.explanation import Scored
+from recommender.explanation import Reason, Scored
 
 _TITLES = {
     ListKind.ARTISTS: "Artists for {}",
@@ -72,17 +72,23 @@ def list_lines(
         yield f"<{slot}> <{OLO.item}> <{scored.item}> .\n"
         if results.kind is not ListKind.NEIGHBOURS:
             yield triple(slot, RDFS.comment, sentence(scored))
-        yield from _explanation(slot, scored)
+        yield from explanation_lines(slot, scored)
     for rank, scored in enumerate(results.predictions, start=1):
         prediction = IRI(f"{iri}/{rank}/rating")
         yield triple(f"{iri}/{rank}", LN.prediction, prediction)
-        yield triple(prediction, RDF.type, LN.PredictedRating)
-        yield triple(prediction, LN.predictedFor, owner)
-        yield triple(prediction, LN.predictedOf, IRI(scored.item))
-        if results.scale:
-            yield triple(prediction, REV.minRating, results.scale[0])
-            yield triple(prediction, REV.maxRating, results.scale[1])
-        yield from _explanation(prediction, scored)
+        yield from prediction_lines(prediction, owner, scored, results.scale)
+
+
+def prediction_lines(
+    node: IRI, listener: IRI, scored: Scored, scale: tuple[float, float] | None
+) -> Iterator[str]:
+    yield triple(node, RDF.type, LN.PredictedRating)
+    yield triple(node, LN.predictedFor, listener)
+    yield triple(node, LN.predictedOf, IRI(scored.item))
+    if scale:
+        yield triple(node, REV.minRating, scale[0])
+        yield triple(node, REV.maxRating, scale[1])
+    yield from explanation_lines(node, scored)
 
 
 @lru_cache(maxsize=100_000)
@@ -90,17 +96,31 @@ def _shared(key: str) -> str:
     return spell(shared_term(key))
 
 
-def _explanation(node: str, scored: Scored) -> Iterator[str]:
+def explanation_lines(node: str, scored: Scored) -> Iterator[str]:
     """Most of a run's triples come from here, so they are formatted in place."""
     yield f'<{node}> <{LN.score}> "{float(scored.score)!r}"{_DOUBLE}'
     yield f'<{node}> <{LN.remainder}> "{float(scored.remainder)!r}"{_DOUBLE}'
     for number, reason in enumerate(scored.reasons, start=1):
-        term = f"<{node}/{number}>"
-        yield f"<{node}> <{LN.because}> {term} .\n"
-        yield f"{term} <{LN.evidence}> <{reason.evidence}> .\n"
-        yield f"{term} <{LN.kind}> <{REASON_KINDS[reason.kind]}> .\n"
-        yield f'{term} <{LN.contribution}> "{float(reason.contribution)!r}"{_DOUBLE}'
-        for name, part in reason.through.items():
-            yield f'{term} <{THROUGH_PROPERTIES[name]}> "{float(part)!r}"{_DOUBLE}'
-        for key in reason.shared:
-            yield f"{term} <{LN.shared}> {_shared(key)} .\n"
+        yield from _reason(node, LN.because, f"{node}/{number}", reason)
+    for number, reason in enumerate(scored.rest, start=1):
+        yield from _reason(node, LN.remainderTerm, f"{node}/rest/{number}", reason)
+
+
+def _reason(owner: str, link: IRI, node: str, reason: Reason) -> Iterator[str]:
+    term, evidence = f"<{node}>", reason.evidence
+    if reason.is_group:
+        yield f'{term} <{LN.termCount}> "{reason.count}"^^<{XSD.integer}> .\n'
+        if property := grouped_by(reason):
+            yield f"{term} <{LN.groupedBy}> <{property}> .\n"
+            if (evidence := evidence_of(reason)) == property:
+                yield f"{term} <{LN.shared}> {_shared(reason.evidence)} .\n"
+    yield f"<{owner}> <{link}> {term} .\n"
+    yield f"{term} <{LN.evidence}> <{evidence}> .\n"
+    yield f"{term} <{LN.kind}> <{REASON_KINDS[reason.kind]}> .\n"
+    yield f'{term} <{LN.contribution}> "{float(reason.contribution)!r}"{_DOUBLE}'
+    for name, part in reason.through.items():
+        yield f'{term} <{THROUGH_PROPERTIES[name]}> "{float(part)!r}"{_DOUBLE}'
+    for key in reason.shared:
+        yield f"{term} <{LN.shared}> {_shared(key)} .\n"
+    for number, member in enumerate(reason.members, start=1):
+        yield from _reason(node, LN.term, f"{node}/{number}", member)

@@ -11,6 +11,7 @@ from recommender.datasets import Listening
 from recommender.evaluation.folds import within, without
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
+from recommender.evaluation.remainders import measure_remainders
 from recommender.explanation import LEAST_SCORE
 from recommender.items.model import fit
 from recommender.items.ranking import BLOCK_CELLS, best_of
@@ -64,11 +65,12 @@ def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
 
 
 def measure_engine(
-    split: ArtistSplit, settings: ArtistSettings, length: int, seed: int
+    split: ArtistSplit, settings: ArtistSettings, length: int, seed: int, explained: bool = False
 ) -> dict[str, Measures]:
-    """Train an engine on the training part, and measure it."""
+    """Train an engine on the training part, and measure it; if `explained`, its reasons too."""
     model, profiles = fit(split.training, settings, seed), split.training.profiles
-    return measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), length, seed)
+    found = measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), length, seed)
+    return found | ({"reasons": measure_remainders(model, profiles, length)} if explained else {})
 
 
 def measure_scores(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from recommender.evaluation.artists import FEW_PLAYS
 from recommender.evaluation.predictions import Variant
+from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
 from recommender.items.settings import ArtistSettings
@@ -28,6 +29,10 @@ _GENRES = ("af", "af_increase", "mgr")
 def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
     compared = {"popularity": ArtistSettings(engine="popularity")}
     compared = {name: each for name, each in engines.items() if name not in compared} | compared
+    trials = {
+        name: Trial(Task.ARTISTS, each, explained=name != "popularity")
+        for name, each in compared.items()
+    }
     for group, key, title in (
         ("all", "artists", "Artists"),
         (
@@ -37,10 +42,13 @@ def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
         ),
         ("unseen", "artists-unseen", "Artists unseen in training, in lists of them alone"),
     ):
-        lines = [Line(name, Trial(Task.ARTISTS, each), group) for name, each in compared.items()]
+        lines = [Line(name, trial, group) for name, trial in trials.items()]
         # All unseen artists are equally novel.
         measures = [name for name in _LISTS if (group, name) != ("unseen", "novelty")]
         yield Plan(key, title, (*measures, "percentile_rank"), lines)
+    if lines := [Line(name, trial, "reasons") for name, trial in trials.items() if trial.explained]:
+        title = "Artists: the share of a score that its reasons leave unnamed"
+        yield Plan("artists-reasons", title, tuple(REMAINDERS), lines)
 
 
 def artist_sweeps(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:

@@ -1,4 +1,4 @@
-"""Weighted means with 95% basic bootstrap intervals (Vall et al. 2015, Section 3.2)."""
+"""Means and quantiles with 95% basic bootstrap intervals (Vall et al. 2015, Section 3.2)."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -33,6 +33,8 @@ class Observations:
     units: Indices
     values: Floats
     weights: Floats
+    quantile: float | None = None
+    """If given, the figure is this quantile of the values, not their mean."""
 
     @classmethod
     def of(cls, units: ArrayLike, values: ArrayLike, weights: ArrayLike = 1.0) -> Self:
@@ -44,8 +46,10 @@ class Observations:
 
     @classmethod
     def joined(cls, parts: Iterable["Observations"]) -> Self:
-        columns = zip(*((part.units, part.values, part.weights) for part in parts), strict=True)
-        return cls(*map(np.concatenate, columns))
+        listed = list(parts)
+        columns = zip(*((part.units, part.values, part.weights) for part in listed), strict=True)
+        units, values, weights = map(np.concatenate, columns)
+        return cls(units, values, weights, listed[0].quantile)
 
     def __len__(self) -> int:
         return len(self.units)
@@ -54,6 +58,18 @@ class Observations:
     def mean(self) -> float:
         return float(np.average(self.values, weights=self.weights))
 
+    @property
+    def figure(self) -> float:
+        return self.mean if self.quantile is None else float(self.quantiles(np.ones((1, 1)))[0])
+
+    def quantiles(self, repeats: Floats) -> Floats:
+        """For each row of how often each value counts, the least that reaches the quantile."""
+        assert self.quantile is not None
+        order = np.argsort(self.values)
+        running = np.cumsum((repeats * self.weights)[:, order], axis=1)
+        reached = (running >= self.quantile * running[:, -1:]).argmax(axis=1)
+        return np.where(running[:, -1] > 0, self.values[order[reached]], np.nan)
+
 
 class Bootstrap(Generic[Name]):
     """Several means under the same resamples of the units, so that differences are paired."""
@@ -61,21 +77,26 @@ class Bootstrap(Generic[Name]):
     def __init__(self, series: Mapping[Name, Observations], seed: int = 0) -> None:
         units = np.unique(np.concatenate([each.units for each in series.values()]))
         size, columns = len(units), []
-        for each in series.values():
-            at = np.searchsorted(units, each.units)
+        places = {name: np.searchsorted(units, each.units) for name, each in series.items()}
+        ranked = {name: list[Floats]() for name in series if series[name].quantile is not None}
+        for each, at in zip(series.values(), places.values(), strict=True):
             columns.append(np.bincount(at, each.weights * each.values, size))
             columns.append(np.bincount(at, each.weights, size))
         table, chance = np.column_stack(columns), np.random.default_rng(seed)
-        height, blocks = max(1, _BLOCK_CELLS // size), []
+        widest = max([size, *(len(series[name]) for name in ranked)])
+        height, blocks = max(1, _BLOCK_CELLS // widest), []
         for first in range(0, SAMPLES, height):
             draws = chance.integers(size, size=(min(height, SAMPLES - first), size))
             counts = np.array([np.bincount(draw, minlength=size) for draw in draws], dtype=float)
             blocks.append(counts @ table)
+            for name, found in ranked.items():
+                found.append(series[name].quantiles(counts[:, places[name]]))
         sums = np.vstack(blocks)
         means = sums[:, ::2] / np.where(sums[:, 1::2] > 0, sums[:, 1::2], np.nan)
         self.units = size
         self._resampled = dict(zip(series, means.T, strict=True))
-        self._means = {name: each.mean for name, each in series.items()}
+        self._resampled |= {name: np.concatenate(found) for name, found in ranked.items()}
+        self._means = {name: each.figure for name, each in series.items()}
 
     def interval(self, name: Name) -> Interval:
         return _basic(self._means[name], self._resampled[name])

@@ -7,10 +7,17 @@ from math import inf
 from typing import NamedTuple
 
 from recommender.evaluation.intervals import Bootstrap, Interval, Observations
+from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.trials import Outcome, Study, Trial, run_trial
 from recommender.threads import Runner
 
-_RANGES = {"hits": (0.0, inf), "novelty": (0.0, inf), "mae": (0.0, inf), "af_increase": (-1.0, inf)}
+_RANGES = {
+    "hits": (0.0, inf),
+    "novelty": (0.0, inf),
+    "mae": (0.0, inf),
+    "af_increase": (-1.0, inf),
+    **dict.fromkeys(REMAINDERS, (0.0, inf)),
+}
 """Of the measures that are not shares."""
 
 
@@ -95,7 +102,7 @@ def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table
             ]
             if any(folds):
                 series[at] = Observations.joined(filter(None, folds))
-                rows[at].by_fold[measure] = [fold.mean if fold else None for fold in folds]
+                rows[at].by_fold[measure] = [fold.figure if fold else None for fold in folds]
         if not series:
             continue
         bootstrap = Bootstrap(series, study.seed)

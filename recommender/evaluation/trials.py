@@ -110,6 +110,8 @@ class Trial:
     """None is popularity, for lists of playlists and tracks."""
     variants: tuple[Variant, ...] = ()
     fold: int = 0
+    explained: bool = False
+    """Whether to measure how much of an artist's score its reasons leave unnamed."""
 
 
 def run_trial(study: Study, trial: Trial) -> Outcome:
@@ -117,7 +119,8 @@ def run_trial(study: Study, trial: Trial) -> Outcome:
     cells, length = study.cells(task, trial.fold), study.length_of(task)
     if isinstance(settings, ArtistSettings):
         assert study.listening
-        return measure_engine(hold_out(study.listening, cells), settings, length, study.seed)
+        split = hold_out(study.listening, cells)
+        return measure_engine(split, settings, length, study.seed, trial.explained)
     assert library
     if task in (Task.PLAYLISTS, Task.TRACKS):
         remove = splits.without_entries if task is Task.TRACKS else splits.without_playlists

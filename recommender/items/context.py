@@ -24,6 +24,12 @@ class Salient:
     """A row for each artist: their most telling tags or descriptions, padded with -1."""
     weights: Floats
 
+    def entries(self, artists: Indices) -> tuple[Indices, Indices, Floats]:
+        """The position in `artists`, the column and the weight of each that they have."""
+        columns = self.columns[artists]
+        held = np.nonzero(columns >= 0)
+        return held[0], columns[held], self.weights[artists[held[0]], held[1]]
+
     def shared(self, first: Indices, second: Indices) -> Indices:
         """A row for each pair: the columns most telling of both artists, padded with -1."""
         same = self.columns[first][:, :, None] == self.columns[second][:, None, :]

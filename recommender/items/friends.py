@@ -1,15 +1,17 @@
 """What a listener's friends play."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.datasets import Profiles
 from recommender.explanation import ReasonKind
 from recommender.items.liking import likings
 from recommender.items.scorer import Terms
-from recommender.sparse import cells, column_counts, entries, with_values
+from recommender.sparse import cells, column_counts, entries, pattern, with_values
 
 FAME_DISCOUNT = 0.3
 """A friend's liking is divided by the artist's audience to this power: a star is no news."""
@@ -26,6 +28,24 @@ def _voice(friends: Indices) -> float:
 class Friends:
     tips: Sparse
     """The listeners trained on × artists: how strongly the listener's plays speak for each."""
+
+    @cached_property
+    def _audiences(self) -> Sparse:
+        """Artists × listeners: 1 for each who plays the artist."""
+        return pattern(csr_array(self.tips.T))
+
+    def play_both(self, items: Indices, artists: Indices, but: int) -> tuple[Floats, Floats]:
+        """Items × artists: how many listeners play both; and how many play each artist.
+
+        The listener in row `but` is not counted. It is -1 for one who was not trained on.
+        """
+        playing = np.zeros((self.tips.shape[0], len(items) + 1))
+        item, listeners, _ = entries(self._audiences, items)
+        playing[listeners, item] = playing[:, -1] = 1.0
+        if but >= 0:
+            playing[but] = 0.0
+        counts = np.asarray(self._audiences[artists] @ playing).T
+        return counts[:-1], counts[-1]
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
         for own, row in zip(scores, rows, strict=True):

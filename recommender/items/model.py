@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from recommender.items.neighbours import Neighbours, fit_neighbours
 from recommender.items.popularity import Popularity, fit_popularity
 from recommender.items.scorer import Scorer
 from recommender.items.settings import ArtistSettings
+from recommender.sparse import column_counts
 from recommender.threads import Runner
 
 
@@ -40,6 +42,11 @@ class ArtistModel:
     """How many artists, the last ones, were folded in after the training."""
     withheld: Indices = field(default_factory=no_rows)
     """The artists who count for those who play them, but are offered to nobody."""
+
+    @cached_property
+    def tag_holders(self) -> Indices:
+        """How many artists have each tag."""
+        return column_counts(self.artist_tags)
 
     @property
     def scorer(self) -> Scorer:

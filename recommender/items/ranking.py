@@ -1,34 +1,27 @@
 """From scores to explained lists, a block of listeners at a time."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, row_of, top
+from recommender.arrays import Floats, Indices, place_among, row_of, top
 from recommender.datasets import Profiles
 from recommender.explanation import (
     LEAST_SCORE,
-    REASONS_KEPT,
     Ranking,
-    Reason,
-    ReasonKind,
-    Scored,
     Standing,
 )
+from recommender.grouping import in_blocks
 from recommender.items.model import ArtistModel
+from recommender.items.reasons import account
 from recommender.items.scorer import Scorer
 from recommender.threads import single_blas_thread
 
 BLOCK_CELLS = 16_000_000
 """The most scores held at once."""
 
-SHARED_KEPT = 3
-"""The most tags and descriptions that a reason names."""
-
 _SAMPLED = 32
-_SORTED = 500
-"""With more terms than this, picking the largest is quicker than sorting."""
 
 
 def best_of(scores: Floats, candidates: Indices, count: int) -> Indices:
@@ -84,77 +77,20 @@ def rank(model: ArtistModel, profiles: Profiles, count: int) -> Iterator[Ranking
                 if scores is not own:
                     candidates = _candidates(len(own), barred)
                 best = best_of(scores, candidates, count)
-                items = _explain(model, scorer, profiles, row, best, scores[best])
+                items = in_blocks(partial(account, model, scorer, profiles, row, scores), best)
                 block.append(Ranking(profiles.listeners[row], method, items))
         yield from block
 
 
-def standing(model: ArtistModel, profiles: Profiles, row: int, artist: str) -> Standing:
-    """Where any one artist stands for a listener, and why."""
+def standing(
+    model: ArtistModel, profiles: Profiles, row: int, artist: str, opened: bool = False
+) -> Standing:
+    """Where any one artist stands for a listener, and why; if `opened`, with every term."""
     item = model.artists.rows([artist])
     candidates = _candidates(len(model.artists), _barred(model, profiles, row))
-    own = model.scorer.scores(profiles, range(row, row + 1))[0]
-    method, scorer, scores = _or_fallback(model, own, candidates)
-    ranked = best_of(scores, candidates, len(candidates))
-    place = np.flatnonzero(ranked == item[0])
-    (scored,) = _explain(model, scorer, profiles, row, item, scores[item])
-    return Standing(method, scored, int(place[0]) + 1 if len(place) else None, len(ranked))
-
-
-def _largest(terms: Floats) -> Indices:
-    """For each row, the positions of the terms to name, the largest in size first."""
-    if len(terms) and terms.shape[1] > _SORTED:
-        return np.array([top(np.abs(own), REASONS_KEPT) for own in terms])
-    return np.argsort(-np.abs(terms), axis=1, kind="stable")[:, :REASONS_KEPT]
-
-
-def _explain(
-    model: ArtistModel, scorer: Scorer, profiles: Profiles, row: int, items: Indices, scores: Floats
-) -> tuple[Scored, ...]:
-    groups = scorer.terms(profiles, row, items)
-    terms = np.hstack([group.contributions for group in groups])
-    evidence = np.hstack(
-        [np.broadcast_to(each.evidence, each.contributions.shape) for each in groups]
-    )
-    kinds, named = [group.kind for group in groups], _largest(terms)
-    ends = np.cumsum([group.contributions.shape[1] for group in groups])
-    of_group = np.searchsorted(ends, named, side="right")
-    contributions = np.take_along_axis(terms, named, axis=1)
-    sources = np.take_along_axis(evidence, named, axis=1)
-    np.put_along_axis(terms, named, 0.0, axis=1)
-    remainders = terms.sum(axis=1)
-    played = np.array([kind is ReasonKind.PLAYED_ARTIST for kind in kinds], dtype=bool)[of_group]
-    linked = played & (contributions > 0)
-    shared = iter(_shared(model, items[np.nonzero(linked)[0]], sources[linked]))
-    names = {ReasonKind.USED_TAG: model.tags, ReasonKind.FRIEND: model.listeners}
-
-    def reasons(*columns: list[Any]) -> Iterator[Reason]:
-        for group, source, contribution, has_link in zip(*columns, strict=True):
-            # A term of zero, such as a friend who doesn't play the artist, is no reason.
-            if contribution:
-                name = names.get(kinds[group], model.artists)[source]
-                yield Reason(
-                    kinds[group], name, contribution, shared=next(shared) if has_link else ()
-                )
-
-    columns = (items, scores, remainders, of_group, sources, contributions, linked)
-    return tuple(
-        Scored(model.artists[item], score, remainder, tuple(reasons(*details)))
-        for item, score, remainder, *details in zip(
-            *(each.tolist() for each in columns), strict=True
-        )
-    )
-
-
-def _shared(model: ArtistModel, first: Indices, second: Indices) -> list[tuple[str, ...]]:
-    """The keys of the most telling descriptions and tags that each pair of artists shares."""
-    stated = model.salient_descriptions.shared(first, second).tolist()
-    tagged = model.salient.shared(first, second).tolist()
-    description_keys, tag_keys = model.descriptions.keys, model.tags.keys
-    return [
-        (
-            *[description_keys[each] for each in descriptions if each >= 0],
-            *[tag_keys[each] for each in tags if each >= 0],
-        )[:SHARED_KEPT]
-        for descriptions, tags in zip(stated, tagged, strict=True)
-    ]
+    with single_blas_thread():
+        own = model.scorer.scores(profiles, range(row, row + 1))[0]
+        method, scorer, scores = _or_fallback(model, own, candidates)
+        (scored,) = account(model, scorer, profiles, row, scores, item).explained(opened)
+    offered = candidates[scores[candidates] >= LEAST_SCORE]
+    return Standing(method, scored, place_among(offered, scores[offered], item[0]), len(offered))

@@ -6,12 +6,12 @@ import numpy as np
 
 from recommender.arrays import Floats, Indices
 from recommender.datasets import Tastes
-from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind, Scored
+from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind
+from recommender.grouping import Account, all_of, in_blocks
 from recommender.playlists import genres, rules
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
 from recommender.playlists.ranking import PlaylistScores
-from recommender.playlists.reasons import explained
 from recommender.sparse import entries, look_up, ratio, sums
 
 _GROWTH = 4
@@ -60,31 +60,50 @@ class _TrackScores:
             self._suggested = settings.affinity_weight * stakes * liking
         self.totals += sums(self._credited, self._familiar + self._suggested, size)
 
-    def explain(self, position: int) -> Scored:
-        catalogue, track = self._catalogue, int(self.tracks[position])
-        held, credits = (self._at == position).nonzero(), (self._credited == position).nonzero()
-        sources, artists = self._sources[held].tolist(), self._artists[credits].tolist()
-        terms: list[float] = self._terms[held].tolist()
-        terms += self._familiar[credits].tolist() + self._suggested[credits].tolist()
-        matched = genres.matched_genres(catalogue, track, self._taste)
+    def account(self, positions: Indices) -> Account:
+        """A column for each source; then for each maker's familiarity, and for their affinity."""
+        catalogue, tracks = self._catalogue, self.tracks[positions].tolist()
+        row_at = np.full(len(self.tracks), -1)
+        row_at[positions] = np.arange(len(positions))
+        held, credits = row_at[self._at] >= 0, row_at[self._credited] >= 0
+        sources, source_at = np.unique(self._sources[held], return_inverse=True)
+        artists, artist_at = np.unique(self._artists[credits], return_inverse=True)
+        terms = np.zeros((len(tracks), len(sources) + 2 * len(artists)))
+        terms[row_at[self._at[held]], source_at] = self._terms[held]
+        made, makers = row_at[self._credited[credits]], len(sources) + artist_at
+        terms[made, makers] = self._familiar[credits]
+        terms[made, makers + len(artists)] = self._suggested[credits]
+        matched = [genres.matched_genres(catalogue, track, self._taste) for track in tracks]
 
-        def reason(at: int) -> Reason:
+        def reason(row: int, at: int) -> Reason:
+            term = float(terms[row, at])
             if at < len(sources):
                 source = catalogue.playlists[sources[at]]
-                return Reason(ReasonKind.SOURCE_PLAYLIST, source, terms[at], shared=matched)
+                return Reason(ReasonKind.SOURCE_PLAYLIST, source, term, shared=matched[row])
             suggested, credit = divmod(at - len(sources), len(artists))
             kind = ReasonKind.SUGGESTED_ARTIST if suggested else ReasonKind.FAMILIAR_ARTIST
-            return Reason(kind, catalogue.artists[artists[credit]], terms[at])
+            return Reason(kind, catalogue.artists[artists[credit]], term)
 
-        return explained(catalogue.tracks[track], float(self.totals[position]), terms, reason)
+        return Account(
+            [catalogue.tracks[track] for track in tracks],
+            self.totals[positions],
+            terms,
+            lambda rows, columns: map(reason, rows.tolist(), columns.tolist()),
+            lambda: [all_of(ReasonKind.SOURCE_PLAYLISTS, np.arange(len(sources)), len(tracks))],
+        )
 
 
 def compose(
-    model: PlaylistModel, tastes: Tastes, row: int, count: int, affinity: Floats | None = None
+    model: PlaylistModel,
+    tastes: Tastes,
+    row: int,
+    count: int,
+    affinity: Floats | None = None,
+    opened: bool = False,
 ) -> Composition:
     """A playlist for the listener. Affinity scores each artist from 0 to 1, NaN if unknown."""
     scores = PlaylistScores(model, listener_profile(model, tastes, row))
-    return compose_from(scores, count, affinity)
+    return compose_from(scores, count, affinity, opened)
 
 
 def continue_playlist(
@@ -102,7 +121,9 @@ def continue_playlist(
     return compose_from(PlaylistScores(model, profile), count, affinity)
 
 
-def compose_from(scores: PlaylistScores, count: int, affinity: Floats | None) -> Composition:
+def compose_from(
+    scores: PlaylistScores, count: int, affinity: Floats | None, opened: bool = False
+) -> Composition:
     """Take the best tracks of the best playlists that the rules allow."""
     model, profile, catalogue = scores.model, scores.profile, scores.model.catalogue
     if affinity is not None and len(affinity) != len(catalogue.artists):
@@ -121,7 +142,7 @@ def compose_from(scores: PlaylistScores, count: int, affinity: Floats | None) ->
     recommended = sources[: model.settings.sources]
     fitting = genres.appropriateness(catalogue, tracks, taste)
     return Composition(
-        Ranking(profile.key, "composition", tuple(map(candidates.explain, chosen.tolist()))),
+        Ranking(profile.key, "composition", in_blocks(candidates.account, chosen, opened)),
         fitting,
         genres.appropriateness_increase(fitting, model.playlist_genres, recommended, taste),
         genres.matching_genre_ratio(catalogue, tracks, taste),

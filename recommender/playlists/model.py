@@ -15,7 +15,7 @@ from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
 from recommender.songs import group_versions
-from recommender.sparse import pattern, ratio, sums
+from recommender.sparse import column_counts, pattern, ratio, sums
 from recommender.threads import Runner
 
 _CROWD = 100
@@ -56,6 +56,16 @@ class PlaylistModel:
     @cached_property
     def most_popular(self) -> Indices:
         return np.argsort(-self.popularity, kind="stable")
+
+    @cached_property
+    def described(self) -> Sparse:
+        """Playlists × descriptions: those that similarity goes by."""
+        own, shape = self.descriptions, self.catalogue.stated.shape
+        return csr_array((np.ones(len(own.members)), own.columns[own.members], own.starts), shape)
+
+    @cached_property
+    def description_holders(self) -> Indices:
+        return column_counts(self.described)
 
     @cached_property
     def playlist_artists(self) -> Sparse:

@@ -8,16 +8,14 @@ import numpy as np
 from recommender.arrays import Floats, Indices, row_of
 from recommender.datasets import Tastes
 from recommender.explanation import Reason, ReasonKind, Scored
+from recommender.grouping import Account, in_blocks
 from recommender.playlists.baselines import usual_ratings, without_noise
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
-from recommender.playlists.reasons import explained, similarity_reason
+from recommender.playlists.reasons import similarity_groups, similarity_reason, through
 from recommender.playlists.similarity import compare, hybrid_parts
 from recommender.ratings import COMMON_SCALE
 from recommender.sparse import ratio
-
-_BLOCK = 64
-"""How many playlists are compared with the listener's at once, which bounds the memory."""
 
 
 class UnratedAttributeError(LookupError):
@@ -30,6 +28,7 @@ def predict(
     row: int,
     playlists: Sequence[str],
     attribute: str = "overall",
+    opened: bool = False,
 ) -> tuple[Scored, ...]:
     """The rating that the listener would give each playlist, on their own scale.
 
@@ -45,37 +44,46 @@ def predict(
     lowest, highest = tastes.scales[row].tolist()
     stretch = (highest - lowest) / (COMMON_SCALE[1] - COMMON_SCALE[0])
     surprises = stretch * without_noise(ratings - usual - baseline.reception[rated])
-    start = Reason(
-        ReasonKind.USUAL_RATING if len(rated) else ReasonKind.AVERAGE_RATING,
-        listener,
-        lowest + stretch * (float(usual) - COMMON_SCALE[0]),
-    )
-
-    def prediction(target: int, nearest: Indices, parts: Floats) -> Scored:
-        key = model.catalogue.playlists[target]
-        reception = Reason(ReasonKind.RECEPTION, key, stretch * float(baseline.reception[target]))
-        pulls: list[float] = parts.sum(axis=1).tolist()
-        unclipped = math.fsum([start.contribution, reception.contribution, *pulls])
-        score = min(max(unclipped, lowest), highest)
-        # An overshoot that is only a rounding error is no reason.
-        overshoot = score - unclipped if abs(score - unclipped) > 1e-13 * stretch else 0.0
-        fixed = [start, reception, Reason(ReasonKind.SCALE_LIMIT, listener, overshoot)]
-
-        def reason(at: int) -> Reason:
-            if at >= len(pulls):
-                return fixed[at - len(pulls)]
-            evidence = int(rated[nearest[at]])
-            return similarity_reason(model, ReasonKind.RATED_PLAYLIST, evidence, target, parts[at])
-
-        return explained(key, score, pulls + [term.contribution for term in fixed], reason)
-
+    start = lowest + stretch * (float(usual) - COMMON_SCALE[0])
+    usual_kind = ReasonKind.USUAL_RATING if len(rated) else ReasonKind.AVERAGE_RATING
     weights = attribute_weights(model, tastes, row)
-    predictions: list[Scored] = []
-    for first in range(0, len(targets), _BLOCK):
-        block = targets[first : first + _BLOCK]
+
+    def account(block: Indices) -> Account:
+        """A column for each rated playlist that is near any of these, then the three others."""
+        keys = [model.catalogue.playlists[target] for target in block.tolist()]
         nearest, shares = _neighbourhoods(model, block, rated, weights)
-        predictions += map(prediction, block.tolist(), nearest, shares * surprises[nearest, None])
-    return tuple(predictions)
+        used, at = np.unique(nearest, return_inverse=True)
+        parts = np.zeros((len(block), len(used), shares.shape[2]))
+        parts[np.arange(len(block))[:, None], at.reshape(nearest.shape)] = (
+            shares * surprises[nearest, None]
+        )
+        reception = stretch * baseline.reception[block]
+        terms = np.column_stack([parts.sum(axis=2), np.full(len(block), start), reception])
+        unclipped = np.array(list(map(math.fsum, terms.tolist())))
+        scores = np.clip(unclipped, lowest, highest)
+        # An overshoot that is only a rounding error is no reason.
+        overshoot = np.where(np.abs(scores - unclipped) > 1e-13 * stretch, scores - unclipped, 0.0)
+        terms = np.column_stack([terms, overshoot])
+
+        def reason(row: int, at: int) -> Reason:
+            if at < len(used):
+                kind, evidence = ReasonKind.RATED_PLAYLIST, int(rated[used[at]])
+                return similarity_reason(model, kind, evidence, int(block[row]), parts[row, at])
+            kind = (usual_kind, ReasonKind.RECEPTION, ReasonKind.SCALE_LIMIT)[at - len(used)]
+            whose = keys[row] if kind is ReasonKind.RECEPTION else listener
+            return Reason(kind, whose, float(terms[row, at]))
+
+        return Account(
+            keys,
+            scores,
+            terms,
+            lambda rows, columns: map(reason, rows.tolist(), columns.tolist()),
+            lambda: similarity_groups(model, listener, block, rated[used], np.arange(len(used))),
+            lambda row, columns: through(model, parts[row, columns].sum(axis=0)),
+            start,
+        )
+
+    return in_blocks(account, targets, opened)
 
 
 def _neighbourhoods(

@@ -1,5 +1,6 @@
 """Ranking playlists by Sim(P, U): their summed similarity to those that a listener prefers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from recommender.arrays import Floats, Indices, top
 from recommender.datasets import Tastes
 from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind, Scored, Standing
+from recommender.grouping import Account, Groups, all_of, by_size, in_blocks
 from recommender.playlists.links import follow
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile
-from recommender.playlists.reasons import explained, similarity_reason
+from recommender.playlists.reasons import similarity_groups, similarity_reason, through
 from recommender.sparse import entries, look_up, sums
 
 
@@ -71,21 +73,45 @@ class PlaylistScores:
 
     def ranking(self, count: int) -> Ranking:
         """The best playlists with their reasons."""
-        best = self.best(count)
-        items = map(self.explain, best.tolist(), self.of(best).tolist())
-        return Ranking(self.profile.key, self.method, tuple(items))
+        items = in_blocks(self.account, self.best(count))
+        return Ranking(self.profile.key, self.method, items)
 
-    def explain(self, playlist: int, score: float) -> Scored:
-        key = self.model.catalogue.playlists[playlist]
-        found = np.flatnonzero(self._targets == playlist)
-        popularity = self._prior * float(self.model.popularity[playlist])
+    def account(self, playlists: Indices) -> Account:
+        """A column for each seed's similarity, each one's audience, each artist, and popularity."""
+        model, seeds, origins = self.model, self.profile.seeds, self._links.origins
+        keys = [model.catalogue.playlists[playlist] for playlist in playlists.tolist()]
+        found, order = np.flatnonzero(np.isin(self._targets, playlists)), np.argsort(playlists)
+        rows = order[np.searchsorted(playlists[order], self._targets[found])]
+        sources = np.concatenate([origins, len(seeds) + origins, 2 * len(seeds) + self._played])
+        used, columns = np.unique(sources[found], return_inverse=True)
+        terms = np.zeros((len(playlists), len(used) + 1))
+        terms[rows, columns] = self._terms[found]
+        terms[:, -1] = self._prior * model.popularity[playlists]
+        term_at = np.full(terms.shape, -1)
+        term_at[rows, columns] = found
+        ends = np.searchsorted(used, [len(seeds), 2 * len(seeds)])
+        similar, audiences, artists = np.split(np.arange(len(used)), ends)
 
-        def reason(at: int) -> Reason:
-            if at == len(found):
-                return Reason(ReasonKind.POPULARITY, key, popularity)
-            return self._reason(int(found[at]), playlist)
+        def naming(rows: Indices, columns: Indices) -> Iterator[Reason]:
+            for row, term in zip(rows.tolist(), term_at[rows, columns].tolist(), strict=True):
+                if term < 0:
+                    yield Reason(ReasonKind.POPULARITY, keys[row], float(terms[row, -1]))
+                else:
+                    yield self._reason(term, int(playlists[row]))
 
-        return explained(key, score, [*self._terms[found].tolist(), popularity], reason)
+        def groups() -> list[Groups]:
+            listener, compared = self.profile.key, seeds[used[similar]]
+            return [
+                *similarity_groups(model, listener, playlists, compared, similar),
+                all_of(ReasonKind.SHARED_AUDIENCES, audiences, len(keys)),
+                all_of(ReasonKind.FEATURED_ARTISTS, artists, len(keys)),
+            ]
+
+        def parts(row: int, columns: Indices) -> dict[str, float]:
+            links = term_at[row, columns[columns < len(similar)]]
+            return through(model, self._parts[links].sum(axis=0))
+
+        return Account(keys, self.of(playlists), terms, naming, groups, parts)
 
     def _reason(self, term: int, playlist: int) -> Reason:
         catalogue, profile, links = self.model.catalogue, self.profile, len(self._parts)
@@ -105,13 +131,15 @@ def recommend(model: PlaylistModel, tastes: Tastes, row: int, count: int) -> Ran
     return PlaylistScores(model, listener_profile(model, tastes, row)).unplayed().ranking(count)
 
 
-def standing(model: PlaylistModel, tastes: Tastes, row: int, playlist: str) -> Standing:
-    """Where one playlist comes in the listener's full list, and why."""
+def standing(
+    model: PlaylistModel, tastes: Tastes, row: int, playlist: str, opened: bool = False
+) -> Standing:
+    """Where one playlist comes in the listener's full list, and why; if `opened`, in full."""
     scores = PlaylistScores(model, listener_profile(model, tastes, row)).unplayed()
     target = model.catalogue.playlists.row(playlist)
     ranked = scores.best(len(model.catalogue.playlists))
     places = np.flatnonzero(ranked == target)
-    scored = scores.explain(target, float(scores.of(np.array([target]))[0]))
+    (scored,) = scores.account(np.array([target])).explained(opened)
     return Standing(scores.method, scored, int(places[0]) + 1 if len(places) else None, len(ranked))
 
 
@@ -127,8 +155,8 @@ def neighbours(model: PlaylistModel, playlist_row: int, count: int) -> Ranking:
             similarity_reason(model, kind, playlist, target, links.hybrid[link]),
             Reason(ReasonKind.SHARED_AUDIENCE, keys[playlist], float(links.audience[link])),
         ]
-        terms = [reason.contribution for reason in reasons]
-        return explained(keys[target], float(strengths[link]), terms, reasons.__getitem__)
+        named = by_size(reason for reason in reasons if reason.contribution)
+        return Scored(keys[target], float(strengths[link]), 0.0, named)
 
     offered = np.flatnonzero((strengths >= LEAST_SCORE) & ~np.isin(links.targets, model.withheld))
     nearest = offered[top(strengths[offered], max(count, 0))].tolist()

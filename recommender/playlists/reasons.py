@@ -1,24 +1,22 @@
 """Turning the terms of a score into reasons."""
 
 import math
-from collections.abc import Callable
 
-from recommender.arrays import Floats
-from recommender.explanation import REASONS_KEPT, Reason, ReasonKind, Scored
+from recommender.arrays import Floats, Indices
+from recommender.explanation import Reason, ReasonKind
+from recommender.grouping import LAST_RESORT, Groups, all_of, rarity_among, sharing
 from recommender.kernels.similarity import first_shared
 from recommender.playlists.model import PlaylistModel
+from recommender.sparse import entries
 
 SHARED_KEPT = 3
 """How many shared descriptions a reason names."""
 
 
-def explained(
-    item: str, score: float, terms: list[float], reason: Callable[[int], Reason]
-) -> Scored:
-    """Name the largest terms and sum the others. `reason` words the term at a position."""
-    order = sorted(range(len(terms)), key=lambda position: -abs(terms[position]))
-    named = tuple(reason(position) for position in order[:REASONS_KEPT] if terms[position])
-    return Scored(item, score, math.fsum(terms[at] for at in order[REASONS_KEPT:]), named)
+def through(model: PlaylistModel, parts: Floats) -> dict[str, float]:
+    """From the parts of a similarity: the attributes, then the descriptions."""
+    named = zip((*model.attributes, "descriptions"), parts.tolist(), strict=True)
+    return {name: part for name, part in named if part}
 
 
 def similarity_reason(
@@ -26,8 +24,23 @@ def similarity_reason(
 ) -> Reason:
     """A similar playlist's term, given its parts: the attributes, then the descriptions."""
     catalogue, descriptions = model.catalogue, model.descriptions
-    named = zip((*model.attributes, "descriptions"), parts.tolist(), strict=True)
-    through = {name: part for name, part in named if part}
+    split = through(model, parts)
     rarest = descriptions.columns[first_shared(descriptions.lists, evidence, playlist, SHARED_KEPT)]
     shared = tuple(catalogue.descriptions[column] for column in rarest.tolist())
-    return Reason(kind, catalogue.playlists[evidence], math.fsum(through.values()), through, shared)
+    return Reason(kind, catalogue.playlists[evidence], math.fsum(split.values()), split, shared)
+
+
+def similarity_groups(
+    model: PlaylistModel, listener: str, items: Indices, evidence: Indices, columns: Indices
+) -> list[Groups]:
+    """For the terms in these columns, of the items' similarity to these playlists."""
+    described, holders = model.described, model.description_holders
+    (rows, own, _), (who, theirs, _) = entries(described, items), entries(described, evidence)
+    # A group's description is that of the item and of at least two others.
+    rows, own = rows[holders[own] > 2], own[holders[own] > 2]
+    of_items = rows, own, rarity_among(described.shape[0], holders[own])
+    keys, kind = model.catalogue.descriptions.keys, ReasonKind.DESCRIBED_PLAYLISTS
+    return [
+        sharing(kind, keys, len(items), of_items, (columns[who], theirs)),
+        all_of(ReasonKind.COMPARED_PLAYLISTS, columns, len(items), listener, LAST_RESORT),
+    ]

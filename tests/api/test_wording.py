@@ -4,6 +4,8 @@ import json
 import random
 import re
 from collections import Counter
+from decimal import Decimal
+from itertools import pairwise
 from statistics import fmean
 
 import pytest
@@ -108,6 +110,7 @@ LEADS = (
     r"it is like|it is rated unlike|it shares raters with|it is by|you gave|, and|and|,"
     r"|its place by popularity \(not personal\)|(?:your|everyone's) baseline rating"
     r"|your scale goes no (?:higher|lower)|which points elsewhere|(?:more|less) than expected"
+    r"|together they count against it"
 )
 
 
@@ -153,7 +156,46 @@ class Reader:
         def friend(holds):
             return lambda who, *rest: (user, who) in world.friends and holds(who, *rest)
 
-        return {
+        def at_most(things):
+            return lambda count, *rest: 2 <= int(count) <= len(things(*rest))
+
+        theirs = {each for who, each in world.ratings if who == user}
+        theirs |= {each for each, who in world.owner.items() if who == user}
+
+        def featuring(holds):
+            return [each for each in theirs if any(map(holds, world.on(each)))]
+
+        more = r"(\d+) more that you rated or made"
+        groups = {
+            rf"{more} have the genre style(\d)": at_most(
+                lambda style: featuring(lambda artist: int(artist[1:]) % 3 == int(style))
+            ),
+            rf"{more} have music by (A\d+)": at_most(lambda who: featuring(who.__eq__)),
+            rf"{more} have the track (T\d+)": at_most(
+                lambda track: [each for each in theirs if track in world.tracks[each]]
+            ),
+            rf"it shares raters with {more}": at_most(
+                lambda: [each for each in theirs if world.raters(each) & world.raters(item)]
+            ),
+            rf"it was compared with {more}": at_most(lambda: theirs),
+            r"(\d+) more of your friends have it in their music": at_most(
+                lambda: [pair for pair in world.friends if pair[0] == user]
+            ),
+            r"(\d+) more of your artists are on it": at_most(lambda: world.on(item)),
+            r"(\d+) more of your artists are tagged (G\d)": at_most(
+                lambda tag: {artist for _, artist, given in world.tags if given == tag}
+            ),
+            r"(\d+) more of your artists have the genre style(\d)": at_most(
+                lambda style: world.artists[int(style) :: 3]
+            ),
+            r"(\d+) more of your artists share at least half of their other listeners with it": (
+                at_most(lambda: world.artists)
+            ),
+            r"you use (\d+) more tags": at_most(
+                lambda: {tag for who, _, tag in world.tags if who == user}
+            ),
+        }
+        return groups | {
             r"your friend (U\d+) plays it": friend(lambda who: (who, item) in world.plays),
             r"your friend (U\d+) has it in their playlist (P\d+)": friend(
                 lambda who, playlist: self.keeps(who, playlist, item)
@@ -205,11 +247,11 @@ class Reader:
         }
 
     def check(self, text):
-        left = re.sub(r" \((?!not personal).*\)$", "", text)
-        for number, (pattern, holds) in enumerate(self.claims().items()):
+        left = re.sub(r" \((?!not personal).*\)(?=$|, and )", "", text)
+        for pattern, holds in self.claims().items():
             for match in re.finditer(pattern, left):
                 assert holds(*match.groups()), (self.user, self.item, text, match[0])
-                self.seen[number] += 1
+                self.seen[pattern.replace(f" {self.item}", " None")] += 1
             left = re.sub(pattern, "", left)
         assert not re.sub(LEADS, "", left).strip(), text
 
@@ -219,8 +261,7 @@ class Reader:
             self.check(reason["text"])
             if reason["kind"] == "shared-audience":
                 assert self.world.raters(reason["label"]) & self.world.raters(self.item)
-            if reason["kind"] not in ("usual-rating", "average-rating", "scale-limit"):
-                assert reason["label"] in reason["text"] or reason["label"] == self.item
+            assert reason["label"] in reason["text"] or reason["label"] in (self.item, self.user)
         if sentence:
             self.check(re.fullmatch(r"Because (?:of )?(.*)\.", sentence)[1])
 
@@ -264,8 +305,31 @@ def test_every_kind_of_reason_says_what_the_store_holds(cli, write, seed):
     cli("import", write("world.ttl", world.turtle()))
     cli("train")
     read_everything(world, cli, seen)
-    claims = range(len(Reader(world, seen, None, None).claims()))
-    assert {*(kind.value for kind in ReasonKind), *claims} - seen.keys() == set()
+    claims = [each for each in Reader(world, seen, None, None).claims() if ") more " not in each]
+    singles = [kind.value for kind in ReasonKind if not kind.endswith("s")]
+    assert {*singles, *claims, "described-playlists", "shared-audiences"} - seen.keys() == set()
+
+
+def test_the_attributes_of_a_reason_are_words_with_the_decimals_beneath(cli, write):
+    rows = ["user,album,artist,lyrics,rhythm,tunes", "ann,Trust,Low,5,5,5", "ann,Plain,Fen,3,3,3"]
+    for number in range(12):
+        high, low = (5, 1) if number % 2 else (1, 5)
+        rows += [f"u{number},Trust,Low,{high},{high},{high}", f"u{number},Plain,Fen,3,3,3"]
+        rows += [f"u{number},Laughing Stock,Talk Talk,{high},{high},{low}"]
+    cli("import", write("ratings.csv", "\n".join(rows)))
+    cli("train")
+
+    def said(**weights):
+        cli.tell("set_weights", "ann", {name: Decimal(each) for name, each in weights.items()})
+        lines = cli("recommend", "ann", "--kind", "playlists").splitlines()
+        return next(pair for pair in pairwise(lines) if "it is like Trust" in pair[0])
+
+    words, beneath = said(lyrics="1", rhythm="0.95", tunes="0.1")
+    assert words.endswith("(alike in lyrics and rhythm, which you weigh most)")
+    parts = re.fullmatch(r" +lyrics (\S+), rhythm (\S+), tunes (-\S+)", beneath).groups()
+    assert sum(map(Decimal, parts)) == Decimal(words.split()[0])
+    words, _ = said(rhythm="0.6", tunes="0.5")
+    assert "(alike in lyrics, which you weigh most, and rhythm, but unlike in tunes)" in words
 
 
 @pytest.fixture

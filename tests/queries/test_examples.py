@@ -84,7 +84,8 @@ def test_influences_are_terms_in_favour_of_recommendations(trained_sample):
             ask = ["compose"] if kind == "composed" else ["recommend", "--kind", kind]
             for item in trained_sample.json(*ask, f"listener {number}", "-n", 5)["items"]:
                 backing = [each for each in item["reasons"] if each["contribution"] > 0]
-                for iri in {each["iri"] for each in backing if each["kind"] != "popularity"}:
+                singles = [each for each in backing if each["count"] == 1]
+                for iri in {each["iri"] for each in singles if each["kind"] != "popularity"}:
                     times[iri] = times.get(iri, 0) + 1
     rows = trained_sample.select(bind("examples/influences"))
     assert [row[2] for row in rows] == sorted(times.values(), reverse=True)[:20]

@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+from decimal import Decimal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -66,6 +67,11 @@ def test_a_visitor_starts_from_artists_by_keyboard_and_asks_why(page, server):
     assert rows(page, "main") == server.cli.names("recommend", "--like", "Björk", "Portishead")
     page.get_by_role("link", name="Why this").first.press("Enter")
     expect(page.locator(".waterfall")).to_contain_text("You like Portishead")
+    page.get_by_label("Artist, album or playlist").fill("Miles Davis")
+    page.keyboard.press("Enter")
+    expect(page.locator(".kicker")).to_have_text("Why not? For a fan of Björk and Portishead")
+    page.locator("h1 a").click()
+    assert page.url.count("artist=") == 2
 
 
 def test_search_leads_to_each_kind_of_page_and_its_neighbours(page, server):
@@ -86,24 +92,71 @@ def test_search_leads_to_each_kind_of_page_and_its_neighbours(page, server):
         expect(page.locator("section:has(h2:text-is('Neighbours')) li p a").first).to_be_visible()
 
 
+def assert_rendered_sums(page):
+    """To the last digit: each figure, and each group that opens. Returns the first one's rows."""
+    for summary in page.locator(".waterfall summary").all():
+        summary.click()
+    figures = []
+    for figure in page.locator(".waterfall").all():
+        *terms, score = map(Decimal, figure.locator("> li > .number").all_inner_texts())
+        assert sum(terms) == score
+        figures.append(list(map(float, terms)))
+    for row in page.locator(".waterfall > li:has(details)").all():
+        expect(row.locator("details .number").last).to_be_visible()
+        own, *members = map(Decimal, row.locator(".number").all_inner_texts())
+        assert sum(members) == own
+    return figures[0]
+
+
+def test_groups_open_without_scripts_and_no_name_breaks_on_a_phone(browser, server):
+    broken = """() => [...document.querySelectorAll(".paths a, .paths span")].flatMap(node =>
+        [...node.textContent.matchAll(/[\\p{L}\\d]+/gu)].filter(word => {
+            const range = document.createRange();
+            range.setStart(node.firstChild, word.index);
+            range.setEnd(node.firstChild, word.index + word[0].length);
+            return range.getClientRects().length > 1 }).map(word => word[0]))"""
+    opened = 0
+    with browser.new_page(
+        java_script_enabled=False, viewport={"width": 320, "height": 640}
+    ) as page:
+        for item in server.cli.json("recommend", "listener 1", "-n", 3)["items"]:
+            page.goto(f"{server.url}why?listener=listener 1&item={item['iri']}")
+            assert_rendered_sums(page)
+            opened += page.locator(".waterfall details[open]").count()
+            assert page.evaluate(broken) == []
+            assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert opened > 3
+
+
+def test_not_using_an_artist_gives_what_the_page_foretold_and_can_be_undone(
+    page, own_server, listener
+):
+    page.goto(own_server.sign_in)
+    visit(page, own_server, listener)
+    page.locator("#artists").get_by_role("link", name="Why this").first.click()
+    before, what_if = page.locator(".lead").inner_text(), page.locator(".what-if:has(form)").first
+    rank, score = re.search(
+        r"number (\d+), with a score of (\d+.\d+)", what_if.inner_text()
+    ).groups()
+    what_if.get_by_role("button", name="use this artist").click()
+    expect(page.locator(".lead")).to_contain_text(re.compile(rf" {rank}\b.* a score of {score}"))
+    page.get_by_role("button", name="Use again").click()
+    expect(page.locator(".lead")).to_have_text(before)
+
+
 @pytest.mark.parametrize("section", ["artists", "playlists", "composed"])
 def test_why_this_adds_up_draws_its_paths_and_runs_its_own_query(page, server, listener, section):
     visit(page, server, listener)
     assert agrees(page, server.cli)
     page.locator(f"#{section}").get_by_role("link", name="Why this").first.click()
     expect(page.locator(".paths")).to_be_visible()
-    *terms, score = map(
-        float, page.locator(".waterfall").first.locator(".number").all_inner_texts()
-    )
-    assert sum(terms) == pytest.approx(score, abs=0.004)
+    terms = assert_rendered_sums(page)
     nodes = [link.get_attribute("href") for link in page.locator(".paths a").all()]
     assert {server.get(node, "text/html").status_code for node in nodes} == {200}
     page.get_by_role("link", name="Run this query").click()
     expect(page.locator("#answer table")).to_be_visible()
-    answered = [
-        round(float(cell), 3) for cell in page.locator("#answer td:nth-child(5)").all_inner_texts()
-    ]
-    assert sorted(answered) == sorted(terms[: len(answered)])
+    answered = list(map(float, page.locator("#answer td:nth-child(5)").all_inner_texts()))
+    assert answered == pytest.approx(terms[: len(answered)], abs=0.001)
 
 
 @pytest.mark.parametrize("kind", ["artists", "playlists"])

@@ -16,6 +16,7 @@ from recommender.items import ranking
 from recommender.items.model import ArtistModel, fit
 from recommender.items.ranking import rank, standing
 from recommender.items.settings import ENGINES, ArtistSettings
+from tests.recommender.accounts import assert_opens, terms_of
 from tests.recommender.items.examples import keys, listening, random_listening, two_scenes
 
 
@@ -51,15 +52,20 @@ def test_contributions_and_remainder_add_up_to_the_score(settings, seed):
         assert_sound(ranked)
 
 
-def test_the_remainder_is_the_sum_of_the_unnamed_terms(settings, monkeypatch):
-    data = random_listening(2, artists=40)
+@given(seed=st.integers(0, 1000))
+def test_every_term_is_in_one_reason_or_in_the_remainder(settings, seed):
+    data = random_listening(seed, artists=60)
     model = fit(data, settings, 0)
-    short = list(rank(model, data.profiles, 3))
-    monkeypatch.setattr(ranking, "REASONS_KEPT", 1000)
-    for few, every in zip(short, rank(model, data.profiles, 3), strict=True):
-        for cut, whole in zip(few.items, every.items, strict=True):
-            unnamed = [reason.contribution for reason in whole.reasons[REASONS_KEPT:]]
-            assert (cut.remainder, whole.remainder) == pytest.approx((sum(unnamed), 0), abs=1e-12)
+    for row, ranked in enumerate(rank(model, data.profiles.part(slice(0, 3)), 3)):
+        for listed in ranked.items:
+            scored = standing(model, data.profiles, row, listed.item, opened=True).scored
+            assert_opens(listed, scored)
+            runs = model.scorer.terms(data.profiles, row, model.artists.rows([scored.item]))
+            every = np.hstack([run.contributions[0] for run in runs])
+            found = sorted(term.contribution for term in terms_of(scored))
+            assert (
+                found == pytest.approx(sorted(every[every != 0])) or ranked.method == "popularity"
+            )
 
 
 @given(seed=st.integers(0, 1000))
@@ -161,7 +167,11 @@ def test_a_listener_who_was_not_trained_on_is_served_like_their_twin_who_was(set
     (stranger,) = rank(model, Profiles(keys("stranger", 1), *rows), 5)
     twin = list(rank(model, known, 5))[3]
     assert [each.item for each in stranger.items] == [each.item for each in twin.items]
-    assert [each.reasons for each in stranger.items] == [each.reasons for each in twin.items]
+    # Their groups may differ: to the stranger, the twin is another listener of the same artists.
+    for one, other in zip(stranger.items, twin.items, strict=True):
+        singles = [[each for each in own.reasons if not each.is_group] for own in (one, other)]
+        assert singles[0][:3] == singles[1][:3]
+        assert one.score == pytest.approx(other.score)
 
 
 @pytest.mark.parametrize("count", [1, 3, 15])

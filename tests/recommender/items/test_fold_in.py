@@ -175,7 +175,7 @@ def test_a_model_saved_without_the_later_fields_loads_but_not_one_that_lacks_oth
         load_without(outline["fields"], "friends")
 
 
-def test_a_long_history_is_explained_by_its_largest_terms():
+def test_a_long_history_is_explained_first_by_its_largest_terms():
     chance = np.random.default_rng(0)
     plays = chance.integers(1, 90, (6, 1600)) * (chance.random((6, 1600)) < 0.8)
     data = listening(plays, np.ones((6, 9)), chance.integers(0, 2, (1600, 9)))
@@ -184,5 +184,6 @@ def test_a_long_history_is_explained_by_its_largest_terms():
         for scored in ranking.items:
             groups = model.scorer.terms(data.profiles, row, model.artists.rows([scored.item]))
             terms = sorted(np.hstack([each.contributions[0] for each in groups]), key=abs)
-            assert [each.contribution for each in scored.reasons] == pytest.approx(terms[:-6:-1])
-            assert (sum(terms), sum(terms[:-5])) == pytest.approx((scored.score, scored.remainder))
+            singles = [each.contribution for each in scored.reasons if not each.is_group]
+            assert singles[:3] == pytest.approx(terms[:-4:-1])
+            assert sum(terms) == pytest.approx(scored.score)

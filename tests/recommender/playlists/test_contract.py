@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from recommender.explanation import REASONS_KEPT
+from recommender.grouping import ALWAYS_NAMED
 from recommender.playlists.composition import compose, continue_playlist
 from recommender.playlists.model import fit
 from recommender.playlists.prediction import predict
 from recommender.playlists.ranking import neighbours, recommend, standing
 from recommender.playlists.serving import serve
 from recommender.playlists.settings import PRESETS
+from tests.recommender.accounts import assert_opens
 from tests.recommender.playlists.worlds import catalogue_of, keys, random_world, tastes_of
 
 DEFAULT = PRESETS["default"]
@@ -30,11 +32,18 @@ def assert_explained(scored, catalogue, tastes):
     assert math.isfinite(scored.score)
     assert sum(contributions) + scored.remainder == approx(scored.score, rel=1e-12, abs=1e-10)
     assert len(contributions) <= REASONS_KEPT
-    assert len(contributions) == REASONS_KEPT or scored.remainder == 0
+    assert len(contributions) >= ALWAYS_NAMED or scored.remainder == 0
     assert (np.diff(np.abs(contributions)) <= 1e-12).all()
     for reason in scored.reasons:
         assert any(
-            reason.evidence in v for v in (catalogue.playlists, catalogue.artists, tastes.listeners)
+            reason.evidence in v
+            for v in (
+                catalogue.playlists,
+                catalogue.artists,
+                tastes.listeners,
+                catalogue.descriptions,
+                catalogue.tracks,
+            )
         )
         if reason.kind in ("rated-playlist", "owned-playlist", "similar-playlist"):
             assert sum(reason.through.values()) == approx(reason.contribution)
@@ -139,3 +148,29 @@ def test_a_model_of_nothing_serves_empty_lists():
         fit(catalogue, tastes_of(catalogue), DEFAULT), tastes_of(catalogue, ["ann"]), 0, 5
     )
     assert served.playlists.items == served.predictions == served.composition.ranking.items == ()
+
+
+def test_crowded_scores_are_grouped_and_open_into_their_terms():
+    kinds = set()
+    for seed in range(6):
+        catalogue, tastes = random_world(seed, 60, 6, gaps=False)
+        model = fit(catalogue, tastes, DEFAULT)
+        listed = recommend(model, tastes, 0, 5).items
+        names = [scored.item for scored in listed]
+        pairs = [(each, standing(model, tastes, 0, each.item, True).scored) for each in listed]
+        for ask in (
+            lambda opened: predict(model, tastes, 0, names, opened=opened),  # noqa: B023
+            lambda opened: compose(model, tastes, 0, 5, None, opened).ranking.items,  # noqa: B023
+        ):
+            pairs += zip(ask(False), ask(True), strict=True)
+        for closed, opened in pairs:
+            assert_opens(closed, opened)
+            for group in (reason for reason in opened.reasons if reason.is_group):
+                kinds.add(group.kind)
+                if group.kind == "described-playlists":
+                    rows = catalogue.playlists.rows(
+                        [opened.item, *(m.evidence for m in group.members)]
+                    )
+                    column = catalogue.descriptions.row(group.evidence)
+                    assert catalogue.widened.toarray()[rows, column].all()
+    assert kinds >= {"described-playlists", "shared-audiences"}

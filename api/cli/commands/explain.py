@@ -1,0 +1,30 @@
+"""`linernotes explain`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import say, say_json, tell
+from api.services.explain import explain
+from api.services.find import Finder
+from api.services.stores import open_store
+from api.views.names import notes_json
+from api.views.verdicts import verdict_json, verdict_lines
+
+
+def command(
+    user: Annotated[str, typer.Argument(metavar="USER")],
+    item: Annotated[
+        str, typer.Argument(metavar="ITEM", help="An artist, an album, a playlist or a track.")
+    ],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    with open_store(store, tell).read() as snapshot:
+        finder = Finder(snapshot, tell)
+        verdict = explain(snapshot, finder.listener(user), finder.recommendable(item))
+        if as_json:
+            say_json(verdict_json(snapshot, verdict) | notes_json(finder.notes))
+        else:
+            say(*verdict_lines(snapshot, verdict))

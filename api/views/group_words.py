@@ -1,0 +1,62 @@
+"""What the terms of a group have in common, in words."""
+
+from collections.abc import Mapping
+
+from kg.names import last_segment
+from kg.terms import grouped_by, shared_term
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, TAGS
+from recommender.explanation import Reason, ReasonKind
+
+_GROUPS = {
+    ReasonKind.TAGGED_ARTISTS: ("{} more of your artists are tagged {}", "artists"),
+    ReasonKind.DESCRIBED_ARTISTS: ("{} more of your artists {}", "artists"),
+    ReasonKind.CO_PLAYED_ARTISTS: (
+        "{} more of your artists share at least half of their other listeners with it",
+        "artists",
+    ),
+    ReasonKind.UNDESCRIBED_ARTISTS: (
+        "{} more of your artists have no tag or genre to be grouped by",
+        "artists",
+    ),
+    ReasonKind.USED_TAGS: ("you use {} more tags", "tags"),
+    ReasonKind.FRIENDS: ("{} more of your friends have it in their music", "friends"),
+    ReasonKind.DESCRIBED_PLAYLISTS: ("{} more that you rated or made {}", "playlists or albums"),
+    ReasonKind.COMPARED_PLAYLISTS: (
+        "it was compared with {} more that you rated or made",
+        "playlists or albums",
+    ),
+    ReasonKind.SHARED_AUDIENCES: (
+        "it shares raters with {} more that you rated or made",
+        "playlists or albums",
+    ),
+    ReasonKind.FEATURED_ARTISTS: ("{} more of your artists are on it", "artists"),
+    ReasonKind.SOURCE_PLAYLISTS: (
+        "it is on {} more playlists or albums that suit you",
+        "playlists or albums",
+    ),
+}
+"""Each kind's clause, and what its terms come from."""
+
+_DESCRIPTIONS = {
+    MO.genre: "have the genre {}",
+    MO.label: "go with the label {}",
+    MO.track: "have the track {}",
+    LN.associatedWith: "are associated with {}",
+    FOAF.maker: "have music by {}",
+    TAGS.associatedTag: "are tagged {}",
+    DCTERMS.issued: "have music from the {}",
+}
+
+
+def group_text(reason: Reason, labels: Mapping[str, str]) -> str:
+    value = shared_term(reason.evidence)
+    common = labels[value] if isinstance(value, IRI) else value
+    if property := grouped_by(reason):
+        known = _DESCRIPTIONS.get(property)
+        common = known.format(common) if known else f"have the {last_segment(property)} {common}"
+    return _GROUPS[reason.kind][0].format(f"{reason.count:,}", common)
+
+
+def members_text(reason: Reason) -> str:
+    """Such as "14 artists"."""
+    return f"{reason.count:,} {_GROUPS[reason.kind][1]}"

@@ -1,0 +1,189 @@
+"""Every term of a score can be had: on the command line, and at the why address."""
+
+import html
+import math
+import re
+from decimal import Decimal
+
+import pytest
+import rdflib
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from api.views.amounts import Amount, shares_of
+from kg.results.model import ListKind
+from kg.results.reading import read_list
+from ontology.namespaces import PREFIXES
+from tests.support import TURTLE, Cli, Served, assert_adds_up
+
+USER = "listener 1"
+COMMANDS = [["recommend"], ["recommend", "--kind=playlists"], ["compose"]]
+
+
+@pytest.fixture(scope="module")
+def served(trained_sample):
+    with Served(trained_sample) as server:
+        yield server
+
+
+def first(cli, command=("recommend",)):
+    return cli.json(*command, USER, "-n", 5)["items"][0]
+
+
+def total(terms):
+    return math.fsum(term["contribution"] for term in terms)
+
+
+@given(st.lists(st.floats(-3, 3) | st.floats(-0.002, 0.002), min_size=1, max_size=40))
+def test_shown_parts_make_the_shown_total_and_each_is_right_to_its_last_digit(parts):
+    whole = Amount.of(math.fsum(parts))
+    shown = [Decimal(each.signed) for each in shares_of(whole, parts)]
+    assert sum(shown) == Decimal(str(whole))
+    assert list(map(float, shown)) == approx(parts, abs=0.0010001)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_explain_opens_the_reasons_of_the_published_list(trained_sample, command):
+    listed = first(trained_sample, command)
+    opened = trained_sample.json("explain", USER, listed["iri"])
+    assert (opened["rank"], opened["listed"]) == (1, True)
+    assert_adds_up(opened)
+    assert total(opened["remainder_terms"]) == approx(listed["remainder"])
+    for short, long in zip(listed["reasons"], opened["reasons"], strict=True):
+        assert (short["text"], short["contribution"]) == (
+            long["text"],
+            approx(long["contribution"]),
+        )
+        assert total(long["terms"] or [long]) == approx(short["contribution"])
+        assert (len(long["terms"]) or 1) == short["count"]
+
+
+def test_the_printed_numbers_add_up_at_every_level(trained_sample):
+    text = trained_sample("explain", USER, first(trained_sample)["iri"])
+    rows = [(len(pad) > 12, Decimal(n)) for pad, n in re.findall(r"(?m)^( +)([+-][\d.]+)  ", text)]
+    sums = []
+    for is_term, amount in rows:
+        sums[-1].append(amount) if is_term else sums.append([amount])
+    assert sum(own for own, *_ in sums) == Decimal(re.search(r"score of (\d\.\d+)", text)[1])
+    opened = [(own, sum(terms)) for own, *terms in sums if terms]
+    assert opened
+    assert all(own == added for own, added in opened)
+    for block in trained_sample("recommend", USER).split("(score ")[1:]:
+        assert sum(map(Decimal, re.findall(r"(?m)^ +([+-][\d.]+)  ", block))) == Decimal(block[:5])
+
+
+@pytest.mark.parametrize("command", COMMANDS[:2])
+def test_what_if_is_what_comes_of_not_using_the_artists(sample, command):
+    def of_artists(reason):
+        return all(each["kind"] == "played-artist" for each in reason["terms"] or [reason])
+
+    item, reason = next(
+        (item["iri"], reason)
+        for item in sample.json(*command, USER, "-n", 5)["items"]
+        for reason in sample.json("explain", USER, item["iri"])["reasons"][::-1]
+        if of_artists(reason)
+    )
+    for term in reason["terms"] or [reason]:
+        sample.tell("ignore", USER, term["label"])
+    after = sample.json("explain", USER, item)
+    assert reason["without"] == approx({key: after[key] for key in ("method", "score", "rank")})
+
+
+def test_the_why_address_gives_the_same_terms_as_json_and_as_rdf(served):
+    item = first(served.cli)["iri"]
+    answer = served.get("why", "application/json", listener=USER, item=item).json()
+    assert answer == served.cli.json("explain", USER, item)
+    turtle = served.get("why", "text/turtle", listener=USER, item=item).text
+    graph = rdflib.Graph().parse(data=turtle, format="turtle")
+    query = """SELECT ?evidence ?part { ?s a ln:Standing ; ln:rank 1 ;
+        ln:because|ln:because/ln:term|ln:remainderTerm ?term .
+        ?term ln:evidence ?evidence ; ln:contribution ?part FILTER NOT EXISTS { ?term ln:term [] } }"""
+    found = {str(thing): float(part) for thing, part in graph.query(query, initNs=dict(PREFIXES))}
+    terms = [term for each in answer["reasons"] for term in each["terms"] or [each]]
+    terms += answer["remainder_terms"]
+    assert found == approx({term["iri"]: term["contribution"] for term in terms})
+    refused = served.get("why", "application/json", listener=USER, item="zzzzqqq")
+    assert refused.json()["error"]["status"] == refused.status_code == 404
+
+
+@pytest.mark.parametrize("kind", ["artists", "playlists"])
+def test_a_visitor_asks_why_not_from_the_artists_they_like(served, kind):
+    liked = ["Björk", "Portishead"]
+    last = served.cli.json("recommend", "--like", *liked, "--kind", kind, "-n", 20)["items"][-1]
+    answer = served.get("why", "application/json", artist=liked, item=last["iri"]).json()
+    assert (answer["rank"], answer["score"]) == (last["rank"], approx(last["score"]))
+    assert (answer["user"], answer["listed"]) == (None, False)
+    page = served.get("why", "text/html", artist=liked, item=last["iri"])
+    assert "short of" in page.text
+    assert "you like Björk" in served.get("why", artist=liked, item="Björk").text
+
+
+def test_why_not_names_what_counts_against_even_where_no_reason_does(trained_sample):
+    for item in trained_sample.json("recommend", USER, "-n", 1000)["items"][5::8]:
+        shown = trained_sample.json("explain", USER, item["iri"])
+        terms = [term for each in shown["reasons"] for term in each["terms"] or [each]]
+        against = total(
+            each for each in terms + shown["remainder_terms"] if each["contribution"] < 0
+        )
+        head = trained_sample("explain", USER, item["iri"]).partition("\n\n")[0]
+        assert bool(re.search(r": -\d\.\d{3}", head)) == (against < -0.0005)
+        assert ("Nothing counts against" in head) == (against >= -0.0005)
+
+
+@pytest.fixture(scope="module")
+def moody(tmp_path_factory):
+    """Ann plays 80 artists, who are described by nothing but a mood in words."""
+    lines = [":mood a ln:DescriptiveProperty", ':ann a foaf:Person ; rdfs:label "ann"']
+    lines += [
+        f':a{n} a mo:MusicArtist ; rdfs:label "A{n}" ; :mood "m{n // 90}"' for n in range(120)
+    ]
+    lines += [f"[] ln:listener :ann ; co:object :a{n} ; co:count {n + 1}" for n in range(80)]
+    folder = tmp_path_factory.mktemp("moody")
+    (folder / "facts.ttl").write_text(TURTLE + "".join(f"{line} .\n" for line in lines))
+    cli = Cli(folder / "store")
+    cli("import", folder / "facts.ttl")
+    cli("train")
+    return cli
+
+
+def test_a_group_by_a_description_in_words_is_published_and_read_back(moody):
+    published, computed = (moody.json("recommend", "ann", "-n", n)["items"][0] for n in (15, 16))
+    assert published == computed
+    group = published["reasons"][0]
+    assert (group["text"], group["label"]) == ("77 more of your artists have the mood m0", "m0")
+    assert group["iri"] == group["grouped_by"] == "http://example.org/mood"
+    assert moody.run("check", "--no-reasoner")[0] == 0
+    with moody.read() as snapshot:
+        stored = read_list(snapshot, ListKind.ARTISTS, "http://example.org/ann")
+    assert stored.ranking.items[0].reasons[0].members == ()
+
+
+def test_a_long_group_says_what_it_leaves_out_and_leads_to_all(moody):
+    with Served(moody) as server:
+        some, every = (
+            server.get("why", listener="ann", item="A85", terms=terms).text for terms in ("", "all")
+        )
+    assert "17 still smaller terms" in some
+    assert [text.count("You listen to A") for text in (some, every)] == [63, 80]
+
+
+def test_slots_reasons_and_ratings_have_titles_and_slots_come_in_order(moody, served):
+    def title(server, iri):
+        return re.search(r"<h1>(.*)</h1>", server.get(iri, "text/html", page=1).text)[1]
+
+    (artists,) = moody.column("SELECT ?list { ?list a ln:ArtistRecommendations }")
+    names = moody.names("recommend", "ann")
+    with Served(moody) as server:
+        listed = re.findall(r">No\. (\d+): (\w+)<", server.get(artists, "text/html").text)
+        assert title(server, f"{artists}/2") == f"No. 2: {names[1]}"
+        assert title(server, f"{artists}/1/1").startswith(f"A reason for {names[0]}: 77 more of")
+    assert len(names) >= 10
+    assert listed == [(str(rank), name) for rank, name in enumerate(names, start=1)]
+    for kind, pattern in (
+        ("Rating", "?of rev:hasReview ?r . ?r rev:reviewer ?by"),
+        ("Predicted rating", "?r ln:predictedOf ?of ; ln:predictedFor ?by"),
+    ):
+        query = f"SELECT ?r ?item ?who {{ {pattern} . ?of rdfs:label ?item . ?by rdfs:label ?who }}"
+        rating, item, who = min(served.cli.select(query))
+        assert html.unescape(title(served, rating)) == f"{kind} of {item} by {who}"
