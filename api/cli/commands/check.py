@@ -9,6 +9,7 @@ from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json
 from api.services.check import check
 from api.services.stores import open_store
+from api.views.plurals import counted
 
 
 def command(
@@ -22,7 +23,8 @@ def command(
         say_json(report)
     else:
         for finding in report["findings"]:
-            head = "{severity} ({by}), {count:,} times: a thing {problem}".format_map(finding)
+            times = counted(finding["count"], "times")
+            head = "{severity} ({by}), {times}: a thing {problem}".format(times=times, **finding)
             say(head, *(f"    {iri}" for iri in finding["examples"]))
         verdict = "The store passes." if report["ok"] else "The store has errors."
         say(f"{verdict} HermiT: {report['reasoner']}.")

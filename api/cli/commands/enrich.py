@@ -11,6 +11,7 @@ from api.cli.terminal import say, say_json
 from api.services.enrich import enrich
 from api.services.index_names import index_names
 from api.services.stores import open_store
+from api.views.plurals import noun_for
 
 
 def command(
@@ -45,4 +46,5 @@ def command(
     if as_json:
         say_json(counts)
     else:
-        say(*(f"{count:>9,} {what}" for what, count in counts.items()), "Next: linernotes train")
+        lines = (f"{count:>9,} {noun_for(count, what)}" for what, count in counts.items())
+        say(*lines, "Next: linernotes train")

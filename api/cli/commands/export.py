@@ -10,6 +10,7 @@ from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
 from api.services.export import export
 from api.services.stores import open_store
+from api.views.plurals import counted
 
 
 def command(
@@ -28,4 +29,4 @@ def command(
     if as_json:
         say_json({"file": str(file), "statements": exported.statements})
     else:
-        say(f"Wrote {exported.statements:,} statements to {file}")
+        say(f"Wrote {counted(exported.statements, 'statements')} to {file}")

@@ -1,6 +1,6 @@
 """`linernotes forget`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,12 @@ from api.services.forget import forget, preview
 from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.errors import UserError
+from api.views.plurals import counted
+
+
+def _in_words(removed: dict[str, Any]) -> str:
+    amounts = " and ".join(counted(removed[what], what) for what in ("triples", "tokens"))
+    return f'"{removed["label"]}" ({removed["listener"]}): {amounts}'
 
 
 def command(
@@ -20,10 +26,9 @@ def command(
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
-    what = '"{label}" ({listener}): {triples:,} triples and {tokens} tokens'
     if is_interactive() and not (yes or dry_run):
         planned = preview(open_store(store, tell), user)
-        if not agreed(f"Forget {what.format_map(planned)}? This cannot be undone."):
+        if not agreed(f"Forget {_in_words(planned)}? This cannot be undone."):
             raise UserError("Nothing was forgotten.")
         user = str(planned["listener"])
     with showing_progress() as progress:
@@ -36,6 +41,6 @@ def command(
     if as_json:
         say_json(removed | {"dry_run": dry_run})
     elif dry_run:
-        say(f"A dry run: nothing changed. It would forget {what.format_map(removed)}.")
+        say(f"A dry run: nothing changed. It would forget {_in_words(removed)}.")
     else:
-        say(f"Forgot {what.format_map(removed)}.")
+        say(f"Forgot {_in_words(removed)}.")

@@ -4,6 +4,7 @@ from api.cli import options
 from api.cli.terminal import say, say_json, tell
 from api.services.status import status
 from api.services.stores import open_store
+from api.views.plurals import counted
 
 
 def command(store: options.Store = None, as_json: options.Json = False) -> None:
@@ -18,8 +19,8 @@ def command(store: options.Store = None, as_json: options.Json = False) -> None:
     say(
         f"Store     {state['store']} (format {state['format']}, revision {state['revision']})",
         f"Base      {state['base']}",
-        f"Triples   {triples['facts']:,} facts and {triples['results']:,} results",
-        "Contents  " + ", ".join(f"{count:,} {what}" for what, count in state["contents"].items()),
+        "Triples   " + " and ".join(counted(count, role) for role, count in triples.items()),
+        "Contents  " + ", ".join(counted(count, what) for what, count in state["contents"].items()),
         *(f"Source    {source['name']}: {source['terms']}" for source in state["sources"]),
     )
     if run is None:

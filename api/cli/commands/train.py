@@ -12,6 +12,7 @@ from api.services.index_names import index_names
 from api.services.settings import PLAYLISTS, choose_settings, read_tuned
 from api.services.stores import open_store
 from api.services.train import train
+from api.views.plurals import counted
 
 
 def command(
@@ -38,5 +39,5 @@ def command(
     if as_json:
         say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
     else:
-        sizes = ", ".join(f"{count:,} {what}" for what, count in trained.sizes.items() if count)
+        sizes = ", ".join(counted(count, what) for what, count in trained.sizes.items() if count)
         say(f"Trained on {sizes}. Next: linernotes recommend USER, or linernotes serve.")

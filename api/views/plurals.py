@@ -1,0 +1,21 @@
+"""A number with its noun: "1 listener", "2 listeners"."""
+
+import re
+
+_IRREGULAR = {
+    "people": "person",
+    "playlists and albums": "playlist or album",
+    "triples added": "triple added",
+    "mapping rows that fit no one artist": "mapping row that fits no one artist",
+}
+
+
+def noun_for(count: float, plural: str) -> str:
+    """The last word takes the number. Words that are no plural, as "ambiguous", stay."""
+    if count != 1:
+        return plural
+    return _IRREGULAR.get(plural) or re.sub(r"(?<![su])s$", "", re.sub(r"ies$", "y", plural))
+
+
+def counted(count: float, plural: str) -> str:
+    return f"{count:,} {noun_for(count, plural)}"
