@@ -1,9 +1,9 @@
 """What the pages show of a listener, an artist, a playlist, a track, a genre or a tag.
 
-Each function returns IRIs and numbers under the names that its page uses.
+Each function returns IRIs and numbers under the names that its page uses. A list that may be long
+is a `Portion`.
 """
 
-import heapq
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,17 +13,27 @@ import numpy as np
 
 from api.services.ask_models import for_fan_of
 from api.services.fold_in import described_artists
+from api.services.genre_members import artists_of_genre
 from api.services.models import has_model_for
+from api.services.popular import popular_artists
+from api.services.portions import Portion, by_name, in_order, most_first
 from api.services.recommend import list_for
 from api.services.runs import last_run, published_length
 from api.views.list_summaries import Summary, published_summary, summarise
-from api.views.scales import rating_text
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.results.model import ListKind
 from kg.results.reading import read_list
 from kg.store.database import value_of
-from kg.store.lookups import grouped, links_of, remembered, subjects_of, values_of
+from kg.store.lookups import (
+    grouped,
+    instances_of,
+    links_of,
+    remembered,
+    rows_for,
+    subjects_of,
+    values_of,
+)
 from kg.store.snapshot import Snapshot
 from kg.terms import RATING_PROPERTIES
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, SKOS
@@ -34,6 +44,8 @@ from recommender.ratings import DEFAULT_WEIGHTS
 from recommender.sparse import sums
 
 SHOWN = 12
+HOMES_COMPARED = 500
+"""The most playlists and albums that are read for a track's neighbours."""
 
 
 @remembered
@@ -47,10 +59,8 @@ def _linked(snapshot: Snapshot, thing: IRI, property: IRI) -> list[IRI]:
     return sorted(value for value in values if isinstance(value, IRI))
 
 
-def _most(counts: Mapping[str, int], limit: int = SHOWN) -> list[tuple[str, int]]:
-    least = min(heapq.nlargest(limit, counts.values()), default=0)
-    most = (pair for pair in counts.items() if pair[1] >= least)
-    return sorted(most, key=lambda pair: (-pair[1], pair[0]))[:limit]
+def _sharing_most(shared: Mapping[str, list[IRI]]) -> Portion:
+    return in_order(sorted(shared.items(), key=lambda pair: (-len(pair[1]), pair[0])), SHOWN)
 
 
 def _artist_model(snapshot: Snapshot) -> ArtistModel | None:
@@ -85,6 +95,8 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     plays: dict[str, int] = {}
     for _, artist, count in activity.plays:
         plays[artist] = plays.get(artist, 0) + int(count)
+    ignored = set(map(activity.aliases.of, _linked(snapshot, iri, LN.ignores)))
+    heeded = {each: plays[each] for each in plays.keys() - ignored} if ignored else plays
     with_playlists = ListKind.PLAYLISTS in lists
     # Two queries fewer in a store that has no ratings or playlists.
     has_works = _has_works(snapshot)
@@ -92,15 +104,13 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     rated = sorted(ratings, key=lambda each: (-each.verdict, each.item))
     return {
         "lists": lists,
-        "plays": _most(plays, 10),
+        "plays": most_first(plays, 10),
         "total_plays": sum(plays.values()),
-        "total_artists": len(plays),
-        "taste": _taste(snapshot, plays),
-        "rated": [(each.item, each.verdict) for each in rated[:SHOWN]],
-        "rated_as": {each.item: rating_text(each) for each in rated[:SHOWN]},
-        "total_rated": len(rated),
-        "owned": sorted(playlist for _, playlist in owned),
-        "friends": _linked(snapshot, iri, FOAF.knows)[:SHOWN],
+        "taste": _taste(snapshot, heeded),
+        "rated": in_order([(each.item, each) for each in rated], SHOWN),
+        "owned": by_name(snapshot, [playlist for _, playlist in owned], SHOWN),
+        "friends": by_name(snapshot, _linked(snapshot, iri, FOAF.knows), SHOWN),
+        "ignored": sorted(ignored),
         "dismissed": _linked(snapshot, iri, LN.dismissed),
         "weights": with_playlists
         and {
@@ -118,11 +128,11 @@ def artist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     return {
         "listeners": len({listener for listener, _, _ in audience}),
         "plays": sum(count for _, _, count in audience if type(count) is int),
-        "tags": _most(Counter(dict(snapshot.select(bind("pages/tags-of", thing=[iri]))))),
+        "tags": most_first(dict(snapshot.select(bind("pages/tags-of", thing=[iri]))), SHOWN),
         "genres": _linked(snapshot, iri, MO.genre),
         "elsewhere": _linked(snapshot, iri, FOAF.page) + _linked(snapshot, iri, OWL.sameAs),
-        "albums": sorted(works[MO.Record])[: 2 * SHOWN],
-        "tracks": sorted(works[MO.Track])[: 2 * SHOWN],
+        "albums": by_name(snapshot, works[MO.Record], 2 * SHOWN),
+        "tracks": by_name(snapshot, works[MO.Track], 2 * SHOWN),
         "neighbours": neighbours
         if neighbours and neighbours.ranking.method != "popularity"
         else None,
@@ -142,7 +152,7 @@ def playlist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
             (str(year)[:4] for _, year in values_of(snapshot, DCTERMS.issued, [iri])), default=""
         ),
         "tracks": tracks,
-        "genres": [genre for genre, _ in _most(genres, 8)],
+        "genres": most_first(genres, 8),
         "ratings": {
             name: sum(ratings[term]) / len(ratings[term])
             for name, term in RATING_PROPERTIES.items()
@@ -155,14 +165,15 @@ def playlist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
 def track(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     """Its neighbours are the tracks that share the most playlists and albums with it."""
     homes = sorted({home for (home,) in snapshot.select(bind("pages/homes-of", track=[iri]))})
-    rows = snapshot.select(bind("pages/tracks-of", playlist=homes[:100])) if homes else ()
+    compared = homes[:HOMES_COMPARED]
+    rows = rows_for(snapshot, "pages/tracks-of", playlist=compared)
     company = grouped(sorted({(other, home) for home, other, _ in rows if other != iri}))
-    closest = _most(Counter({other: len(shared) for other, shared in company.items()}))
     return {
         "makers": _linked(snapshot, iri, FOAF.maker),
         "genres": _linked(snapshot, iri, MO.genre),
-        "homes": homes[: 2 * SHOWN],
-        "neighbours": [(other, company[other][:3]) for other, _ in closest],
+        "homes": by_name(snapshot, homes, 2 * SHOWN),
+        "compared": len(compared),
+        "company": _sharing_most(company),
     }
 
 
@@ -171,8 +182,8 @@ def tag(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     model = _artist_model(snapshot)
     return {
         "genres": _linked(snapshot, iri, LN.namesGenre),
-        "tagged": _most(
-            Counter(dict(snapshot.select(bind("pages/tagged-with", tag=[iri])))), 2 * SHOWN
+        "tagged": most_first(
+            dict(snapshot.select(bind("pages/tagged-with", tag=[iri]))), 2 * SHOWN
         ),
         "neighbours": related_tags(model, iri, SHOWN) if model else [],
     }
@@ -187,16 +198,19 @@ def genre(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
         for other in subjects_of(snapshot, SKOS.broader, parent)
     )
     siblings.pop(iri, None)
-    members = Counter(dict(snapshot.select(bind("pages/artists-of-genre", genre=[iri]))))
-    if tags:
-        members.update(dict(snapshot.select(bind("pages/tagged-with", tag=tags))))
     return {
         "spellings": sorted(str(name) for _, name in values_of(snapshot, SKOS.altLabel, [iri])),
         "broader": broader,
         "narrower": subjects_of(snapshot, SKOS.broader, iri),
         "tags": tags,
-        "artists": _most(members, 2 * SHOWN),
-        "neighbours": sorted(siblings.items(), key=lambda pair: (-len(pair[1]), pair[0]))[
-            : 2 * SHOWN
-        ],
+        "artists": most_first(artists_of_genre(snapshot, iri), 2 * SHOWN),
+        "siblings": _sharing_most(siblings),
     }
+
+
+def everything(snapshot: Snapshot, name: str) -> Portion | None:
+    """The whole of a list that the home page shows a few of."""
+    if name == "popular":
+        return in_order([(artist, None) for artist in popular_artists(snapshot)], SHOWN)
+    classes = {"listeners": [FOAF.Person], "playlists": [PBO.Playlist, MO.Record]}.get(name)
+    return by_name(snapshot, instances_of(snapshot, *classes), SHOWN) if classes else None

@@ -22,6 +22,7 @@ from api.views.pages import FOR_TEMPLATES, LOOKUPS
 from api.views.rdf import RDF_FORMATS
 from api.web import (
     access,
+    browsing,
     credentials,
     dataset,
     forms,
@@ -71,6 +72,7 @@ def create_app(site: Site) -> Flask:
         form_key=credentials.form_key,
         RDF_FORMATS=RDF_FORMATS,
     )
+    browsing.install(app)
     inner = app.wsgi_app
 
     def under_prefix(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
