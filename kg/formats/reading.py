@@ -14,15 +14,18 @@ from kg.formats.context import Context, part, text
 from kg.formats.dialects import dialect_of
 from kg.formats.documents import Document, Unpacker
 from kg.formats.hetrec import Hetrec
-from kg.formats.records import Listen, Record, Ref
+from kg.formats.records import Listen, Record, Ref, Statement
 from kg.formats.report import ImportOptions, Report
 from kg.formats.rows import Rows
 from kg.formats.tables import Table, header_key
+from kg.identity import HERE, listener_iri
+from ontology.namespaces import LN, REV, TAGS
 
 Reading = tuple[str, Iterable[Record]]
 """A format's name, and the file's records."""
 MAX_FILES_NAMED = 20
 """In the log, for each member of an import."""
+_WHOSE = LN.listener, REV.reviewer, TAGS.taggedBy
 _UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
 _NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
 
@@ -60,7 +63,9 @@ def read_files(
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
             report.recognised[document.name] = rdf.describe(syntax)
-            keep(options.user, document, rdf.read_rdf(document, syntax, base, report))
+            statements = rdf.read_rdf(document, syntax, base, report)
+            _check_whose(document, statements, options, report)
+            keep(options.user, document, statements)
         elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
             try:
                 name, found = reader.read(Context(document, number, options, report))
@@ -91,6 +96,20 @@ def read_files(
         for member, said in records.items()
         if said
     ]
+
+
+def _check_whose(
+    document: Document, statements: list[Statement], options: ImportOptions, report: Report
+) -> None:
+    """RDF names its own listeners, and is never given to another."""
+    if not options.user:
+        return
+    named = {each.value[1:-1] for each in statements if each.property in _WHOSE}
+    if others := sorted(named - {listener_iri(HERE, options.user)}):
+        whose = f"{document.name} holds the data of another listener ({others[0].lstrip(HERE)})"
+        if options.upload:
+            raise UserError(f"{whose}. An upload must be your own.")
+        report.note(f"{whose}, and RDF is never given to the --user. Leave that option out.")
 
 
 def _account_of(format: str, records: list[Record]) -> Ref | None:

@@ -1,7 +1,7 @@
 """Triples don't say who brought a piece of music. This works it out from what leads to it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -75,6 +75,15 @@ def only_theirs(nodes: Iterable[tuple[str, Node]], own: set[str]) -> Brought:
             if music[key].texts(LN.catalogued) or music[key].texts(SKOS.prefLabel)
         ),
     )
-    staying = _reached(wanted, up)
+    # A track keeps the albums that it is on, unless one of them has another cause to stay.
+    homes = Counter(track for node in music.values() for track in node.links(MO.track))
+    housed = set[str]()
+    for key, node in music.items():
+        tracks = node.links(MO.track)
+        if key in wanted or any(track in wanted and homes[track] == 1 for track in tracks):
+            housed.update(tracks)
+            wanted.add(key)
+    keeps = up | {track: _linked(music[track]) for track in housed & music.keys()}
+    staying = _reached(wanted, keeps)
     leaving = _reached(_reached(reached - staying, down), up) - staying
     return Brought(own | (leaving & music.keys()), private)

@@ -1,16 +1,19 @@
 """The log as it would be had one listener never been in it."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from kg.formats import records
 from kg.formats.records import Playlist, Statement
 from kg.identity import HERE, listener_iri
 from kg.log import remarks
-from kg.log.entry import Entry, Said
+from kg.log.entry import Entry, Part, Said
 from kg.resolution.brought import Brought, only_theirs, source_of
+from kg.resolution.indexing import owners_of
 from kg.resolution.ledger import Ledger
+from kg.resolution.nodes import Node
 from kg.resolution.things import shared_playlist
+from kg.resolution.triples import placed
 from ontology.namespaces import DCTERMS, PBO, RDF, REV, TAGS
 
 
@@ -18,7 +21,7 @@ class Forgetting:
     """Made from the ledger as it stands, and then given each entry in turn."""
 
     def __init__(self, ledger: Ledger, listener: str) -> None:
-        self._ledger = ledger
+        self._ledger, self._listener = ledger, listener
         self._is_them = cache(lambda ref: listener_iri(HERE, ref) == listener)
         theirs = {
             key
@@ -39,7 +42,8 @@ class Forgetting:
         for part in entry.parts:
             if part.member and self._is_them(part.member):
                 continue
-            kept = [said for said in part.records if not self._is_theirs(said, remaining)]
+            brought = self._brought_in(part)
+            kept = [said for said in part.records if not self._is_theirs(said, brought, remaining)]
             if len(kept) == len(part.records):
                 parts.append(part)
             elif kept:
@@ -58,7 +62,7 @@ class Forgetting:
             return self._is_them(thing.owner)
         return shared_playlist(thing.ref, "") in self._gone
 
-    def _is_theirs(self, said: Said, remaining: Ledger) -> bool:
+    def _is_theirs(self, said: Said, brought: Brought, remaining: Ledger) -> bool:
         match said:
             case records.Plays() | records.Listen() | remarks.Weights():
                 return self._is_them(said.listener)
@@ -75,22 +79,27 @@ class Forgetting:
             case remarks.Enrichment(artist):
                 return artist not in remaining
             case Statement():
-                return self._names_them(said)
+                return _names_them(said, brought)
             case remarks.Retraction(statement):
-                return self._names_them(statement)
+                return _names_them(statement, brought)
         return False
 
-    def _names_them(self, statement: Statement) -> bool:
-        brought = self._brought
-        if statement.property == DCTERMS.identifier:
-            return (
-                statement.subject in brought.gone
-                or source_of(statement.value[1:]) in brought.sources
-            )
-        return not brought.gone.isdisjoint(
-            (statement.subject, statement.value[1:-1], statement.graph)
-        )
+    def _brought_in(self, part: Part) -> Brought:
+        """By the part's own triples: what other entries need, they say themselves."""
+        facts: dict[str, list[str]] = {}
+        for key, line in map(placed, part.of(Statement)):
+            facts.setdefault(key, []).append(line)
+        nodes = {key: Node(facts=tuple(lines)) for key, lines in facts.items()}
+        owners = owners_of(self._ledger, nodes)
+        theirs = {key for key in nodes if owners[key] == self._listener}
+        own = self._gone if theirs <= self._gone else self._gone | theirs
+        if not any(key in own for key in nodes):
+            return Brought(own, set())
+        return only_theirs(nodes.items(), own)
 
-    @cached_property
-    def _brought(self) -> Brought:
-        return only_theirs(self._ledger.nodes(), self._gone)
+
+def _names_them(statement: Statement, brought: Brought) -> bool:
+    subject, property, value, graph = statement
+    if property == DCTERMS.identifier and source_of(value[1:]) in brought.sources:
+        return True
+    return not brought.gone.isdisjoint((subject, value[1:-1], graph))

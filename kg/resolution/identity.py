@@ -141,9 +141,8 @@ class Register:
         """An MBID that a node was minted with is its own, and binds everyone."""
         node, key = self._context.mention(iri), self._mbid_key(mbid)
         guid = [fact(MO.musicbrainz_guid, mbid)]
-        if not self._context.may_describe(node) and (
-            self._kind != "artist" or node.texts(MO.musicbrainz_guid)
-        ):
+        is_doubtful = node.texts(MO.musicbrainz_guid) or key in self._ledger
+        if not self._context.may_describe(node) and (self._kind != "artist" or is_doubtful):
             guid = []
         self._ledger.put(iri, node.plus(guid, [f"{_MBID} {mbid} {'' if own else speaker}"]))
         self._ledger.put(key, self._ledger[key].plus(notes=[f"{_CLAIM} {iri} {speaker}"]))

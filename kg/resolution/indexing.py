@@ -8,6 +8,7 @@ from kg.log.entry import Kind
 from kg.resolution.brought import only_theirs
 from kg.resolution.context import HELD, SAME, Context
 from kg.resolution.identity import Register, by_mbid
+from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import EMPTY, Node
 from kg.resolution.scheme import spellings_of
 from kg.resolution.things import GENRE
@@ -33,9 +34,9 @@ def _stated_owner(key: str, node: Node) -> str:
     return key if is_person and _KINDS.keys().isdisjoint(classes) else ""
 
 
-def owners_of(context: Context, said: dict[str, Node]) -> dict[str, str]:
+def owners_of(ledger: Ledger, said: dict[str, Node]) -> dict[str, str]:
     """The listener whose fact each node is. A listen is its counter's, and a slot its list's."""
-    ledger, owners = context.ledger, {}
+    owners = {}
     for key, new in said.items():
         old = ledger.get(key)
         owners[key] = (

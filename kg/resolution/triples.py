@@ -65,7 +65,7 @@ def _grouped(context: Context, statements: Iterable[Statement]) -> dict[str, Nod
 
 def add_statements(context: Context, known: KnownPlays, statements: Sequence[Statement]) -> None:
     ledger, said = context.ledger, _grouped(context, statements)
-    owners = owners_of(context, said)
+    owners = owners_of(ledger, said)
     if context.member:
         said = _theirs_to_say(context, said, owners)
     fresh = _new_listens(context, known, said)

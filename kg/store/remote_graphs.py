@@ -17,6 +17,9 @@ from ontology.syntax import Term
 from queries.binder import substitute
 
 PAGE_ROWS = 200_000
+_TURTLE = b"@prefix : <urn:linernotes:> .\n"
+"""Virtuoso ignores Content-Type, and by itself takes a very long first line for no Turtle."""
+
 UPLOAD_BYTES = 4_000_000
 _NOT_THERE = 404, 405
 _NAME_THEM = (
@@ -127,7 +130,7 @@ class RemoteGraphs:
             if not body:
                 return
             self._notify(f"Uploading: {sent:,} triples")
-            self._to_graph(graph, "POST", bytes(body))
+            self._to_graph(graph, "POST", _TURTLE + body)
 
     def count(self, graph: str) -> int:
         return int(self.select("count", graph=IRI(graph))[0]["triples"])

@@ -221,3 +221,16 @@ def test_what_is_sent_while_a_listener_is_being_forgotten_goes_too(sample):
 
     forget(open_store(str(sample.store)), "Xqzzle", meanwhile)
     assert [word for word in (b"xqzzle", b"kkvk") if word in sample.every_byte()] == []
+
+
+def test_forgetting_takes_their_own_export_along_however_it_was_imported(cli, write, tmp_path):
+    cli("import", write("albums.csv", "artist,album,track\nLow,Trust,Canada\n"))
+    before = cli.graph()
+    history = "artist,album,track,time\nLow,Qwxzyv,Canada,2020-01-01 10:00\n"
+    cli("import", write("history.csv", history), "--user", "Xqzzle")
+    cli("export", tmp_path / "mine.ttl", "--user", "Xqzzle")
+    cli("import", tmp_path / "mine.ttl")
+    notes = cli.json("import", tmp_path / "mine.ttl", "--user", "bob", "--dry-run")["notes"]
+    assert "another listener (listener/xqzzle-" in notes[0]
+    cli("forget", "Xqzzle")
+    assert cli.graph() == before

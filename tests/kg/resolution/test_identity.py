@@ -49,6 +49,12 @@ def test_two_bands_under_one_mbid_stay_two(trained, write, owner):
     assert trained.plays("bob") == {"Odd": 5, "Monk": 5}
 
 
+def test_an_mbid_that_one_artist_has_is_not_written_on_another_whom_others_play(trained):
+    trained.scrobble("ann", ("Saxon", "One", 0, ONE))
+    trained.scrobble("bob", ("Venom", "One", 0, ONE))
+    assert trained.column("SELECT ?a { [] mo:musicbrainz_guid [] ; rdfs:label ?a }") == ["Saxon"]
+
+
 @pytest.mark.parametrize("order", list(itertools.permutations([("Low", ONE), ("Low", TWO)])))
 def test_namesakes_part_and_the_first_keeps_the_bare_name(cli, write, order):
     for listener, row in zip(("ann", "bob", "cy"), [*order, ("LOW", "")], strict=True):

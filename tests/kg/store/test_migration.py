@@ -17,6 +17,7 @@ MBID = "11111111-1111-1111-1111-111111111111"
 HISTORY = f"""artist,artist_mbid,album,track,time
 Saxon,{MBID},Wheels,Motorcycle,2022-01-01 10:00:01
 The Saxon,{MBID},Wheels,Motorcycle,2022-01-02 10:00:01
+Monk,,Tapes Live,Bolivar,2022-01-03 10:00:01
 Qwxzyv,,Tapes,Private Demo,2023-02-01 10:00:01
 """
 FEEDBACK = """
@@ -39,7 +40,7 @@ def write_old_store(release, folder):
     files = {
         "data/odd.trig": TURTLE
         + ':g { :a rdfs:label "Ünï \\"q\\"\\n", "x"@is ; :n 0.35, [ :b 1 ] }',
-        "data/albums.csv": "artist,album,track\nMonk,Dream,Bolivar\n",
+        "data/albums.csv": "artist,album,track\nMonk,Dream,Bolivar\nMonk,Dream,Bye-Ya\n",
         "zzyzx/history.csv": HISTORY,
         "zzyzx/plays.csv": f"artist_id,artist,artist_mbid,plays\n7,Qwxzyv,,2\n8,Saxon,{MBID},4\n",
         "zzyzx/Mix.csv": "artist,track\nVenom,Black\nQwxzyv,Private Demo\n",
@@ -126,7 +127,7 @@ def test_forgetting_a_member_of_the_old_store_leaves_nothing_that_they_brought(o
     stored = opened.every_byte()
     assert [word for word in (b"xqzzle", b"qwxzyv", b"zzyzx", b"tapes") if word in stored] == []
     assert opened.json("status")["contents"]["play counts"] == 81
-    assert opened.column("SELECT ?t { [] mo:track/rdfs:label ?t }") == ["Bolivar"]
+    assert opened.column("SELECT ?t { [] mo:track/rdfs:label ?t }") == ["Bolivar", "Bye-Ya"]
 
 
 def test_a_kill_during_the_migration_loses_nothing(old):

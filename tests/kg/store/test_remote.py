@@ -1,6 +1,7 @@
 """One contract for the embedded store, a real Oxigraph server and a real Virtuoso."""
 
 import json
+import secrets
 import socket
 
 import pytest
@@ -91,6 +92,12 @@ def test_every_kind_of_term_and_named_graphs_come_back_as_they_went(store, cli, 
     assert store.column(
         "SELECT (COUNT(*) AS ?n) { GRAPH <http://example.org/g> { ?s ?p ?o } }"
     ) == [9]
+
+
+def test_an_entry_of_many_parts_comes_back_whole(store, write):
+    text = secrets.token_hex(300_000)
+    store("import", write("long.nt", f'<urn:a> <urn:b> "{text}" .'))
+    assert as_another_machine(store).column("SELECT ?text { <urn:a> ?p ?text }") == [text]
 
 
 def test_small_changes_replace_values_and_refresh_lists(store, small_hetrec, write):
