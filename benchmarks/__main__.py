@@ -13,6 +13,8 @@ BENCHMARKS = {
     "names": ["names"],
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],
+    "fold_in": ["fold_in"],
+    "explanations": ["explanations"],
     "playlist_accuracy": ["playlist_accuracy"],
     "playlist_scale": ["playlist_scale"],
     "papers": ["papers"],

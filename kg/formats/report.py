@@ -8,14 +8,6 @@ from typing import Any, Literal
 
 from kg.formats.records import Ref
 
-_LISTED = 12
-
-
-def _first(lines: list[str], what: str) -> list[str]:
-    if len(lines) <= _LISTED + 1:
-        return lines
-    return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more {what}"]
-
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -59,46 +51,6 @@ class Report:
     """The plays that it brings, by listener and artist. An artist only rated has none."""
     labels: dict[str, str] = field(default_factory=dict)
     """Of those listeners."""
-
-    @property
-    def outcome(self) -> str:
-        if not self.added and not self.replaced:
-            return "The store already holds all of this; nothing changed."
-        change = f"{self.added:,} triples" + (
-            f" and drop {self.replaced:,} outdated ones" if self.replaced else ""
-        )
-        if self.dry_run:
-            return f"A dry run: nothing changed. The import would add {change}."
-        undo = f" `linernotes undo {self.entry}` takes it back." if self.entry else ""
-        return f"Added {change.replace('drop', 'dropped')}.{undo}"
-
-    @property
-    def sections(self) -> dict[str, list[str]]:
-        sections = {}
-        for title, files in ("Read", self.recognised), ("Not read", self.skipped):
-            sections[title] = _first([f"{name}: {what}" for name, what in files.items()], "files")
-        for title, counts in ("Kept", self.kept), ("Left out", self.left_out):
-            sections[title] = [f"{count:>9,} {what}" for what, count in counts.most_common()]
-        sections["Would replace" if self.dry_run else "Replaced"] = _first(
-            self.replaces, "(--json lists them all)"
-        )
-        return {title: lines for title, lines in sections.items() if lines}
-
-    @property
-    def remarks(self) -> list[str]:
-        remarks = []
-        if self.repeated:
-            remarks.append(f"{self.repeated:,} of the listens were known already, and count once.")
-        for match in self.matches:
-            text = "{label}: others listen to {matched_artists:,} of {artists:,} artists"
-            if match["plays"]:
-                text += ", who make up {matched_plays:,} of {plays:,} plays"
-            remarks.append(f"{text.format_map(match)}.")
-            if not match["matched_artists"]:
-                remarks.append(
-                    "Recommendations need other listeners: run `linernotes fetch hetrec`."
-                )
-        return [*self.notes, *remarks, self.outcome]
 
     def replace(self, text: str) -> None:
         self.replaces.append(text)

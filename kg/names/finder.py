@@ -121,16 +121,18 @@ def _match(facts: Facts, meant: Candidate, others: Iterable[Candidate] = ()) -> 
     return Match(meant.thing, taken, rest)
 
 
+def numbered_listeners(facts: Facts, text: str) -> list[Candidate]:
+    """Pages call a listener who is known by a number "listener 2", so people type that."""
+    number = re.fullmatch(r"(?i)listener (\d+)", text.strip())
+    return Candidates(facts, number[1], [Role.LISTENER]).labelled() if number else []
+
+
 def _named(facts: Facts, text: str, roles: Collection[Role]) -> tuple[Candidates, list[Candidate]]:
     """The things with this name, or else with one that is spelt alike."""
     candidates = Candidates(facts, text, roles)
     named = candidates.labelled()
-    if (
-        not named
-        and Role.LISTENER in roles
-        and (number := re.fullmatch(r"(?i)listener (\d+)", text))
-    ):
-        named = candidates.spelt_alike() or Candidates(facts, number[1], [Role.LISTENER]).labelled()
+    if not named and Role.LISTENER in roles and (numbered := numbered_listeners(facts, text)):
+        named = candidates.spelt_alike() or numbered
     return candidates, named or candidates.spelt_alike()
 
 

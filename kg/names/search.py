@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kg.identity import absolute, portable
 from kg.names.candidates import Candidates
-from kg.names.finder import better_known, suggestions
+from kg.names.finder import better_known, numbered_listeners, suggestions
 from kg.names.keeping import name_index
 from kg.names.roles import Role, main_role
 from kg.store.facts import Facts
@@ -50,6 +50,9 @@ def search(facts: Facts, text: str, roles: Sequence[Role], part: slice) -> Found
     if not each_role[roles[0]].spelling.key:
         return Found({}, is_near=False)
     found = {role: _holding(facts, candidates, role) for role, candidates in each_role.items()}
+    if Role.LISTENER in found:
+        numbered = [portable(each.thing, facts.base) for each in numbered_listeners(facts, text)]
+        found[Role.LISTENER] = list(dict.fromkeys([*numbered, *found[Role.LISTENER]]))
     is_near = not any(found.values())
     if is_near:
         for near in suggestions(Candidates(facts, text, roles).slips()):

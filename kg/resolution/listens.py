@@ -82,7 +82,7 @@ def add_listens(
     report.kept["listens"] += len(listens)
     report.repeated += len(listens) - sum(map(len, counted.values()))
     if undated := [each for each in listens if each.time is None]:
-        report.note(f"{len(undated):,} of the listens have no date. They count, but not as recent.")
+        report.note(f"Listens with no date count, but not as recent. This has {len(undated):,}.")
 
 
 def _plays(

@@ -12,6 +12,7 @@ from api.services.find import Finder
 from api.services.recommend import composition
 from api.services.stores import open_store
 from api.views.playlist_files import format_of, write_playlist
+from api.views.plurals import counted
 
 
 def command(
@@ -36,5 +37,5 @@ def command(
         results, title = composition(snapshot, listener, playlist, count)
         if output:
             write_playlist(snapshot, results, title, output)
-            tell(f"Wrote {len(results.ranking.items)} tracks to {output}")
+            tell(f"Wrote {counted(len(results.ranking.items), 'tracks')} to {output}")
         say_list(snapshot, results, as_json, "" if listener else title, finder.notes)

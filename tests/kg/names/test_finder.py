@@ -91,6 +91,8 @@ def test_search_puts_first_what_people_mean(hetrec, typed, role, first):
 def test_a_listener_known_by_a_number_is_found_as_the_pages_call_them(hetrec):
     with hetrec.read() as snapshot:
         assert find(snapshot, "listener 2", [Role.LISTENER]) == find(snapshot, "2", [Role.LISTENER])
+        found = search(snapshot, "listener 2", list(Role), slice(5))
+        assert label_of(snapshot, found.groups[Role.LISTENER].things[0]) == "2"
 
 
 @pytest.mark.parametrize(
