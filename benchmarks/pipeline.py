@@ -87,7 +87,7 @@ def main():
             ["recommend", "--like", "Björk", "Portishead"],
             ["--help"],
         ):
-            store = ["--store", folder / "store"] * (len(command) > 1)
+            store = [] if command == ["--help"] else ["--store", folder / "store"]
             print(
                 *command,
                 f"{statistics.median(run(*command, *store).seconds for _ in range(5)):.2f} s",
