@@ -3,6 +3,7 @@
 The choice is greedy, and is made for all of a listener's items at once.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +15,9 @@ from recommender.arrays import Floats, Indices, no_rows
 from recommender.explanation import REASONS_KEPT, Reason, ReasonKind, Scored
 from recommender.sparse import sums
 
-SINGLES = 3
+SINGLES = 2
 """So many of the largest terms are named before any group is formed."""
-PREFERENCE = (2.0, 2.0, 1.0, 0.0)
+PREFERENCE = (3.0, 2.0, 2.0, 1.0, 0.0)
 """For each later reason, the power of its rarity by which a group's sum is weighed.
 
 So the narrow groups are formed first, and a broad one gets only what they leave."""
@@ -124,7 +125,7 @@ class _Offers:
         return self._cells[is_chosen.ravel()[self._places]]
 
     def named(self, group: int, item: str) -> tuple[ReasonKind, str]:
-        family = next(at for at, first in enumerate(self._firsts) if first > group) - 1
+        family = bisect_right(self._firsts, group) - 1
         kind, evidence = self._offered[family][:2]
         return kind, item if evidence is None else evidence[group - self._firsts[family]]
 

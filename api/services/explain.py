@@ -29,6 +29,9 @@ _KINDS = {
     Role.TRACK: ListKind.COMPOSED,
 }
 
+_SAME = 1e-5
+"""A remote store may give a published score back with six digits."""
+
 
 class WhatIf(NamedTuple):
     """Where the item would stand without one reason's evidence."""
@@ -119,7 +122,9 @@ def _verdict(
     if kind is ListKind.PLAYLISTS:
         with suppress(NotTrainedError):
             prediction = prediction_from(snapshot, lists, item, opened=True)
-    is_as_listed = place is not None and isclose(items[place - 1].score, scored.score, rel_tol=1e-6)
+    is_as_listed = place is not None and isclose(
+        items[place - 1].score, scored.score, rel_tol=_SAME
+    )
     rank = place if is_as_listed and standing.rank else standing.rank
     listed = rank is not None and rank <= length
 

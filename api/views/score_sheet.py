@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from api.services.explain import Verdict, WhatIf
 from api.views.amounts import Amount, parts_text, shares_of
+from api.views.captions import caption
 from api.views.clauses import Occasion
 from api.views.explained_lists import Presenter
 from api.views.figures import Bar, waterfall
+from api.views.plurals import counted
 from api.views.sentences import Wording, listed
 from kg.results.model import FALLBACKS
-from kg.store.facts import Facts
+from kg.store.snapshot import Snapshot
 from kg.terms import ANONYMOUS, evidence_of
 from ontology.namespaces import IRI
 from recommender.explanation import Reason, ReasonKind, Scored
@@ -49,22 +51,18 @@ class Sum(NamedTuple):
     bar: Bar
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class ScoreSheet:
-    def __init__(self, facts: Facts, verdict: Verdict, most: int | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, verdict: Verdict, most: int | None = None) -> None:
         """Beyond the `most` largest terms of a group or a remainder, one row stands for all."""
-        self._facts, self._verdict, self._most = facts, verdict, most
-        self.shown = Presenter(facts, [verdict.scored], Occasion(verdict.listener))
+        self._snapshot, self._verdict, self._most = snapshot, verdict, most
+        self.shown = Presenter(snapshot, [verdict.scored], Occasion(verdict.listener))
 
     @cached_property
     def whom(self) -> str:
         labels, verdict = self.shown.labels, self._verdict
         if verdict.listener == ANONYMOUS:
             return f"a fan of {listed([labels[artist] for artist in verdict.liked])}"
-        return labels[verdict.listener]
+        return caption(self._snapshot, verdict.listener)
 
     @cached_property
     def score(self) -> Sum:
@@ -74,7 +72,7 @@ class ScoreSheet:
     def rating_shown(self) -> Presenter:
         predicted = self._verdict.prediction[:1] if self._verdict.prediction else ()
         occasion = Occasion(self._verdict.listener, predicted="overall")
-        return Presenter(self._facts, predicted, occasion)
+        return Presenter(self._snapshot, predicted, occasion)
 
     @cached_property
     def rating(self) -> Sum | None:
@@ -123,7 +121,7 @@ class ScoreSheet:
         if not (total := Amount.of(fsum(against))).thousandths:
             return "Nothing counts against it: your music simply says more for others."
         return (
-            f"Within the sums below, {counted(len(against), 'term')} of {len(terms):,} "
+            f"Within the sums below, {counted(len(against), 'terms')} of {len(terms):,} "
             f"{'counts' if len(against) == 1 else 'count'} against it: {total.signed} in all."
         )
 

@@ -13,7 +13,7 @@ from api.views.scales import scale_text
 from api.views.score_sheet import Row, ScoreSheet
 from kg.results.model import FALLBACKS, METHODS
 from kg.results.writing import explanation_lines, prediction_lines
-from kg.store.facts import Facts
+from kg.store.snapshot import Snapshot
 from kg.terms import ANONYMOUS, evidence_of
 from ontology.namespaces import IRI, LN, RDF, RDFS
 from ontology.syntax import triple
@@ -27,9 +27,9 @@ def _opened(shown: Presenter, scored: Scored, rank: int | None) -> dict[str, Any
     return item | {"remainder_terms": [shown.reason(term, scored.item) for term in scored.rest]}
 
 
-def verdict_json(facts: Facts, verdict: Verdict) -> dict[str, Any]:
+def verdict_json(snapshot: Snapshot, verdict: Verdict) -> dict[str, Any]:
     """An item of a list, with more: `user` is null for a visitor, who has `liked` instead."""
-    sheet, prediction = ScoreSheet(facts, verdict), None
+    sheet, prediction = ScoreSheet(snapshot, verdict), None
     item = _opened(sheet.shown, verdict.scored, verdict.rank)
     for reason, other in zip(item["reasons"], verdict.what_ifs, strict=False):
         reason["without"] = other and other._asdict()
@@ -41,7 +41,7 @@ def verdict_json(facts: Facts, verdict: Verdict) -> dict[str, Any]:
         "liked": list(map(sheet.shown.named, verdict.liked)),
         "method": verdict.method,
         "fallback": verdict.method in FALLBACKS,
-        "simulated": simulation_notice(facts) is not None,
+        "simulated": simulation_notice(snapshot) is not None,
         "listed": verdict.listed,
         "candidates": verdict.candidates,
         "obstacles": [obstacle.text for obstacle in verdict.obstacles],
@@ -76,11 +76,11 @@ def _standing_lines(node: str, verdict: Verdict, sheet: ScoreSheet) -> Iterator[
         yield triple(thing, RDFS.label, labels[thing])
 
 
-def verdict_triples(facts: Facts, verdict: Verdict, why: str) -> list[ox.Triple]:
+def verdict_triples(snapshot: Snapshot, verdict: Verdict, why: str) -> list[ox.Triple]:
     """Its nodes are fragments of its own address, which starts with `why`."""
     whom = [("artist", each) for each in verdict.liked] or [("listener", verdict.listener)]
     node = f"{why}?{urlencode([*whom, ('item', verdict.item)])}#standing"
-    text = "".join(_standing_lines(node, verdict, ScoreSheet(facts, verdict)))
+    text = "".join(_standing_lines(node, verdict, ScoreSheet(snapshot, verdict)))
     return [quad.triple for quad in ox.parse(text, ox.RdfFormat.N_TRIPLES)]
 
 
@@ -91,11 +91,11 @@ def _rows(rows: Iterable[Row], depth: int = 0) -> Iterator[str]:
         yield from _rows(row.terms, depth + 1)
 
 
-def verdict_lines(facts: Facts, verdict: Verdict) -> Iterator[str]:
-    sheet = ScoreSheet(facts, verdict)
+def verdict_lines(snapshot: Snapshot, verdict: Verdict) -> Iterator[str]:
+    sheet = ScoreSheet(snapshot, verdict)
     name = item_name(sheet.shown.item(verdict.scored, verdict.rank))
     yield f"{name}, for {sheet.whom}, by {METHODS[verdict.method]}"
-    yield from filter(None, [simulation_notice(facts), sheet.standing, sheet.staleness])
+    yield from filter(None, [simulation_notice(snapshot), sheet.standing, sheet.staleness])
     if not verdict.listed:
         yield from (obstacle.text for obstacle in verdict.obstacles)
         yield from sheet.drawbacks()

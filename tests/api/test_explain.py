@@ -3,6 +3,7 @@
 import html
 import math
 import re
+import shutil
 from decimal import Decimal
 
 import pytest
@@ -151,7 +152,7 @@ def test_a_group_by_a_description_in_words_is_published_and_read_back(moody):
     published, computed = (moody.json("recommend", "ann", "-n", n)["items"][0] for n in (15, 16))
     assert published == computed
     group = published["reasons"][0]
-    assert (group["text"], group["label"]) == ("77 more of your artists have the mood m0", "m0")
+    assert (group["text"], group["label"]) == ("78 more of your artists have the mood m0", "m0")
     assert group["iri"] == group["grouped_by"] == "http://example.org/mood"
     assert moody.run("check", "--no-reasoner")[0] == 0
     with moody.read() as snapshot:
@@ -159,13 +160,24 @@ def test_a_group_by_a_description_in_words_is_published_and_read_back(moody):
     assert stored.ranking.items[0].reasons[0].members == ()
 
 
+def test_a_list_older_than_the_descriptions_is_explained_as_it_stands_now(moody, tmp_path, write):
+    cli = Cli(shutil.copytree(moody.store, tmp_path / "store"))
+    listed = cli.json("recommend", "ann")["items"][0]
+    assert "has changed" not in cli("explain", "ann", listed["iri"])
+    cli("import", write("more.ttl", f'{TURTLE}<{listed["iri"]}> :mood "m1" .'))
+    now = cli.json("explain", "ann", listed["iri"])
+    assert now["score"] != approx(listed["score"])
+    assert_adds_up(now)
+    assert "has changed since the list was made" in cli("explain", "ann", listed["iri"])
+
+
 def test_a_long_group_says_what_it_leaves_out_and_leads_to_all(moody):
     with Served(moody) as server:
         some, every = (
             server.get("why", listener="ann", item="A85", terms=terms).text for terms in ("", "all")
         )
-    assert "17 still smaller terms" in some
-    assert [text.count("You listen to A") for text in (some, every)] == [63, 80]
+    assert "18 still smaller terms" in some
+    assert [text.count("You listen to A") for text in (some, every)] == [62, 80]
 
 
 def test_slots_reasons_and_ratings_have_titles_and_slots_come_in_order(moody, served):
@@ -177,7 +189,7 @@ def test_slots_reasons_and_ratings_have_titles_and_slots_come_in_order(moody, se
     with Served(moody) as server:
         listed = re.findall(r">No\. (\d+): (\w+)<", server.get(artists, "text/html").text)
         assert title(server, f"{artists}/2") == f"No. 2: {names[1]}"
-        assert title(server, f"{artists}/1/1").startswith(f"A reason for {names[0]}: 77 more of")
+        assert title(server, f"{artists}/1/1").startswith(f"A reason for {names[0]}: 78 more of")
     assert len(names) >= 10
     assert listed == [(str(rank), name) for rank, name in enumerate(names, start=1)]
     for kind, pattern in (

@@ -75,10 +75,10 @@ def test_the_choice_for_all_items_at_once_is_that_of_a_plain_loop(seed, width):
 
 
 def test_a_telling_group_is_formed_before_the_broad_one_that_holds_it():
-    synth_pop, pop = [0] * 3 + [1] * 6 + [0] * 4, [1] * 13
-    (scored,) = account([[9, 8, 7, *[1] * 10]], [pop, synth_pop], [[0.2, 0.6]]).explained()
+    synth_pop, pop = [0] * 2 + [1] * 6 + [0] * 8, [1] * 16
+    (scored,) = account([[9, 8, *[0.5] * 14]], [pop, synth_pop], [[0.2, 0.6]]).explained()
     groups = [(each.evidence, each.count) for each in scored.reasons if each.is_group]
-    assert (groups, scored.remainder) == ([("group1", 6), ("group0", 4)], 0)
+    assert (groups, scored.remainder) == ([("group0", 8), ("group1", 6)], 0)
 
 
 def test_each_member_of_a_group_of_artists_has_what_the_group_is_named_for():

@@ -67,7 +67,7 @@ def test_a_visitor_starts_from_artists_by_keyboard_and_asks_why(page, server):
     assert rows(page, "main") == server.cli.names("recommend", "--like", "Björk", "Portishead")
     page.get_by_role("link", name="Why this").first.press("Enter")
     expect(page.locator(".waterfall")).to_contain_text("You like Portishead")
-    page.get_by_label("Artist, album or playlist").fill("Miles Davis")
+    page.get_by_label("An artist, a playlist or an album").fill("Miles Davis")
     page.keyboard.press("Enter")
     expect(page.locator(".kicker")).to_have_text("Why not? For a fan of Björk and Portishead")
     page.locator("h1 a").click()

@@ -170,7 +170,7 @@ def test_a_listener_who_was_not_trained_on_is_served_like_their_twin_who_was(set
     # Their groups may differ: to the stranger, the twin is another listener of the same artists.
     for one, other in zip(stranger.items, twin.items, strict=True):
         singles = [[each for each in own.reasons if not each.is_group] for own in (one, other)]
-        assert singles[0][:3] == singles[1][:3]
+        assert singles[0][:2] == singles[1][:2]
         assert one.score == pytest.approx(other.score)
 
 

@@ -185,5 +185,5 @@ def test_a_long_history_is_explained_first_by_its_largest_terms():
             groups = model.scorer.terms(data.profiles, row, model.artists.rows([scored.item]))
             terms = sorted(np.hstack([each.contributions[0] for each in groups]), key=abs)
             singles = [each.contribution for each in scored.reasons if not each.is_group]
-            assert singles[:3] == pytest.approx(terms[:-4:-1])
+            assert singles[:2] == pytest.approx(terms[:-3:-1])
             assert sum(terms) == pytest.approx(scored.score)
