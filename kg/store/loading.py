@@ -14,7 +14,7 @@ from kg.resolution.quads import Block
 from kg.store.facts import MERGED
 from ontology.namespaces import PREFIXES
 
-CHUNK = 600_000
+CHUNK = 520_000
 """Triples to a bulk load, at about 1 kB of memory each. Fewer loads leave fewer files to merge."""
 
 LOADERS = 2
