@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from kg.names import labels_of
+from kg.names.captions import caption
 from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.lookups import is_number
@@ -28,7 +29,7 @@ def titles_of(facts: Facts, things: Collection[str]) -> dict[str, str]:
     labels = labels_of(facts, (value for value in values if isinstance(value, IRI)))
 
     def name(value: object) -> str:
-        return labels[value] if isinstance(value, IRI) else str(value)
+        return caption(facts, value, labels[value]) if isinstance(value, IRI) else str(value)
 
     titles = {slot: f"No. {index}: {name(item)}" for slot, index, item in slots}
     for reason, item, kind, evidence, count in reasons:

@@ -191,7 +191,8 @@ class Trial:
         assert cli.names("recommend", "--like", "artist 1")
         copy = Path(cli.store).with_name("rebuilt")
         shutil.rmtree(copy, ignore_errors=True)
-        assert cli.graph() == cli.rebuilt(copy).graph(), "the graph is not what the log says"
+        differing = sorted(cli.graph() ^ cli.rebuilt(copy).graph())
+        assert not differing, f"the graph is not what the log says: {differing[:20]}"
 
     def _bytes(self):
         open_store(self.cli.store).repair()

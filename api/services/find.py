@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kg.errors import Choice, UnclearNameError
 from kg.names import PLAYLISTS, Role, find, find_exactly
+from kg.names.captions import caption
 from kg.names.finder import match
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
@@ -52,6 +53,10 @@ class Finder:
             remedy = remedy and f"For another, give its IRI: {remedy}"
             self.note(Note(name, f'Took "{name}" as {taken}.', taken, others, remedy))
         return thing
+
+    def caption(self, thing: str, label: str | None = None) -> str:
+        """The way back, from a thing to what people call it."""
+        return caption(self.snapshot, thing, label)
 
     def listener(self, name: str) -> IRI:
         return self._find(name, [Role.LISTENER])

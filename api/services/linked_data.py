@@ -7,7 +7,7 @@ import pyoxigraph as ox
 
 from kg.errors import NotFoundError
 from kg.linked import Description, describe
-from kg.names import label_of
+from kg.names.captions import caption
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import HYDRA, IRI
 
@@ -40,4 +40,4 @@ def resource_page(snapshot: Snapshot, iri: IRI, number: int) -> ResourcePage:
         raise NotFoundError(
             "The store says nothing of that IRI." if number == 1 else "There is no such page."
         )
-    return ResourcePage(description.labels.get(iri) or label_of(snapshot, iri), description, number)
+    return ResourcePage(caption(snapshot, iri, description.labels.get(iri)), description, number)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from api.views.plurals import counted
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.aliases import aliases_in
@@ -42,7 +43,7 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
     ranking = rediscover(listener, history, count)
 
     def with_history(scored: Scored) -> Scored:
-        text = f"{plays[scored.item]:,} plays, until {last[scored.item]:%Y-%m-%d}"
+        text = f"{counted(plays[scored.item], 'plays')}, until {last[scored.item]:%Y-%m-%d}"
         return replace(
             scored, reasons=(replace(scored.reasons[0], shared=(description_key("", text),)),)
         )

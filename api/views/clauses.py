@@ -12,6 +12,7 @@ from typing import NamedTuple
 from api.views.group_words import group_text
 from api.views.scales import mean_text, rating_text, scale_text
 from kg.extraction.ties import Kept, Played, RatedWork, Ties
+from kg.names.captions import listener_caption
 from kg.terms import ANONYMOUS
 from recommender.explanation import Reason, ReasonKind
 from recommender.ratings import INDIFFERENT
@@ -149,7 +150,7 @@ class Clauses:
                 deed = f"gave {rating_text(rated)} to {work} {self._labels[artist]}"
             case _:
                 deed = "had it in their music at the last training"
-        return Clause(f"your friend {self._labels[friend]} {deed}")
+        return Clause(f"your friend {listener_caption(self._labels[friend])} {deed}")
 
     def _dislikes(self, playlist: str) -> bool:
         rated = self._ties.rating(self._listener, playlist)

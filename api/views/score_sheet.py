@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from api.services.explain import Verdict, WhatIf
 from api.views.amounts import Amount, parts_text, shares_of
-from api.views.captions import caption
 from api.views.clauses import Occasion
 from api.views.explained_lists import Presenter
 from api.views.figures import Bar, waterfall
 from api.views.plurals import counted
 from api.views.sentences import Wording, listed
+from kg.names.captions import caption
 from kg.results.model import FALLBACKS
 from kg.store.snapshot import Snapshot
 from kg.terms import ANONYMOUS, evidence_of

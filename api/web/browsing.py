@@ -11,7 +11,6 @@ from flask import Blueprint, Flask, g, request, url_for
 from api.services.find import Finder
 from api.services.liked import MAX_LIKED, liked_artists
 from api.services.popular import ranked_artists
-from api.views.captions import caption
 from api.views.import_report import report_remarks, report_sections
 from api.views.plurals import counted, noun_for
 from api.views.scales import rating_text
@@ -63,7 +62,7 @@ def _url_for(endpoint: str, **values: Any) -> str:
 
 
 def _label(thing: str, label: str | None = None) -> str:
-    return caption(snapshot(), thing, label)
+    return finder().caption(thing, label)
 
 
 def install(app: Flask) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from kg.errors import Choice
+from kg.names.captions import caption
 from kg.names.labels import labels_of, makers_of
 from kg.names.roles import Role
 from kg.store.facts import Facts
@@ -35,12 +36,16 @@ def choices(facts: Facts, things: Mapping[IRI, Role]) -> list[Choice]:
         return []
     makers, counted = makers_of(facts, things), audiences(facts, things)
     labels = labels_of(facts, [*things, *(each for own in makers.values() for each in own)])
+    credits = {
+        thing: ", ".join(sorted(caption(facts, maker, labels[maker]) for maker in own))
+        for thing, own in makers.items()
+    }
     return [
         Choice(
             thing,
             labels[thing],
             role.value,
-            ", ".join(sorted(labels[maker] for maker in makers.get(thing, ()))) or None,
+            credits.get(thing) or None,
             _shown_audience(facts, thing, role, counted[thing]),
         )
         for thing, role in things.items()

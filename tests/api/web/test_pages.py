@@ -175,6 +175,7 @@ def test_a_listener_known_by_a_number_is_called_a_listener_but_a_band_is_not(lon
     assert ">listener 2</a>" in described(long_lists, "p1")
     assert ">listener 2</a>" in fetch(long_lists, "search", q="2", kind="listener")
     assert ">listener 2</a>" in fetch(long_lists, "query", query="SELECT ?x { ?x foaf:knows [] }")
+    assert "<h1>listener 2</h1>" in fetch(long_lists, "describe", iri=OURS + "ann", page=1)
     assert "<h1>311</h1>" in described(long_lists, "number")
 
 

@@ -1,0 +1,17 @@
+"""What a page or a sentence calls a thing."""
+
+from kg.names.labels import label_of
+from kg.names.roles import Role, main_role
+from kg.store.facts import Facts
+
+
+def listener_caption(label: str) -> str:
+    return f"listener {label}" if label.isdecimal() else label
+
+
+def caption(facts: Facts, thing: str, label: str | None = None) -> str:
+    """Its label, but "listener 2" for a listener who is known by a number."""
+    name = label or label_of(facts, thing)
+    if name.isdecimal() and main_role(facts, thing) is Role.LISTENER:
+        return listener_caption(name)
+    return name
