@@ -19,7 +19,7 @@ _GROUPS = {
         "artists",
     ),
     ReasonKind.USED_TAGS: ("you use {} more tags", "tags"),
-    ReasonKind.FRIENDS: ("{} more of your friends have it in their music", "friends"),
+    ReasonKind.FRIENDS: ("{} of your friends have it in their music", "friends"),
     ReasonKind.DESCRIBED_PLAYLISTS: ("{} more that you rated or made {}", "playlists or albums"),
     ReasonKind.COMPARED_PLAYLISTS: (
         "it was compared with {} more that you rated or made",

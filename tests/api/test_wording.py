@@ -178,7 +178,7 @@ class Reader:
                 lambda: [each for each in theirs if world.raters(each) & world.raters(item)]
             ),
             rf"it was compared with {more}": at_most(lambda: theirs),
-            r"(\d+) more of your friends have it in their music": at_most(
+            r"(\d+) of your friends have it in their music": at_most(
                 lambda: [pair for pair in world.friends if pair[0] == user]
             ),
             r"(\d+) more of your artists are on it": at_most(lambda: world.on(item)),
