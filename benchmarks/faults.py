@@ -12,6 +12,9 @@ from tests import kills
 from tests.release import Release, unpack_release
 from tests.support import hetrec_files
 
+KILLS_PER_STORE = 100
+"""Each check replays the whole log, so with one store the time would grow with the square."""
+
 
 def old_store(folder):
     code, files = folder / "code", folder / "files"
@@ -31,8 +34,10 @@ def main(count=1000, seed=0):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         old_store(folder)
-        trial, migrated = kills.Trial(str(folder / "store")), None
+        migrated = None
         for number in range(count):
+            if number % KILLS_PER_STORE == 0:
+                trial = kills.Trial(str(folder / f"store{number}"))
             if (work := kinds[number % len(kinds)]) != "migration":
                 trial.interrupt(work, chance)
                 continue

@@ -9,6 +9,7 @@ import random
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -80,10 +81,20 @@ class Cli:
             return {str(quad) for name in names for quad in snapshot.quads(name)}
 
     def rebuilt(self, folder):
-        """A copy that keeps nothing but the log."""
+        """A copy that keeps nothing but the log, as SQLite's readers see it.
+
+        A copy of its files may also recover a write that was killed before it was acknowledged.
+        """
         self("status")
-        ignored = shutil.ignore_patterns("ledgers", "generations")
-        return Cli(shutil.copytree(open_store(str(self.store)).folder, folder, ignore=ignored))
+        store = open_store(str(self.store))
+        ignored = shutil.ignore_patterns("ledgers", "generations", f"{store.log.file.name}*")
+        copy = Path(shutil.copytree(store.folder, folder, ignore=ignored))
+        with (
+            contextlib.closing(sqlite3.connect(store.log.file)) as log,
+            contextlib.closing(sqlite3.connect(copy / store.log.file.name)) as backup,
+        ):
+            log.backup(backup)
+        return Cli(copy)
 
     def log(self):
         return [json.loads(line) for line in self("log", "--json").splitlines()]
