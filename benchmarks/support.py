@@ -30,7 +30,8 @@ class Measured(NamedTuple):
 
     def __str__(self):
         steps = ", ".join(f"{name} {seconds:.1f}" for name, seconds in self.steps.items())
-        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB" + f" ({steps})" * bool(steps)
+        cost = f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
+        return f"{cost} ({steps})" if steps else cost
 
 
 def run(*arguments):

@@ -56,7 +56,7 @@ class UnknownNameError(UnclearNameError, NotFoundError):
 
     def __init__(self, problem: str, typed: str, near: Sequence[Choice]) -> None:
         labels = " or ".join(dict.fromkeys(each.label for each in near))
-        remedy = f"Did you mean {labels}?" if near else "Give a label or an IRI."
+        remedy = f"Did you mean {labels}?" if near else "Give a name or an IRI."
         super().__init__(problem, remedy, typed, near)
 
 

@@ -43,7 +43,8 @@ class StatusError(RemoteError):
 
 
 def user_agent(contact: str = "") -> str:
-    return f"linernotes/{version('linernotes')} (music recommender{'; ' * bool(contact)}{contact})"
+    about = f"music recommender; {contact}" if contact else "music recommender"
+    return f"linernotes/{version('linernotes')} ({about})"
 
 
 def checked_address(address: str) -> str:

@@ -130,5 +130,6 @@ def _tuning_notes(study: Study, used: Mapping[str, Tuned]) -> list[str]:
             f"The settings for {' and '.join(seen)} were tuned on data that is held out here, so "
             "their figures may be too good. Run `tune` again, and evaluate on the split it kept."
         ]
-    names = " and ".join(used)
-    return [f"The settings for {names} are tuned, without sight of this test data."] * bool(used)
+    if not used:
+        return []
+    return [f"The settings for {' and '.join(used)} are tuned, without sight of this test data."]

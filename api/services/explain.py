@@ -117,7 +117,7 @@ def _verdict(
         cause = " ".join(each.text for each in found) or (
             "Tracks come from the best playlists and albums, so ask about one that holds it."
         )
-        raise NotFoundError(f"That track is not in this listener's composed playlist. {cause}")
+        raise NotFoundError(f"That track is not in the composed playlist. {cause}")
     scored, prediction = standing.scored, None
     if kind is ListKind.PLAYLISTS:
         with suppress(NotTrainedError):

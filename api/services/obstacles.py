@@ -29,6 +29,8 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
     """For the one listener of `lists`."""
     ties, labels = Ties(lists.activity), Labels(lists.activity.facts, everything=False)
     yield from _dismissals(lists, kind, item, labels)
+    if kind is ListKind.ARTISTS and (listener, item) in lists.activity.ignored:
+        yield Obstacle("You said not to use this artist.")
     if kind is ListKind.ARTISTS and ties.to_artist(listener, item) is not None:
         known = Clauses(ties, labels, Occasion(listener), graded=True).known_artist(item)
         yield Obstacle(f"{_ONLY_NEW}, and {known}.")

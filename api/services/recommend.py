@@ -6,6 +6,7 @@ from dataclasses import replace
 from api.services.runs import published_length, require_run
 from kg.errors import UserError
 from kg.names import labels_of
+from kg.names.captions import caption
 from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_title
@@ -53,5 +54,5 @@ def composition(
         return continuation(snapshot, playlist, listener, count), title
     if not listener:
         raise UserError("Give a USER, or --like PLAYLIST, or both.")
-    title = list_title(ListKind.COMPOSED, labels_of(snapshot, [listener])[listener])
+    title = list_title(ListKind.COMPOSED, caption(snapshot, listener))
     return list_for(snapshot, ListKind.COMPOSED, listener, count), title

@@ -101,7 +101,9 @@ class Clauses:
         if not parts:
             return {}
         if reason.is_group:
-            return {"mostly through": parts}
+            shares = reason.through.items()
+            backing = {name: part for name, part in shares if part * reason.contribution > 0}
+            return {"mostly through": backing} if backing else {}
         # A part is a similarity times a preference, or times a rating's distance from the expected.
         if self._occasion.predicted:
             is_turned = reason.contribution < 0

@@ -20,13 +20,13 @@ _GROUPS = {
     ),
     ReasonKind.USED_TAGS: ("you use {} more tags", "tags"),
     ReasonKind.FRIENDS: ("{} of your friends have it in their music", "friends"),
-    ReasonKind.DESCRIBED_PLAYLISTS: ("{} more that you rated or made {}", "playlists or albums"),
+    ReasonKind.DESCRIBED_PLAYLISTS: ("{} that you rated or made {}", "playlists or albums"),
     ReasonKind.COMPARED_PLAYLISTS: (
-        "it was compared with {} more that you rated or made",
+        "it was compared with {} that you rated or made",
         "playlists or albums",
     ),
     ReasonKind.SHARED_AUDIENCES: (
-        "it shares raters with {} more that you rated or made",
+        "it shares raters with {} that you rated or made",
         "playlists or albums",
     ),
     ReasonKind.FEATURED_ARTISTS: ("{} more of your artists are on it", "artists"),
@@ -35,7 +35,9 @@ _GROUPS = {
         "playlists or albums",
     ),
 }
-"""Each kind's clause, and what its terms come from."""
+"""Each kind's clause, and what its terms come from. "More" is said only where another reason
+names some of the same sort, and none twice: a playlist has a term for likeness and one for raters.
+"""
 
 _DESCRIPTIONS = {
     MO.genre: "have the genre {}",

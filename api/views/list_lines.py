@@ -6,6 +6,7 @@ from typing import Any
 from api.views.amounts import Amount, parts_text, shares_of
 from api.views.explained_lists import list_json, simulation_notice
 from api.views.scales import predicted_text
+from kg.names.captions import caption
 from kg.results.model import METHODS, ResultList
 from kg.results.writing import list_title
 from kg.store.facts import Facts
@@ -35,7 +36,7 @@ def item_name(item: dict[str, Any]) -> str:
 def list_lines(facts: Facts, results: ResultList, title: str = "") -> Iterator[str]:
     """A title marks a list that starts from artists or a playlist instead of a listener."""
     shown = list_json(facts, results, personal=not title)
-    title = title or list_title(results.kind, shown["user"]["label"])
+    title = title or list_title(results.kind, caption(facts, shown["user"]["iri"]))
     yield f"{title}, by {METHODS[shown['method']]}"
     if notice := simulation_notice(facts):
         yield notice

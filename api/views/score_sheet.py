@@ -170,6 +170,8 @@ class ScoreSheet:
         opening = "Without these" if reason.is_group else "Without this"
         if other.score is None:
             return f"{opening}, it would leave the playlist."
+        if self._verdict.obstacles and not other.rank:
+            return f"{opening}: a score of {Amount.of(other.score)}."
         place = f"number {other.rank:,}" if other.rank else "not recommended"
         if other.method in FALLBACKS and other.method != self._verdict.method:
             return f"{opening}, only popularity would be left: {place}."

@@ -122,6 +122,16 @@ class Wording:
         phrase, details = self.phrase(reason, item), self.details(reason)
         return f"{phrase} ({details})" if details else phrase
 
+    def _context(self, reasons: Sequence[Reason]) -> str:
+        """What they all share with the item, or else what the first that shares anything does."""
+        each_own = [sorted({self.text(_term(key)) for key in each.shared}) for each in reasons]
+        if common := [text for text in each_own[0] if all(text in own for own in each_own)]:
+            return f" ({', '.join(common[:3])})"
+        for reason, own in zip(reasons, each_own, strict=True):
+            if own:
+                return f" ({self._labels[reason.evidence]}: {', '.join(own[:3])})"
+        return ""
+
     def sentence(self, scored: Scored) -> str:
         """The strongest case for an item, in one sentence."""
         backing = [reason for reason in scored.reasons if reason.contribution > 0]
@@ -135,14 +145,11 @@ class Wording:
         alike = [reason for reason in singles if reason.kind is first.kind]
         alike = [each for each in alike[:3] if each.contribution > first.contribution / 3]
         case = _joined([self._clauses.of(reason, scored.item) for reason in alike])
-        shared = dict.fromkeys(
-            text
-            for reason in alike
-            for text in sorted(self.text(_term(key)) for key in reason.shared)
-        )
-        context = f" ({', '.join(list(shared)[:3])})" if shared else ""
+        context = self._context(alike)
         opening, more = "Because of" if first.kind is ReasonKind.POPULARITY else "Because", ""
         telling = [each for each in groups if each.kind not in _SAY_LITTLE]
+        if first.kind is ReasonKind.SHARED_AUDIENCE:
+            telling = [each for each in telling if each.kind is not ReasonKind.SHARED_AUDIENCES]
         if telling and telling[0].contribution > first.contribution / 3:
             more = f", and {self._clauses.of(telling[0], scored.item)}"
         return f"{opening} {case}{context}{more}."

@@ -67,9 +67,10 @@ def ignoring() -> Response:
     """With `about`, it returns to the why page of that item, to show what became of it."""
     listener, undo = _listener(), "undo" in request.form
     feedback.ignore(site().store, listener, find_artist(snapshot(), _item()), undo=undo)
+    done = "heeding" if undo else "ignoring"
     if about := request.form.get("about"):
-        return redirect(url_for("pages.why", listener=listener, item=about), 303)
-    return _back_to(listener, "heeding" if undo else "ignoring")
+        return redirect(url_for("pages.why", listener=listener, item=about, done=done), 303)
+    return _back_to(listener, done)
 
 
 @blueprint.post("/upload")

@@ -107,14 +107,22 @@ def suggestions(*near: Sequence[Candidate]) -> list[Candidate]:
     return sorted(distinct.values(), key=lambda each: (-weight(each), each.closeness))
 
 
-def _unknown(facts: Facts, text: str, what: str, near: Sequence[Candidate]) -> UnknownNameError:
-    return UnknownNameError(
-        f'There is no {what} "{text}".', text, described(facts, near[:SUGGESTED])
-    )
+def _in_words(roles: Collection[Role]) -> str:
+    return " or ".join(", ".join(roles).rsplit(", ", 1))
+
+
+def _unknown(
+    facts: Facts, text: str, roles: Collection[Role], near: Sequence[Candidate]
+) -> UnknownNameError:
+    problem = f'There is no {_in_words(roles)} "{text}".' if text.strip() else "No name was given."
+    if Role.ARTIST in roles and Candidates(facts, text, [Role.GENRE, Role.TAG]).spelt_alike():
+        problem += " That is a genre or a tag: a search for it leads to its artists."
+    return UnknownNameError(problem, text, described(facts, near[:SUGGESTED]))
 
 
 def _match(facts: Facts, meant: Candidate, others: Iterable[Candidate] = ()) -> Match:
-    passed_over = [each for each in others if each.thing != meant.thing][:SUGGESTED]
+    distinct = {each.thing: each for each in others if each.thing != meant.thing}
+    passed_over = list(distinct.values())[:SUGGESTED]
     if meant.closeness <= Closeness.CASE and not passed_over:
         return Match(meant.thing)
     taken, *rest = described(facts, [meant, *passed_over])
@@ -142,7 +150,6 @@ def match(facts: Facts, text: str, roles: Collection[Role], *, guess: bool = Tru
     Without `guess`, or in double quotes, only case and accents may differ from one of its names.
     """
     typed = text.encode(errors="replace").decode()
-    what = " or ".join(", ".join(roles).rsplit(", ", 1))
     if is_iri(typed) and set(roles_of(facts, [typed])[typed]) & set(roles):
         return Match(IRI(typed))
     candidates, alike = _named(facts, typed, roles)
@@ -155,14 +162,15 @@ def match(facts: Facts, text: str, roles: Collection[Role], *, guess: bool = Tru
         slips = _distinct(facts, candidates.slips())
         if guess and (likely := _likely(candidates, slips)):
             return _match(facts, likely, _closest(slips))
-        raise _unknown(facts, typed, what, suggestions(candidates.longer(), slips, alike))
+        raise _unknown(facts, typed, roles, suggestions(candidates.longer(), slips, alike))
     rivals = better_known(candidates, named) if guess else []
     equals = rivals or named
     meant = _clear_winner(equals) if guess or len(equals) == 1 else None
     everyone = [*rivals, *named]
     if meant is None:
-        raise AmbiguousError(typed, what, described(facts, everyone))
+        raise AmbiguousError(typed, _in_words(roles), described(facts, everyone))
     if guess and not rivals and _may_be_overruled(candidates, named):
+        everyone += [each for each in candidates.well_known(0) if each.audience > meant.audience]
         everyone += _dwarfing(candidates.well_known_in_full(), named)
     return _match(facts, meant, everyone)
 

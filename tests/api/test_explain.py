@@ -1,6 +1,7 @@
 """Every term of a score can be had: on the command line, and at the why address."""
 
 import html
+import json
 import math
 import re
 import shutil
@@ -199,3 +200,50 @@ def test_slots_reasons_and_ratings_have_titles_and_slots_come_in_order(moody, se
         query = f"SELECT ?r ?item ?who {{ {pattern} . ?of rdfs:label ?item . ?by rdfs:label ?who }}"
         rating, item, who = min(served.cli.select(query))
         assert html.unescape(title(served, rating)) == f"{kind} of {item} by {who}"
+
+
+def test_a_group_is_mostly_through_its_largest_part(trained_sample):
+    lists = trained_sample("recommend", "--all", "--kind=playlists", "--json").splitlines()
+    items = [item for line in lists for item in json.loads(line)["items"]]
+    reasons = [each for item in items for each in item["reasons"] if "mostly" in each["text"]]
+    assert reasons
+    for reason in reasons:
+        named = reason["text"].partition("mostly through")[2]
+        parts = {name: part * reason["contribution"] for name, part in reason["through"].items()}
+        assert max(parts, key=parts.get) in named
+        assert all(part > 0 for name, part in parts.items() if name in named)
+
+
+def test_a_sentence_gives_no_artist_a_tag_that_it_does_not_share(trained_sample):
+    query = """SELECT ?who ?item ?text { [] a ln:ArtistRecommendations ; rec:for ?who ;
+        olo:slot [ olo:item ?item ; rdfs:comment ?text ] }"""
+    lists = trained_sample("recommend", "--all", "--json").splitlines()
+    reasons = {
+        (each["user"]["iri"], item["iri"]): item["reasons"]
+        for each in map(json.loads, lists)
+        for item in each["items"]
+    }
+    forms = set()
+    for who, item, text in trained_sample.select(query):
+        if not (said := re.match(r"Because you listen to (.*?) \((?:(.*?): )?(.*?)\)", text)):
+            continue
+        forms.add(bool(said[2]))
+        for reason in reasons[who, item]:
+            if reason["kind"] == "played-artist" and reason["label"] in (said[2] or said[1]):
+                assert set(said[3].split(", ")) <= {each["label"] for each in reason["shared"]}
+    assert forms == {True, False}
+
+
+def test_a_known_artist_is_not_said_to_be_kept_out_by_a_what_if(sample):
+    known = min(sample.plays(USER))
+    assert "not recommended" not in sample("explain", USER, known)
+    sample.tell("ignore", USER, known)
+    assert "You said not to use this artist." in sample.json("explain", USER, known)["obstacles"]
+
+
+def test_a_track_that_is_not_composed_leads_on_to_another_question(served):
+    tracks = served.cli.column("SELECT ?track { ?track a mo:Track }")
+    answers = (served.get("why", "text/html", artist="Portishead", item=each) for each in tracks)
+    refused = next(each for each in answers if each.status_code == 404)
+    assert 'name="item"' in refused.text
+    assert served.cli.iri("Portishead") in refused.text

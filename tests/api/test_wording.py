@@ -165,7 +165,7 @@ class Reader:
         def featuring(holds):
             return [each for each in theirs if any(map(holds, world.on(each)))]
 
-        more = r"(\d+) more that you rated or made"
+        more = r"(\d+) that you rated or made"
         groups = {
             rf"{more} have the genre style(\d)": at_most(
                 lambda style: featuring(lambda artist: int(artist[1:]) % 3 == int(style))
@@ -305,7 +305,7 @@ def test_every_kind_of_reason_says_what_the_store_holds(cli, write, seed):
     cli("import", write("world.ttl", world.turtle()))
     cli("train")
     read_everything(world, cli, seen)
-    claims = [each for each in Reader(world, seen, None, None).claims() if ") more " not in each]
+    claims = [each for each in Reader(world, seen, None, None).claims() if r"(\d+) " not in each]
     singles = [kind.value for kind in ReasonKind if not kind.endswith("s")]
     assert {*singles, *claims, "described-playlists", "shared-audiences"} - seen.keys() == set()
 

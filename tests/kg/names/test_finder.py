@@ -55,6 +55,19 @@ def test_an_obscure_name_that_gives_way_is_offered_and_its_iri_reaches_it(hetrec
         assert find(snapshot, "Killers", [Role.ARTIST]) == other.iri
 
 
+def test_a_better_known_artist_who_is_spelt_alike_is_offered(hetrec):
+    with hetrec.read() as snapshot:
+        _, taken, others = match(snapshot, "Pink", [Role.ARTIST])
+        assert (taken.label, others[0].label) == ("Pink", "P!nk")
+        assert match(snapshot, "P!nk", [Role.ARTIST]).taken is None
+
+
+@pytest.mark.parametrize("typed", ["hip-hop", "synthpop"])
+def test_a_genre_given_for_an_artist_is_called_one(hetrec, typed):
+    with pytest.raises(UnknownNameError, match="is a genre or a tag"):
+        meant(hetrec, typed)
+
+
 def test_an_obscure_name_that_is_part_of_a_famous_one_is_taken_with_a_word_of_warning(hetrec):
     with hetrec.read() as snapshot:
         _, taken, others = match(snapshot, "Gaga", [Role.ARTIST])

@@ -78,7 +78,7 @@ def test_what_is_taken_back_is_neither_found_nor_kept_on_disk(indexed, how):
     keeping._newest.clear()
     assert meant(indexed, "Xylofobia") == "Xylophobia"
     indexed(how, indexed.log()[0]["id"] if how == "undo" else "me")
-    with pytest.raises(UnknownNameError, match="Give a label"):
+    with pytest.raises(UnknownNameError, match="Give a name"):
         meant(indexed, "Xylofobia")
     with indexed.read() as snapshot:
         assert search(snapshot, "xylo", list(Role), slice(9)).groups == {}
@@ -99,7 +99,7 @@ def test_an_earlier_state_does_not_find_a_later_name(indexed):
     with indexed.read() as earlier:
         indexed.scrobble("me", ("Xylophobia", "Song", 0))
         assert meant(indexed, "Xylofobia") == "Xylophobia"
-        with pytest.raises(UnknownNameError, match="Give a label"):
+        with pytest.raises(UnknownNameError, match="Give a name"):
             match(earlier, "Xylofobia", [Role.ARTIST])
 
 
