@@ -1,5 +1,6 @@
 """Runs the application on waitress."""
 
+import ctypes
 import logging
 import os
 import shlex
@@ -30,6 +31,7 @@ from api.web.site import Site, is_loopback, public_root
 GRACE_SECONDS = 60
 """For the requests in flight when the server is told to stop, beyond a query's time limit."""
 _REACHED_AS_LOCALHOST = "127.0.0.1", "::1", "0.0.0.0", "::"
+_M_ARENA_MAX = -8
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -42,6 +44,12 @@ def _listen(host: str, port: int) -> socket.socket:
         raise UserError(
             f"Cannot listen on {host}:{port} ({cause}). Try another --port or --host."
         ) from None
+
+
+def _share_heaps() -> None:
+    """glibc would give each thread a heap that stays as large as its largest request made it."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 2)
 
 
 def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
@@ -58,6 +66,7 @@ def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
 def serve(
     store: Store, host: str, port: int, public: bool, limits: Limits, tell: Callable[[str], None]
 ) -> NoReturn:
+    _share_heaps()
     with store.read() as snapshot:
         address = public_root(snapshot.base)
     listener, token, link = _listen(host, port), new_secret(), new_secret()
