@@ -49,10 +49,15 @@ class Draft(Facts):
         blocks = chain([ontology], all_blocks(ledger))
         self._loads += loading.bulk_load(self._database, blocks, self.base)
 
-    def copy(self, generation: Path) -> None:
+    def link(self, generation: Path) -> None:
         """Start from hard links to another generation's files."""
         ox.Store.read_only(str(generation / "graph")).backup(self.folder / "graph")
-        self._database, self.is_copy = ox.Store(self.folder / "graph"), True
+        self._database, self._loads = ox.Store(self.folder / "graph"), 1
+
+    def copy(self, generation: Path) -> None:
+        """The same, to amend that generation's results."""
+        self.link(generation)
+        self.is_copy, self._loads = True, 0
 
     def apply(self, difference: Difference) -> None:
         self._remove(loading.quads_of(difference.removed, self.base))

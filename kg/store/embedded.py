@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kg.errors import DiskError, UserError
+from kg.graphs import role_of
 from kg.log.entry import Entry
 from kg.log.logbook import Logbook, stored
 from kg.resolution.ledger import Ledger
@@ -123,8 +124,16 @@ class Store:
         with ExitStack() as stack:
             with self.reading_ledger() as (ledger, pointer):
                 draft = stack.enter_context(drafting(self._folder, pointer, self.folder / "none"))
-                draft.load(ledger)
+                with self._folder.lease(pointer.generation) as held:
+                    if held and not self._has_results(pointer):
+                        draft.link(self._folder.generation(pointer.generation))
+                    else:
+                        draft.load(ledger)
             yield draft
+
+    def _has_results(self, pointer: Pointer) -> bool:
+        names = Snapshot(self._folder.generation(pointer.generation), pointer).graph_names()
+        return any(role_of(name) == "results" for name in names)
 
     def outside_edits(self) -> Entry | None:
         """What other tools have changed in the facts. Only a remote store lets them."""
