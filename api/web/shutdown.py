@@ -4,6 +4,7 @@ Its own `run` stops sending at once, so the client of a request that it had carr
 hear of it.
 """
 
+import select
 import signal
 import time
 from collections.abc import Callable
@@ -16,7 +17,11 @@ _SIGNALS = signal.SIGTERM, signal.SIGINT
 
 def _is_idle(channel: Any) -> bool:
     """No request is arriving, being worked on, or having its answer sent."""
-    return channel.request is None and not channel.requests and not channel.total_outbufs_len
+    if channel.request is not None or channel.requests or channel.total_outbufs_len:
+        return False
+    # Waitress reads nothing until it has finished with the last request, so the next may wait here.
+    unread, _, _ = select.select([channel.socket], [], [], 0)
+    return not unread
 
 
 class GracefulServer:
