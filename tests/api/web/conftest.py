@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.support import Served
 
@@ -26,3 +29,10 @@ def own_server(sample):
 @pytest.fixture(scope="session")
 def listener(trained_sample):
     return trained_sample.json("recommend", "listener 1")["user"]["iri"]
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    require(shutil.which("chromium"), "chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -2,20 +2,12 @@
 
 import html
 import re
-import shutil
 from decimal import Decimal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import TURTLE, Served
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    require(shutil.which("chromium"), "chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

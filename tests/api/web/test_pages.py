@@ -2,11 +2,10 @@
 
 import html
 import re
-import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from api.views.plurals import counted
 from tests.support import TURTLE, Cli, Served
@@ -54,13 +53,6 @@ def long_lists(tmp_path_factory):
     cli("import", folder / "long.ttl")
     with Served(cli, "--public") as served:
         yield served
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    require(shutil.which("chromium"), "chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture
