@@ -61,6 +61,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     catalogued: IRI
     countedIn: IRI
     credited: IRI
+    descriptive: IRI
     dismissed: IRI
     groupedBy: IRI
     heard: IRI

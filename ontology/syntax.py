@@ -1,10 +1,10 @@
-"""Python values as RDF terms, in the syntax that N-Triples and SPARQL share."""
+"""The syntax that Turtle and SPARQL share: Python values as terms, and text as tokens."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from pyoxigraph import Literal, NamedNode
@@ -63,11 +63,56 @@ def triple(subject: str, predicate: IRI, value: Term) -> str:
     return f"<{subject}> <{predicate}> {spelled} .\n"
 
 
-_TOKEN = re.compile(
-    r"<<|>>|[][(){}]|<[^<>\"{}|^`\\\s]*>|#[^\r\n]*|\\."
-    r"|\"{3}(?:[^\\]|\\.)*?\"{3}|'{3}(?:[^\\]|\\.)*?'{3}"
-    r"|\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
-)
+class Token(NamedTuple):
+    kind: str
+    """One of the keys of `_KINDS`."""
+    text: str
+    offset: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.text)
+
+    @property
+    def keyword(self) -> str:
+        """A word in capitals, and nothing for any other kind of token."""
+        return self.text.upper() if self.kind == "word" else ""
+
+
+_LETTER = r"[\w\u00b7\u0300-\u036f\u203f\u2040]"
+_WORD = rf"{_LETTER}(?:\.*+(?:{_LETTER}|-))*+"
+_LOCAL = rf"(?:{_LETTER}|[:%-]|\\.)"
+_KINDS = {
+    "comment": r"#[^\r\n]*",
+    "iri": r"<[^<>\"{}|^`\x00-\x20]*+>",
+    "string": (
+        r'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?!"")(?:[^"\\\r\n]|\\.)*+"'
+        r"|'''(?:[^'\\]|\\.|'(?!''))*+'''|'(?!'')(?:[^'\\\r\n]|\\.)*+'"
+    ),
+    "unclosed string": r"(?:\"{3}|'{3}).*|[\"'][^\r\n]*",
+    "variable": rf"[?$]{_LETTER}+",
+    "language": r"@[A-Za-z][A-Za-z0-9-]*",
+    "number": r"(?:[0-9]*\.)?[0-9]+(?:[eE][+-]?[0-9]+)?",
+    "prefixed name": rf"(?:{_WORD})?:(?:{_LOCAL}(?:\.*+{_LOCAL})*+)?",
+    "word": _WORD,
+    "punctuation": r"<<|>>|\^\^|&&|\|\||[!<>]=|\S",
+}
+_KIND_NAMES = list(_KINDS)
+
+
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    return re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()), re.DOTALL)
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """All of a SPARQL or Turtle text but its white space, however malformed it is.
+
+    The store's parser also reads keywords that touch their neighbours, as in `SERVICESILENT` and
+    `LOAD:x`. So the lack of a word here does not prove that a text lacks that keyword.
+    """
+    for found in _token_pattern().finditer(text):
+        yield Token(_KIND_NAMES[(found.lastindex or 0) - 1], found[0], found.start())
 
 
 def nests_deeper(text: str, opening: Sequence[str], closing: Sequence[str], limit: int) -> bool:
@@ -75,8 +120,11 @@ def nests_deeper(text: str, opening: Sequence[str], closing: Sequence[str], limi
     if sum(map(text.count, opening)) <= limit:
         return False
     depth = 0
-    for token in _TOKEN.finditer(text):
-        depth = max(0, depth + (token[0] in opening) - (token[0] in closing))
+    for token in tokens(text):
+        if token.text in opening:
+            depth += 1
+        elif token.text in closing:
+            depth = max(0, depth - 1)
         if depth > limit:
             return True
     return False

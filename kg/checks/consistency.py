@@ -17,7 +17,7 @@ from kg.checks.shapes import Finding
 from kg.errors import UserError
 from kg.store.lookups import grouped
 from ontology import ONTOLOGY_FILE
-from ontology.namespaces import IRI, LN, OWL, RDF, RDFS, shorten
+from ontology.namespaces import IRI, OWL, RDF, RDFS, shorten
 
 _SIGNATURE = "urn:linernotes:signature:"
 Trait = tuple[str, IRI]
@@ -70,9 +70,7 @@ def _as_class(number: int, signature: frozenset[Trait]) -> str:
 def contradictions(columns: Columns) -> Iterator[Finding]:
     import owlready2
 
-    # Owlready2 cannot load a property that is also an individual, and no axiom needs that.
-    marker = ox.NamedNode(LN.DescriptiveProperty)
-    axioms = [quad for quad in ox.parse(path=ONTOLOGY_FILE) if quad.object != marker]
+    axioms = list(ox.parse(path=ONTOLOGY_FILE))
     signatures = list(_signatures(columns, axioms).items())
     classes = "".join(_as_class(number, traits) for number, (traits, _) in enumerate(signatures))
     triples = [quad.triple for quad in [*axioms, *ox.parse(classes, ox.RdfFormat.TURTLE)]]

@@ -113,7 +113,12 @@ def test_descriptions_are_those_of_the_item_and_its_tracks_and_inference_widens_
 
 
 @pytest.mark.parametrize(
-    "declaration", [":mood a ln:DescriptiveProperty .", ":mood rdfs:subPropertyOf mo:genre ."]
+    "declaration",
+    [
+        ":mood a ln:DescriptiveProperty .",
+        ":mood ln:descriptive true .",
+        ":mood rdfs:subPropertyOf mo:genre .",
+    ],
 )
 def test_a_property_declared_in_rdf_counts_as_a_description(cli, write, declaration):
     cli("import", write("graph.ttl", TURTLE + GRAPH + declaration))
