@@ -19,6 +19,7 @@ BENCHMARKS = {
     "playlist_scale": ["playlist_scale"],
     "papers": ["papers"],
     "enrichment": ["enrichment"],
+    "shacl": ["shacl"],
     "cluster": ["cluster"],
     "faults": ["faults"],
 }

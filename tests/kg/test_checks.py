@@ -8,29 +8,8 @@ import rdflib
 from kg.checks.columns import Columns
 from kg.checks.shapes import validate
 from ontology import SHAPES_FILE
+from tests.planted import PLANTED, SOUND
 from tests.support import TURTLE
-
-SOUND = """
-:ann a foaf:Person ; rdfs:label "Ann" . :band a mo:MusicGroup ; rdfs:label "Band" .
-:song a mo:Track ; rdfs:label "Song" . :disc a mo:Record ; rdfs:label "Disc" ; mo:track :song .
-:plays ln:listener :ann ; co:object :band ; co:count 3 .
-"""
-PLANTED = {
-    "negative": ":negative ln:listener :ann ; co:object :band ; co:count -1 .",
-    "wordy": ':wordy ln:listener :ann ; co:object :band ; co:count "many" .',
-    "twice": ":twice ln:listener :ann ; co:object :band ; co:count 1, 2 .",
-    "orphan": ":orphan co:object :band ; co:count 1 .",
-    "swapped": ":swapped ln:listener :song ; co:object :band ; co:count 1 .",
-    "seven": ":disc rev:hasReview :seven . :seven a ln:Rating ; rev:reviewer :ann ; ln:rhythm 7 .",
-    "adrift": ":adrift a ln:Rating ; rev:reviewer :ann ; ln:overall 3 .",
-    "heavy": ":heavy ln:lyricsWeight 2 .",
-    "loop": ':loop a mo:Genre ; rdfs:label "loop" ; skos:broader :loop .',
-    "crowded": ":crowded olo:slot :a, :b . :a olo:index 1 ; olo:item :song . "
-    ":b olo:index 1 ; olo:item :song .",
-    "zeroth": ":list olo:slot :zeroth . :zeroth olo:index 0 ; olo:item :song .",
-    "unexplained": ":unexplained ln:score 1e0 ; ln:remainder 2e-1 ; ln:because :why . "
-    ":why ln:evidence :band ; ln:kind ln:popularity ; ln:contribution 5e-1 .",
-}
 
 
 def report(cli, *options):
