@@ -84,7 +84,10 @@ def main():
         triples = dumped(folder / "planted", folder / "planted.nt")
         for engine in ENGINES:
             _, nodes = measure(engine, folder / "planted", triples)
-            print(f"{engine}: finds {len(nodes & planted)} of {len(planted)} planted errors, and {len(nodes - planted)} that are none", flush=True)
+            print(
+                f"{engine}: finds {len(nodes & planted)} of {len(planted)} planted errors, and {len(nodes - planted)} that are none",
+                flush=True,
+            )
         triples = dumped(store, folder / "store.nt")
         for engine in ENGINES:
             cost, nodes = measure(engine, store, triples)

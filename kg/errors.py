@@ -1,14 +1,44 @@
 """The errors that a user can put right."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 _AUDIENCES = {"artist": "listener", "listener": "artist"}
 _LISTED = 10
+_QUOTED, _QUOTED_BEFORE = 100, 70
 
 
 class UserError(Exception):
     """Its message is one line that names the cause and the remedy."""
+
+
+def _cells(text: str) -> int:
+    """The width on a terminal."""
+    shown = (each for each in text if not unicodedata.combining(each))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in shown)
+
+
+class MalformedError(UserError):
+    """A slip at one place in a text. Two more lines quote that place and mark it."""
+
+    def __init__(self, problem: str, text: str, offset: int, length: int) -> None:
+        *earlier, before = re.split(r"\r\n?|\n", text[:offset])
+        after = re.split(r"[\r\n]", text[offset:], maxsplit=1)[0]
+        place = f"Line {len(earlier) + 1}, column {len(before) + 1}"
+        if len(before) > _QUOTED_BEFORE:
+            before = f"...{before[-_QUOTED_BEFORE:]}"
+        room = _QUOTED - len(before)
+        marked = after[: min(length, room)]
+        if len(after) > room:
+            after = f"{after[:room]}..."
+        lines = f"{place}: {problem}", f"  {before}{after}"
+        printable = (
+            "".join(each if each.isprintable() else " " for each in line) for line in lines
+        )
+        mark = " " * _cells(before) + "^" * max(1, _cells(marked))
+        super().__init__("\n".join([*printable, f"  {mark}"]))
 
 
 class NotFoundError(UserError):

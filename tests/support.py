@@ -54,9 +54,10 @@ class Cli:
         return json.loads(self(*arguments, "--json"))
 
     def fails(self, *arguments):
-        """The one line with which the command refuses."""
+        """The one line with which the command refuses, without any query quoted beneath it."""
         status, out, err = self.run(*arguments)
-        (message,) = [line for line in err.splitlines() if not line.endswith(" ...")][-1:]
+        lines = [line for line in err.splitlines() if not line.endswith(" ...")]
+        (message,) = [line for line in lines if not line.startswith("  ")][-1:]
         assert (status != 0, out) == (True, "")
         return message
 

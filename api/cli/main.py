@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from api.cli.options import StrictCommand
 from api.cli.terminal import tell
-from api.views.errors import UserError, one_line_for
+from api.views.errors import UserError, lines_for
 
 COMMANDS = {
     "demo": "Try everything on a small sample, offline, in a store of its own.",
@@ -95,7 +95,8 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (UserError, UnicodeError, OSError) as error:
-        tell(one_line_for(error))
+        for line in lines_for(error):
+            tell(line)
         return 1
     return status if isinstance(status, int) else 0
 

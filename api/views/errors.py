@@ -1,10 +1,11 @@
-"""What a user can put right, as an HTTP status and as one line. Loads nothing heavy."""
+"""What a user can put right, as an HTTP status and as a message. Loads nothing heavy."""
 
 from kg.errors import (
     AmbiguousError,
     BusyError,
     Choice,
     DiskError,
+    MalformedError,
     NotFoundError,
     NotTrainedError,
     RemoteError,
@@ -22,7 +23,7 @@ __all__ = [
     "UnclearNameError",
     "UnwritableError",
     "UserError",
-    "one_line_for",
+    "lines_for",
     "status_for",
 ]
 
@@ -46,11 +47,11 @@ def status_for(error: Exception) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
-def one_line_for(error: UserError | UnicodeError | OSError) -> str:
-    """The cause and the remedy."""
+def lines_for(error: UserError | UnicodeError | OSError) -> list[str]:
+    """The cause and the remedy in one line. Beneath it, the place of a slip in a query."""
     if isinstance(error, UnicodeError):
-        return f"Text that is not UTF-8 ({error}). Save files as UTF-8, and use a UTF-8 locale."
+        return [f"Text that is not UTF-8 ({error}). Save files as UTF-8, and use a UTF-8 locale."]
     if isinstance(error, OSError):
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        return f"{cause}. Check the path, its permissions and the free space."
-    return str(error)
+        return [f"{cause}. Check the path, its permissions and the free space."]
+    return str(error).split("\n") if isinstance(error, MalformedError) else [str(error)]

@@ -1,58 +1,63 @@
-"""Reads a query that someone else wrote, before any store is asked to answer it."""
+"""Reads a query or an update that someone else wrote, before any store is asked to run it."""
 
 import re
+from contextlib import suppress
+from functools import partial
+from typing import Literal
 
 import pyoxigraph as ox
 
 from kg.errors import UserError
+from kg.store.syntax_errors import explained
 from ontology.namespaces import PREFIXES
 from ontology.syntax import nests_deeper
 
 MAX_NESTING = 64
+Form = Literal["query", "update"]
+_REACHING_OUT = re.compile("service|load", re.IGNORECASE)
+_FROM = re.compile("from", re.IGNORECASE)
 
 
 class QueryError(UserError):
-    """A query that is malformed or not allowed."""
+    """A query that is not allowed, or that fails."""
 
 
-def _parse_error(query: str, prefixes: dict[str, str], base: str) -> str | None:
-    try:
-        ox.Store().query(query, prefixes=prefixes, base_iri=base)
-    except SyntaxError as error:
-        return " ".join(str(error).split())[:300]
-    except RuntimeError as error:
-        return str(error)
-    return None
+def _spoilt(words: re.Pattern[str], text: str) -> str:
+    """Only the parser can tell a keyword from the same word in a name, a string or a comment, and
+    only a keyword breaks the text when it is misspelt."""
+    return words.sub(lambda found: f"{found[0][:-1]}Q", text)
 
 
-def _error_without(keyword: str, query: str, base: str) -> str | None:
-    """The parser's complaint once every occurrence of a word is spoilt.
-
-    Only the parser can tell a keyword from the same word in a name, a string or a comment, and
-    only a keyword breaks the query when it is misspelt.
-    """
-    word = re.compile(keyword, re.IGNORECASE)
-    if not word.search(query):
-        return None
-    return _parse_error(word.sub(lambda found: f"{found[0][:-1]}Q", query), PREFIXES, base)
+def _parse(text: str, base: str, form: Form) -> None:
+    """Raises SyntaxError, for SERVICE and LOAD too. To parse is to run, so the store is empty."""
+    run = ox.Store().query if form == "query" else ox.Store().update
+    with suppress(RuntimeError):
+        run(_spoilt(_REACHING_OUT, text), prefixes=PREFIXES, base_iri=base)
 
 
-def screen(query: str, base: str) -> None:
-    """Refuse a nest that would crash the parser, and SERVICE, which cannot be turned off."""
-    if nests_deeper(query, ("{", "(", "[", "<<"), ("}", ")", "]", ">>"), MAX_NESTING):
-        raise QueryError(f"The query nests more than {MAX_NESTING} deep. Flatten it.")
-    if error := _error_without("service", query, base):
-        raise QueryError(
-            "The query uses SERVICE, which is not allowed here, or else it is malformed "
-            f"({error.partition(': ')[0]})."
-        )
+def screen(text: str, base: str, form: Form = "query") -> None:
+    """Refuse a nest that would crash the parser, and SERVICE and LOAD, which have no off switch."""
+    if nests_deeper(text, ("{", "(", "[", "<<"), ("}", ")", "]", ">>"), MAX_NESTING):
+        raise QueryError(f"The {form} nests more than {MAX_NESTING} deep. Flatten it.")
+    if _REACHING_OUT.search(text):
+        try:
+            _parse(text, base, form)
+        except SyntaxError as error:
+            raise malformed(error, text, base, form) from None
 
 
 def names_its_dataset(query: str, base: str) -> bool:
     """Whether the query has FROM or FROM NAMED. Call `screen` first."""
-    return _error_without("from", query, base) is not None
+    try:
+        if _FROM.search(query):
+            _parse(_spoilt(_FROM, query), base, "query")
+    except SyntaxError:
+        return True
+    return False
 
 
-def malformed(error: Exception) -> QueryError:
-    detail = " ".join(str(error).split())[:300]
-    return QueryError(f"That is not a SPARQL query (updates are not allowed): {detail}")
+def malformed(error: Exception, text: str, base: str, form: Form = "query") -> UserError:
+    """What to tell the user of the store's SyntaxError or RuntimeError. Call `screen` first."""
+    if isinstance(error, SyntaxError):
+        return explained(text, partial(_parse, base=base, form=form), form)
+    return QueryError(f"The {form} cannot be run. {' '.join(str(error).split())[:300]}.")

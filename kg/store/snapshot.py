@@ -48,4 +48,4 @@ class Snapshot(Facts):
                 named_graphs=named,
             )
         except (SyntaxError, RuntimeError) as error:
-            raise outside.malformed(error) from None
+            raise outside.malformed(error, query, self.base) from None

@@ -215,7 +215,7 @@ def test_the_query_page_runs_examples_and_links_their_results(page, server):
     link.click()
     expect(page.locator("h1")).to_have_text(name)
     page.goto(f"{server.url}query?query=SELECT oops")
-    expect(page.get_by_role("alert")).to_contain_text("not a SPARQL query")
+    expect(page.get_by_role("alert")).to_contain_text("Line 1, column")
 
 
 def test_pages_fit_a_phone_and_follow_dark_mode(page, server, listener):

@@ -265,3 +265,14 @@ def test_the_query_pages_downloads_keep_text_as_text_and_the_protocols_stay_exac
     assert [row["name"] for row in exact] == ["=1+1", "@home, a"]
     assert server.get("query.csv", query="ASK {}").status_code == 406
     assert server.stranger.get("query.csv", query=query).status_code == 401
+
+
+def test_a_syntax_error_is_marked_at_the_endpoint_and_on_the_page(server):
+    query, excerpt = "ASK {\n?a <b> x:y }", "  ?a <b> x:y }\n         ^^^"
+    response = server.ask(query)
+    assert response.status_code == 400
+    assert response.text.startswith('Line 2, column 8: The prefix "x:" is not declared.')
+    assert response.text.endswith(f"\n{excerpt}\n")
+    for path in "query", "sparql":
+        page = server.get(path, "text/html", query=query).text
+        assert f"<code>{html.escape(excerpt)}</code></pre>" in page
