@@ -66,7 +66,7 @@ def checked_address(address: str) -> str:
     )
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
+class NoRedirects(urllib.request.HTTPRedirectHandler):
     """A redirect would turn a POST into a GET, and could carry credentials elsewhere."""
 
     def redirect_request(self, *arguments: Any, **options: Any) -> None:
@@ -138,7 +138,7 @@ class Client:
 
     def _opener(self, address: str) -> urllib.request.OpenerDirector:
         challenges = [_Challenges(address, *self._credentials)] if self._credentials else []
-        return urllib.request.build_opener(_NoRedirects, *challenges)
+        return urllib.request.build_opener(NoRedirects, *challenges)
 
     def send(
         self, request: urllib.request.Request, timeout: float | None = None

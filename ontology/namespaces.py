@@ -59,12 +59,14 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     enrichedIn: IRI
     contribution: IRI
     catalogued: IRI
+    copyOf: IRI
     countedIn: IRI
     credited: IRI
     descriptive: IRI
     dismissed: IRI
     groupedBy: IRI
     heard: IRI
+    heldBy: IRI
     ignores: IRI
     includes: IRI
     lastPlayed: IRI

@@ -17,7 +17,9 @@ from api.views.errors import UserError, lines_for
 COMMANDS = {
     "demo": "Try everything on a small sample, offline, in a store of its own.",
     "fetch": "Download a public data set and import it.",
-    "import": "Import plays, tags, playlists, ratings or RDF.",
+    "import": "Import plays, tags, playlists, ratings, RDF or a folder of music.",
+    "connect": "Import a listener's library from a Subsonic server such as Navidrome.",
+    "libraries": "List the folders and servers that mixes draw on, or remove one.",
     "train": "Fit the engines and publish everyone's recommendations.",
     "recommend": "Recommend artists or playlists, each with its reasons.",
     "explain": "Say why an item is or is not recommended, term by term.",

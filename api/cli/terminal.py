@@ -27,10 +27,14 @@ def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
+def answered(question: str) -> str:
+    print(f"{one_line(question)} ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
 def agreed(question: str) -> bool:
     """Anything but a yes is a no."""
-    print(f"{one_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return answered(f"{question} [y/N]").lower() in ("y", "yes")
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from api.services.libraries import library_parts
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, record
+from api.services.scan import scan_folders
 from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
 from kg.formats.report import ImportOptions, Report
@@ -19,6 +21,7 @@ from kg.resolution.entries import work_out
 from kg.resolution.ledger import Ledger
 from kg.store.embedded import Store
 from kg.store.folder import DEFAULT_BASE
+from kg.store.libraries import Libraries
 from queries.binder import bind
 
 MATCHED_LISTENERS = 5
@@ -29,10 +32,19 @@ def import_paths(
     store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress = quiet
 ) -> Report:
     base, report = _base(store), Report(dry_run=options.dry_run)
-    options = replace(options, user=_known(store, options.user))
-    parts = [Part(*read) for read in read_files(paths, options, base, report, progress)]
-    kind = Kind.UPLOAD if options.upload else Kind.IMPORT
-    return _import(store, Entry(kind, parts), report, progress)
+    options = replace(options, user=known_user(store, options.user))
+    scans = {} if options.upload else scan_folders(store, paths, options.user, report, progress)
+    files = [path for path in paths if path not in scans]
+    reads = read_files(files, options, base, report, progress) if files else []
+    copies = [copy for scan in filter(None, scans.values()) for copy in scan.copies]
+    parts = [*library_parts(copies, options.user), *(Part(*read) for read in reads)]
+    if parts:
+        kind = Kind.UPLOAD if options.upload else Kind.IMPORT
+        import_entry(store, Entry(kind, parts), report, progress)
+    if not options.dry_run:
+        for scan in filter(None, scans.values()):
+            scan.save(Libraries(store.folder))
+    return report
 
 
 def import_records(
@@ -41,14 +53,14 @@ def import_records(
     report = Report()
     records = list(read(report))
     entry = Entry(Kind.IMPORT, [Part(records, files=tuple(report.recognised))])
-    return _import(store, entry, report, progress)
+    return import_entry(store, entry, report, progress)
 
 
 def _base(store: Store) -> str:
     return store.pointer().base if store.exists() else DEFAULT_BASE
 
 
-def _known(store: Store, user: Ref | None) -> Ref | None:
+def known_user(store: Store, user: Ref | None) -> Ref | None:
     """An IRI names a listener in the store. A name never means someone from a data set."""
     if not user or not (user.iri or "://" in user.name):
         return user
@@ -57,7 +69,7 @@ def _known(store: Store, user: Ref | None) -> Ref | None:
         return Ref(label_of(snapshot, iri), iri=portable(iri, snapshot.base))
 
 
-def _import(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
+def import_entry(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
     if not report.dry_run:
         progress("Writing the facts")
         record(store, "an import", entry, report, progress)

@@ -10,6 +10,7 @@ from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish
 from kg.identity import HERE
 from kg.store.embedded import Store
+from kg.store.libraries import Libraries
 from kg.store.write import Write
 
 
@@ -25,6 +26,7 @@ class _Upkeep:
 
     def revoke(self, store: Store, listener: str) -> None:
         Tokens(store.folder).revoke(listener, HERE)
+        Libraries(store.folder).forget(listener)
 
 
 def default_location() -> str:

@@ -22,7 +22,9 @@ def _first(lines: list[str], what: str) -> list[str]:
 def report_sections(report: Report) -> dict[str, list[str]]:
     """What is left out is a whole phrase, so a count of one reads "1 of the ..."."""
     sections = {
-        title: _first([f"{name}: {what}" for name, what in files.items()], "files")
+        title: _first(
+            [f"{name}: {what}" for name, what in files.items()], "files (--json lists them all)"
+        )
         for title, files in (("Read", report.recognised), ("Not read", report.skipped))
     }
     sections["Kept"] = [f"{n:>9,} {noun_for(n, what)}" for what, n in report.kept.most_common()]
@@ -48,6 +50,10 @@ def _outcome(report: Report) -> str:
 
 def report_remarks(report: Report) -> list[str]:
     remarks = list(report.notes)
+    if library := report.library:
+        held = [counted(library[what], what) for what in ("files", "songs") if what in library]
+        changes = (f"{library[what]:,} {what}" for what in ("new", "changed", "gone"))
+        remarks.append(f"In the library: {' and '.join(held)} ({', '.join(changes)}).")
     if report.repeated:
         remarks.append(f"Known already, and counted once: {counted(report.repeated, 'listens')}.")
     for match in report.matches:

@@ -24,6 +24,9 @@ MAX_EXPANSION = 200
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 100_000
 
+AUDIO_ENDINGS = ".mp3", ".flac", ".ogg", ".oga", ".opus", ".m4a", ".wav", ".aif", ".aiff", ".wma"
+
+_LONE_AUDIO = "an audio file, which is read only as part of a folder of music"
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]*")
 _WIDE_MARKS = b"\xff\xfe", b"\xfe\xff"
 _WIDE = re.compile(r"utf[-_]?(16|32)", re.IGNORECASE)
@@ -129,7 +132,8 @@ class Unpacker:
         packed = is_tar or head.startswith((b"PK\3\4", b"PK\5\6", b"\x1f\x8b"))
         is_wide = head.startswith(_WIDE_MARKS) or _WIDE.match(self._encoding)
         if not packed and b"\0" in head and not is_wide:
-            self._report.skipped[name] = "not a text file"
+            is_audio = name.lower().endswith(AUDIO_ENDINGS)
+            self._report.skipped[name] = _LONE_AUDIO if is_audio else "not a text file"
             return
         if packed and depth >= MAX_ARCHIVE_DEPTH:
             raise UserError(f"{name}: archives nest more than {depth} deep. Unpack it first.")

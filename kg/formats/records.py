@@ -103,6 +103,24 @@ class Rating(NamedTuple):
     time: datetime | None = None
 
 
+class Copy(NamedTuple):
+    """A file of a library, or a song on a music server. It replaces what the same key said."""
+
+    key: str
+    """Digests of its library and of its place there, so that no path is in the log."""
+    track: Track | None
+    """None once it is gone."""
+    owner: Ref | None = None
+    """Whose library it is in, unless that is everyone's."""
+
+
+class Account(NamedTuple):
+    """The ratings and playlists beside this are all that a listener has on one music server."""
+
+    listener: Ref
+    key: str
+
+
 class Source(NamedTuple):
     """A data set's credit and terms, which stay in the graph with its data."""
 
@@ -130,6 +148,8 @@ Record: TypeAlias = (
     | Tagging
     | Friendship
     | Rating
+    | Copy
+    | Account
     | Source
     | Statement
 )

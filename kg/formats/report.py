@@ -44,6 +44,8 @@ class Report:
     """Listens that the store or another file already had."""
     matches: list[dict[str, Any]] = field(default_factory=list)
     """For each of a few listeners, how much of their listening others share."""
+    library: Counter[str] = field(default_factory=Counter)
+    """How many files or songs the libraries that were read hold, and how many of them differ."""
     dry_run: bool = False
     entry: int | None = None
     """Its id in the log."""

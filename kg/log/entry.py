@@ -26,6 +26,8 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     records.Artist: ("artist", "artists"),
     records.Album: ("album", "albums"),
     records.Track: ("track", "tracks"),
+    records.Copy: ("change to a library", "changes to a library"),
+    records.Account: ("account on a music server", "accounts on music servers"),
     records.Friendship: ("friend link", "friend links"),
     records.Source: ("data set", "data sets"),
     records.Statement: ("triple", "triples"),

@@ -3,8 +3,10 @@
 from collections import Counter
 
 from kg.formats.records import (
+    Account,
     Album,
     Artist,
+    Copy,
     Friendship,
     Listen,
     Playlist,
@@ -21,6 +23,7 @@ from kg.log.entry import Entry, Heading, Part
 from kg.log.remarks import Enrichment, Merge, Retraction
 from kg.resolution import triples
 from kg.resolution.context import Context
+from kg.resolution.copies import add_copies, drop_what_accounts_lack
 from kg.resolution.counts import add_counts
 from kg.resolution.feedback import add_feedback
 from kg.resolution.ledger import Ledger
@@ -83,11 +86,14 @@ def apply(ledger: Ledger, id: int, entry: Entry) -> None:
 
 def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
     things = _mentioned(context, part)
+    add_copies(context, things, part.of(Copy))
     add_listens(context, things, known, part.of(Listen))
     add_taggings(context, things, part.of(Tagging))
     add_counts(context, things, part.of(Plays))
     add_playlists(context, things, part.of(Playlist))
     add_ratings(context, things, part.of(Rating))
+    for account in part.of(Account):
+        drop_what_accounts_lack(context, things, account, part)
     add_feedback(context, things, part)
     for thing in _catalogue(part):
         things.describe(thing, context.member)
@@ -115,6 +121,9 @@ def _mentioned(context: Context, part: Part) -> Things:
     things, speaker = Things(context), context.listener
     for thing in _catalogue(part):
         things.mention(thing, context.member)
+    for _, track, owner in part.of(Copy):
+        if track:
+            things.mention(track, speaker(owner) if owner else "")
     heard = Counter((each.listener, each.track) for each in part.of(Listen))
     for (listener, track), times in heard.items():
         things.mention(track, speaker(listener), times)

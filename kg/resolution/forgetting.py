@@ -66,6 +66,8 @@ class Forgetting:
         match said:
             case records.Plays() | records.Listen() | remarks.Weights():
                 return self._is_them(said.listener)
+            case records.Copy(owner=owner):
+                return owner is not None and self._is_them(owner)
             case records.Tagging(listener, target) | records.Rating(listener, target):
                 return self._is_them(listener) or self._is_their_list(target)
             case records.Friendship(listener, friend):

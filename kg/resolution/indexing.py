@@ -24,7 +24,7 @@ _UNKNOWN = "someone"
 
 
 def _stated_owner(key: str, node: Node) -> str:
-    for property in LN.listener, TAGS.taggedBy, REV.reviewer:
+    for property in LN.listener, TAGS.taggedBy, REV.reviewer, LN.heldBy:
         if listeners := node.links(property):
             return listeners[0]
     classes = node.links(RDF.type)

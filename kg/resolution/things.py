@@ -142,6 +142,9 @@ class Things:
     def artist(self, ref: Ref, speaker: str) -> str:
         return self._artist_iris[ref, speaker if ref.mbid else ""]
 
+    def work(self, work: Album | Track, speaker: str) -> str:
+        return self._iris[_kind(work)][self._work(work, speaker)]
+
     def other_credits(self, ref: Ref, speaker: str) -> list[str]:
         """What an earlier count or tagging of this artist may have been keyed by instead."""
         return self._credits.get((ref, speaker if ref.mbid else ""), []) if self._credits else []
@@ -158,9 +161,9 @@ class Things:
             if isinstance(thing, Artist):
                 iri = self.artist(thing.ref, speaker)
             else:
-                iri = self._iris[_kind(thing)][self._work(thing, speaker)]
+                iri = self.work(thing, speaker)
             self._described[key] = iri
-            self._add(iri, list(self._details(thing, speaker)))
+            self._add(iri, list(self.details(thing, speaker)))
             if isinstance(thing, Track) and thing.album:
                 self._add(self.describe(thing.album, speaker), [link(MO.track, iri)])
         return self._described[key]
@@ -172,7 +175,7 @@ class Things:
         else:
             self._refused.update((iri, line) for line in facts if not node.has(line))
 
-    def _details(self, thing: Artist | Album | Track, speaker: str) -> Iterator[str]:
+    def details(self, thing: Artist | Album | Track, speaker: str) -> Iterator[str]:
         yield from (link(MO.genre, genre) for genre in map(self._genre, thing.genres) if genre)
         if isinstance(thing, Artist):
             if thing.page.startswith(("http://", "https://")) and is_iri(thing.page):

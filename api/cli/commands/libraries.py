@@ -1,0 +1,45 @@
+"""`linernotes libraries`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.progress import showing_progress
+from api.cli.terminal import say, say_json, say_table, tell
+from api.services.libraries import list_libraries, remove_library
+from api.services.stores import open_store
+from api.views.errors import UserError
+
+
+def command(
+    remove: Annotated[
+        str, typer.Option(metavar="FOLDER_OR_URL", help="Stop using this one. No file is touched.")
+    ] = "",
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose it is, if not everyone's.")] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if user and not remove:
+        raise UserError("--user says whose library to remove. Give it with --remove.")
+    if remove:
+        with showing_progress() as progress:
+            place = remove_library(open_store(store, progress), remove, user, progress).place
+        say_json({"removed": place}) if as_json else say(f"Removed the library {place}")
+        return
+    libraries = list_libraries(open_store(store, tell))
+    if as_json:
+        say_json(libraries)
+    elif not libraries:
+        say("There is no library. Add one with `linernotes import FOLDER` or `linernotes connect`.")
+    else:
+        rows = (
+            [
+                each["place"],
+                each["user"]["label"] if each["user"] else "everyone",
+                f"{each['tracks']:,}",
+                "; ".join(each["pushed"]),
+            ]
+            for each in libraries
+        )
+        say_table(["library", "whose", "tracks", "weekly mixes"], rows)

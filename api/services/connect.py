@@ -1,0 +1,104 @@
+"""Brings in a member's library, play counts, stars and playlists from their Subsonic server."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from api.services.ingest import import_entry, known_user
+from api.services.libraries import count_changes, known_versions, library_parts, removals
+from api.services.progress import Progress, quiet
+from kg.errors import RemoteError
+from kg.formats.context import text
+from kg.formats.records import Account, Copy, Record, Ref, Track
+from kg.formats.report import Report
+from kg.formats.subsonic import Described, playlist_of, plays_and_stars, track_of_song
+from kg.identity import HERE, listener_iri
+from kg.log.entry import Entry, Kind, Part
+from kg.resolution.copies import version_of
+from kg.sources.subsonic import RefusalError, Subsonic, is_ours, server_address
+from kg.store.embedded import Store
+from kg.store.libraries import Libraries, Library, Place
+
+_SOURCE = "subsonic"
+
+
+class Connection(NamedTuple):
+    member: Ref
+    library: Library
+
+
+def sign_in(
+    store: Store, address: str, user: str, login: str, password: Callable[[str], str]
+) -> Connection:
+    """`password` is asked for a login's, unless a sign-in to this very address still works."""
+    member, address = known_user(store, Ref(user)), server_address(address)
+    assert member
+    owner = listener_iri(HERE, member)
+    kept = Libraries(store.folder).server_of(owner)
+    login = login or (kept.sign_in["u"] if kept else member.name)
+    if kept and (kept.place, kept.sign_in["u"]) == (address, login) and _works(kept):
+        return Connection(member, kept)
+    server = Subsonic.signed_in(address, login, password(login))
+    return Connection(member, Library(owner, address, server.sign_in))
+
+
+def _works(library: Library) -> bool:
+    try:
+        Subsonic(library.place, library.sign_in).call("ping")
+    except RefusalError:
+        return False
+    return True
+
+
+def read_server(store: Store, connection: Connection, progress: Progress = quiet) -> Report:
+    """Nothing is kept, of the sign-in either, unless the whole library has been read."""
+    member, library = connection
+    server, report = Subsonic(library.place, library.sign_in), Report()
+    songs, albums = server.catalogue(progress)
+    tracks = {id: track for id in sorted(songs) if (track := track_of_song(songs[id], albums))}
+    if not tracks:
+        raise RemoteError(
+            "The music server lists no songs, so nothing was changed. Let it scan its folders."
+        )
+    report.recognised["the music server"] = "a Subsonic library"
+    report.left_out["songs with no artist or no title"] += len(songs) - len(tracks)
+    # Navidrome makes a path up from the tags, unless it is told to report the real one.
+    makes_up_paths = text(server.call("ping"), "type") == "navidrome"
+    places = {
+        library.key(id): Place(id, _path(songs[id], makes_up_paths), "", version_of(track))
+        for id, track in tracks.items()
+    }
+    known = known_versions(store, library)
+    copies = [
+        Copy(key, tracks[place.name], member)
+        for key, place in places.items()
+        if place.version != known.get(key)
+    ]
+    copies += removals(known.keys() - places.keys(), member)
+    count_changes(report, copies, known, "songs")
+    own: list[Record] = [
+        Account(member, library.id),
+        *plays_and_stars(member, _SOURCE, [(songs[id], tracks[id]) for id in tracks], albums),
+        *_playlists(server, member, tracks, report),
+    ]
+    parts = [*library_parts(copies, member), Part(own, member)]
+    import_entry(store, Entry(Kind.IMPORT, parts), report, progress)
+    libraries = Libraries(store.folder)
+    libraries.save(library, places, libraries.places_in(library).keys() - places.keys())
+    return report
+
+
+def _path(song: Described, makes_up_paths: bool) -> str:
+    path = text(song, "path")
+    is_real = path.startswith("/") or path[1:3] == ":\\" or not makes_up_paths
+    return path if is_real and len(path.splitlines()) == 1 else ""
+
+
+def _playlists(
+    server: Subsonic, member: Ref, tracks: dict[str, Track], report: Report
+) -> list[Record]:
+    """Our own mixes are left out, or we would learn from what we recommended."""
+    listed = server.playlists()
+    chosen = [id for id, each in listed.items() if not is_ours(each) and not each.get("readonly")]
+    report.left_out["smart playlists, and mixes of ours"] += len(listed) - len(chosen)
+    found = (playlist_of(server.playlist(id), member, _SOURCE, tracks) for id in sorted(chosen))
+    return [playlist for playlist in found if playlist.tracks]

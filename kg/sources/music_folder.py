@@ -1,0 +1,77 @@
+"""The audio files under a folder, found without opening any."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kg.formats.documents import AUDIO_ENDINGS
+
+_GOES_WITH_MUSIC = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|bmp|tiff?|pdf|cue|log|nfo|lrc|txt|m3u8?|sfv|md5|accurip|db|ini)$",
+    re.I,
+)
+_UNPLAYABLE = re.compile("[\n\r\ud800-\udfff]")
+
+
+@dataclass
+class Listing:
+    """Every name is a path within the folder."""
+
+    stamps: dict[str, str] = field(default_factory=dict)
+    """For each audio file, what changes when it does."""
+    problems: dict[str, str] = field(default_factory=dict)
+    closed: list[str] = field(default_factory=list)
+    """Folders that could not be listed. What was in them is not known to be gone."""
+    others: int = 0
+    unrelated: int = 0
+    """Those of the other files that are no covers, lyrics, playlists or notes of a ripper."""
+
+    @property
+    def is_music(self) -> bool:
+        return len(self.stamps) > self.unrelated
+
+
+def _add_file(listing: Listing, name: str, entry: os.DirEntry[str]) -> None:
+    if not name.lower().endswith(AUDIO_ENDINGS):
+        listing.others += 1
+        if not _GOES_WITH_MUSIC.search(name):
+            listing.unrelated += 1
+    elif _UNPLAYABLE.search(name):
+        problem = "its path has a line break or is not UTF-8, so no playlist can hold it"
+        listing.problems[_UNPLAYABLE.sub("?", name)] = problem
+    elif not entry.is_file():
+        listing.problems[name] = "it is no file, or a link that leads nowhere"
+    else:
+        # Taggers can keep a file's size and its time of modification, but not its time of change.
+        status = entry.stat()
+        listing.stamps[name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def list_folder(folder: Path) -> Listing:
+    """Links are followed, but to each folder once. Hidden files are passed over."""
+    listing, waiting, seen = Listing(), [""], set[tuple[int, int]]()
+    while waiting:
+        inner = waiting.pop()
+        try:
+            status = (folder / inner).stat()
+            if (status.st_dev, status.st_ino) in seen:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            with os.scandir(folder / inner) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+            for entry in entries:
+                if entry.name.startswith((".", "@eaDir", "__MACOSX")):
+                    continue
+                if not entry.is_dir():
+                    _add_file(listing, inner + entry.name, entry)
+                elif entry.is_symlink():
+                    waiting.insert(0, f"{inner}{entry.name}/")  # Its own path comes first.
+                else:
+                    waiting.append(f"{inner}{entry.name}/")
+        except OSError as error:
+            listing.closed.append(inner)
+            listing.problems[_UNPLAYABLE.sub("?", inner)] = (
+                f"it cannot be listed ({error.strerror})"
+            )
+    return listing

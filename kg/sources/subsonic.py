@@ -1,0 +1,221 @@
+"""A client of the Subsonic API, which Navidrome, gonic, Airsonic and supysonic speak.
+
+No message repeats the address, since a server's log and its pages may show messages.
+"""
+
+import hashlib
+import http.client
+import json
+import secrets
+import urllib.error
+import urllib.request
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from kg.errors import RemoteError, UserError
+from kg.formats.context import part, text
+from kg.formats.subsonic import Described
+from kg.sparql_client import NoRedirects, checked_address, user_agent
+
+PAGE = 500
+TIMEOUT = 60
+"""Seconds."""
+MAX_ANSWER_BYTES = 256 * 2**20
+OUR_MARK = "Made by Liner Notes"
+"""Starts the comment of each playlist that we make."""
+
+_NO_TOKENS = 10, 30, 41, 42
+_WRONG_SIGN_IN = 40, 44
+
+
+class RefusalError(RemoteError):
+    """The server understood, and answered with one of the API's error codes."""
+
+    def __init__(self, method: str, code: int, message: str) -> None:
+        if code in _WRONG_SIGN_IN:
+            problem = (
+                "refused the login or the password. Run `linernotes connect` with the right one"
+            )
+        else:
+            problem = f"refused {method} (error {code}: {message[:200]})"
+        super().__init__(f"The music server {problem}.")
+        self.code = code
+
+
+class Catalogue(NamedTuple):
+    """Each by its id."""
+
+    songs: dict[str, Described]
+    albums: dict[str, Described]
+
+
+def server_address(typed: str) -> str:
+    """Without what a browser's address bar or another client's settings add to it."""
+    try:
+        address = checked_address(typed).partition("#")[0]
+    except UserError:
+        address = ""
+    if not address or "?" in address:
+        raise UserError(
+            "Give the server's address as http:// or https://, with no login, password or query."
+        )
+    return address.rstrip("/").removesuffix("/app").removesuffix("/rest")
+
+
+def _partial(what: str) -> RemoteError:
+    return RemoteError(
+        f"The music server sent only a part of {what}, so nothing was changed. "
+        "Try again when it has finished scanning."
+    )
+
+
+class Subsonic:
+    def __init__(self, address: str, sign_in: Mapping[str, str]) -> None:
+        self.address, self.sign_in = address, sign_in
+        self._opener = urllib.request.build_opener(NoRedirects)
+
+    @classmethod
+    def signed_in(cls, address: str, login: str, password: str) -> "Subsonic":
+        """By a salted token where the server takes one, so that the password need not be kept."""
+        salt = secrets.token_hex(12)
+        token = hashlib.md5((password + salt).encode(), usedforsecurity=False).hexdigest()
+        server = cls(address, {"u": login, "t": token, "s": salt, "v": "1.13.0"})
+        try:
+            server.call("ping")
+        except RefusalError as refusal:
+            if refusal.code not in _NO_TOKENS:
+                raise
+            server = cls(
+                address, {"u": login, "p": f"enc:{password.encode().hex()}", "v": "1.12.0"}
+            )
+            server.call("ping")
+        return server
+
+    def _post(self, method: str, fields: Mapping[str, object]) -> bytes:
+        """As a form, which keeps the sign-in out of the logs of the server and of proxies."""
+        form = urlencode({**self.sign_in, "c": "linernotes", "f": "json", **fields}, doseq=True)
+        request = urllib.request.Request(
+            f"{self.address}/rest/{method}.view", form.encode(), {"User-Agent": user_agent()}
+        )
+        try:
+            with self._opener.open(request, timeout=TIMEOUT) as response:
+                return bytes(response.read(MAX_ANSWER_BYTES))
+        except urllib.error.HTTPError as error:
+            remedy = (
+                "Give the address that it redirects to" if error.code < 400 else "Check its address"
+            )
+            raise RemoteError(
+                f"The music server answered {method} with status {error.code}. "
+                f"{'Try again later' if error.code >= 500 else remedy}."
+            ) from None
+        except http.client.IncompleteRead:
+            raise _partial(f"its answer to {method}") from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = error.reason if isinstance(error, urllib.error.URLError) else error
+            raise RemoteError(
+                f"The music server cannot be reached ({cause}). Check it, and its address."
+            ) from None
+
+    def call(self, method: str, **fields: object) -> Described:
+        body = self._post(method, fields)
+        try:
+            answer = part(json.loads(body), "subsonic-response", dict)
+        except (ValueError, RecursionError):
+            if b"subsonic-response" in body[:100]:
+                raise _partial(f"its answer to {method}") from None
+            answer = {}
+        if answer.get("status") == "ok":
+            return answer
+        if error := part(answer, "error", dict):
+            raise RefusalError(method, part(error, "code", int), text(error, "message"))
+        raise RemoteError("What answers at that address is not a Subsonic server. Check it.")
+
+    def _listed(
+        self, method: str, outer: str, inner: str, **fields: object
+    ) -> dict[str, Described]:
+        found = part(part(self.call(method, **fields), outer, dict), inner, list)
+        return {text(each, "id"): each for each in found if text(each, "id")}
+
+    def catalogue(self, progress: Callable[[str], None]) -> Catalogue:
+        """Every song. Each album says how many it has, which shows up a list that stops short.
+
+        Navidrome answers a search that failed with an empty page, and some servers list nothing
+        for an empty query. So what the search lacks is asked for album by album.
+        """
+        albums = _paged(
+            lambda offset: self._listed(
+                "getAlbumList2",
+                "albumList2",
+                "album",
+                type="alphabeticalByName",
+                size=PAGE,
+                offset=offset,
+            )
+        )
+
+        def songs_from(offset: int) -> dict[str, Described]:
+            progress(f"Reading the server: {offset:,} songs")
+            only_songs = {
+                "artistCount": 0,
+                "albumCount": 0,
+                "songCount": PAGE,
+                "songOffset": offset,
+            }
+            return self._listed("search3", "searchResult3", "song", query="", **only_songs)
+
+        try:
+            songs = _paged(songs_from)
+        except RefusalError:
+            songs = {}
+        found = Counter(text(song, "albumId") for song in songs.values())
+        for id, album in albums.items():
+            if found[id] < part(album, "songCount", int):
+                progress(f"Reading the server: {len(songs):,} songs")
+                own = self._listed("getAlbum", "album", "song", id=id)
+                if len(own) < album["songCount"]:
+                    raise _partial(f'the album "{text(album, "name")}"')
+                songs |= own
+        if found.keys() - albums.keys() - {""}:
+            raise _partial("its list of albums")
+        return Catalogue(songs, albums)
+
+    def playlists(self) -> dict[str, Described]:
+        """The account's own, without their songs. The server lists others' public ones too."""
+        login = self.sign_in["u"].casefold()
+        found = self._listed("getPlaylists", "playlists", "playlist")
+        return {
+            id: each for id, each in found.items() if text(each, "owner").casefold() in (login, "")
+        }
+
+    def playlist(self, id: str) -> Described:
+        return part(self.call("getPlaylist", id=id), "playlist", dict)
+
+    def create_playlist(self, title: str) -> str:
+        """Its id. Not every server answers with that, so it is found by a name that none has."""
+        name = f"{title} ({secrets.token_hex(4)})"
+        self.call("createPlaylist", name=name)
+        for id, playlist in self.playlists().items():
+            if text(playlist, "name") == name:
+                comment = f"{OUR_MARK}, which replaces its songs. Delete it to stop that."
+                self.call("updatePlaylist", playlistId=id, name=title, comment=comment)
+                return id
+        raise RemoteError("The music server does not list the playlist that it was asked to make.")
+
+    def fill_playlist(self, id: str, songs: Sequence[str]) -> None:
+        self.call("createPlaylist", playlistId=id, songId=songs)
+
+
+def is_ours(playlist: Described) -> bool:
+    return text(playlist, "comment").startswith(OUR_MARK)
+
+
+def _paged(page_from: Callable[[int], dict[str, Described]]) -> dict[str, Described]:
+    """Until a page brings nothing new. A short one is not the end: servers cap their pages."""
+    found: dict[str, Described] = {}
+    offset = 0
+    while (page := page_from(offset)).keys() - found.keys():
+        found |= page
+        offset += len(page)
+    return found

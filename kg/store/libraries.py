@@ -1,0 +1,143 @@
+"""Where the music is: paths, servers' addresses and sign-ins, which no graph and no log holds.
+
+The graph says which copies there are. This file says where each lies, and only its owner reads it.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kg.identity import digest
+from kg.sqlite import connect, reporting, transaction
+
+_SCHEMA = """
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS libraries (id TEXT PRIMARY KEY, owner TEXT, place TEXT, sign_in TEXT);
+CREATE TABLE IF NOT EXISTS copies (
+    key TEXT PRIMARY KEY, name TEXT, path TEXT, stamp TEXT, version TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS notes (
+    owner TEXT, topic TEXT, key TEXT, value TEXT, PRIMARY KEY (owner, topic, key));
+"""
+_OF_LIBRARY = "key > ?1 || '/' AND key < ?1 || '0'"
+
+
+def whole_path(folder: Path | str) -> Path:
+    """With its links as they are, since a player knows the music by that path."""
+    return Path(os.path.normpath(Path(folder).absolute()))
+
+
+class Library(NamedTuple):
+    owner: str
+    """A listener's portable IRI, or nothing for everyone's."""
+    place: str
+    """A folder's whole path, or a server's address."""
+    sign_in: Mapping[str, str] = {}
+    """For a server, what each request carries."""
+
+    @property
+    def is_server(self) -> bool:
+        return not self.place.startswith("/")
+
+    @property
+    def id(self) -> str:
+        """A listener has one server, which stays the same library when its address changes."""
+        return digest(self.owner, "server" if self.is_server else self.place)
+
+    def key(self, name: str) -> str:
+        return f"{self.id}/{digest(self.id, name)}"
+
+
+class Place(NamedTuple):
+    """Where one copy lies."""
+
+    name: str
+    """Its path within the folder, or its id on the server."""
+    path: str
+    """For a playlist file. A server may give one within its music folder, or none."""
+    stamp: str = ""
+    version: str = ""
+
+
+class Libraries:
+    def __init__(self, folder: Path) -> None:
+        self.file = folder / "libraries.sqlite"
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        if not self.file.exists():
+            return []
+        with reporting(self.file), closing(connect(self.file, _SCHEMA)) as database:
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        self.file.touch(0o600)
+        with reporting(self.file), closing(connect(self.file, _SCHEMA)) as database:
+            with transaction(database):
+                yield database
+            # The write-ahead file would keep what was deleted.
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def all(self) -> list[Library]:
+        rows = self._rows("SELECT owner, place, sign_in FROM libraries ORDER BY place, owner")
+        return [Library(owner, place, json.loads(sign_in)) for owner, place, sign_in in rows]
+
+    def of(self, listener: str) -> list[Library]:
+        """The listener's own, and everyone's."""
+        return [each for each in self.all() if each.owner in ("", listener)]
+
+    def server_of(self, listener: str) -> Library | None:
+        return next((each for each in self.of(listener) if each.is_server), None)
+
+    def places_in(self, library: Library) -> dict[str, Place]:
+        rows = self._rows(f"SELECT * FROM copies WHERE {_OF_LIBRARY}", library.id)
+        return {row[0]: Place(*row[1:]) for row in rows}
+
+    def places_of(self, keys: Collection[str]) -> dict[str, Place]:
+        query = "SELECT * FROM copies WHERE key IN (SELECT value FROM json_each(?))"
+        return {row[0]: Place(*row[1:]) for row in self._rows(query, json.dumps(list(keys)))}
+
+    def has_paths(self, library: Library) -> bool:
+        query = f"SELECT 1 FROM copies WHERE {_OF_LIBRARY} AND path != '' LIMIT 1"
+        return bool(self._rows(query, library.id))
+
+    def save(self, library: Library, places: Mapping[str, Place], gone: Iterable[str]) -> None:
+        row = library.id, library.owner, library.place, json.dumps(dict(library.sign_in))
+        with self._writing() as database:
+            database.execute("REPLACE INTO libraries VALUES (?, ?, ?, ?)", row)
+            database.executemany("DELETE FROM copies WHERE key = ?", ([key] for key in gone))
+            database.executemany(
+                "REPLACE INTO copies VALUES (?, ?, ?, ?, ?)",
+                ((key, *places[key]) for key in sorted(places)),
+            )
+
+    def remove(self, library: Library) -> None:
+        with self._writing() as database:
+            database.execute(f"DELETE FROM copies WHERE {_OF_LIBRARY}", [library.id])
+            database.execute("DELETE FROM libraries WHERE id = ?", [library.id])
+            database.execute("DELETE FROM notes WHERE topic = ?", [library.id])
+
+    def notes(self, owner: str, topic: str) -> dict[str, Any]:
+        """What is kept for a listener under one topic. A library's id is one, and goes with it."""
+        query = "SELECT key, value FROM notes WHERE owner = ? AND topic = ? ORDER BY rowid"
+        return {key: json.loads(value) for key, value in self._rows(query, owner, topic)}
+
+    def note(self, owner: str, topic: str, changes: Mapping[str, Any]) -> None:
+        """None deletes a note."""
+        with self._writing() as database:
+            database.executemany(
+                "REPLACE INTO notes VALUES (?, ?, ?, ?)",
+                [(owner, topic, key, json.dumps(value)) for key, value in changes.items()],
+            )
+            database.execute("DELETE FROM notes WHERE value = 'null'")
+
+    def forget(self, listener: str) -> None:
+        if self.file.exists():
+            for library in self.all():
+                if library.owner == listener:
+                    self.remove(library)
+            with self._writing() as database:
+                database.execute("DELETE FROM notes WHERE owner = ?", [listener])
