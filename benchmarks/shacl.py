@@ -23,10 +23,12 @@ CPU_SECONDS = 300
 ENGINES = {
     "ours": """
 from api.services.stores import open_store
-from kg.checks.columns import Columns
-from kg.checks.shapes import validate
+from kg.checks.census import Census
+from kg.checks.shapes import Shapes
 with open_store(store).read() as snapshot:
-    nodes = [node for each in validate(Columns(snapshot), len) for node in each.nodes]
+    ours = Shapes(snapshot)
+    findings = ours.validate(Census(snapshot, ours.traits()), len)
+    nodes = [node for each in findings for node in each.nodes]
 """,
     "pyshifty": """
 import shifty

@@ -64,6 +64,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     credited: IRI
     descriptive: IRI
     dismissed: IRI
+    foundBy: IRI
     groupedBy: IRI
     heard: IRI
     heldBy: IRI
@@ -231,6 +232,7 @@ class OWL(Namespace, iri="http://www.w3.org/2002/07/owl#"):
     DatatypeProperty: IRI
     ObjectProperty: IRI
     sameAs: IRI
+    versionInfo: IRI
 
 
 class XSD(Namespace, iri="http://www.w3.org/2001/XMLSchema#"):

@@ -3,6 +3,7 @@
 SOUND = """
 :ann a foaf:Person ; rdfs:label "Ann" . :band a mo:MusicGroup ; rdfs:label "Band" .
 :song a mo:Track ; rdfs:label "Song" . :disc a mo:Record ; rdfs:label "Disc" ; mo:track :song .
+:Fan rdfs:subClassOf foaf:Person . :bo a :Fan ; rdfs:label "Bo" ; foaf:knows :ann . :ann foaf:knows :bo .
 :plays ln:listener :ann ; co:object :band ; co:count 3 .
 """
 PLANTED = {
@@ -11,6 +12,12 @@ PLANTED = {
     "twice": ":twice ln:listener :ann ; co:object :band ; co:count 1, 2 .",
     "miscounted": ":miscounted ln:listener :ann ; co:object :band ; co:count 2 . "
     ":listen ln:countedIn :miscounted ; ln:heard :song .",
+    "garbled": ':garbled ln:listener :ann ; co:object :band ; co:count "x"^^xsd:integer .',
+    "undated": ":once ln:listener :ann ; co:object :band ; co:count 1 . "
+    ':undated ln:countedIn :once ; ln:heard :song ; ln:playedAt "noon"^^xsd:dateTime .',
+    "texted": ':texted ln:dismissed "Band" .',
+    "shared": ":disc rev:hasReview :shared . :song rev:hasReview :shared . "
+    ":shared a ln:Rating ; rev:reviewer :ann .",
     "orphan": ":orphan co:object :band ; co:count 1 .",
     "swapped": ":swapped ln:listener :song ; co:object :band ; co:count 1 .",
     "seven": ":disc rev:hasReview :seven . :seven a ln:Rating ; rev:reviewer :ann ; ln:rhythm 7 .",

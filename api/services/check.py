@@ -3,21 +3,23 @@
 from typing import Any
 
 from api.services.progress import Progress, quiet
-from kg.checks.columns import Columns
-from kg.checks.consistency import contradictions, java_is_present
-from kg.checks.shapes import Finding, validate
+from kg.checks.census import Census, Finding
+from kg.checks.consistency import contradictions, java_is_present, reasoned_traits
+from kg.checks.shapes import Shapes
 from kg.store.snapshot import Snapshot
 
 EXAMPLES = 5
 
 
 def check(snapshot: Snapshot, reasoner: bool = True, progress: Progress = quiet) -> dict[str, Any]:
-    columns = Columns(snapshot)
-    findings = [_described("shapes", finding) for finding in validate(columns, progress)]
+    shapes, is_reasoned = Shapes(snapshot), reasoner and java_is_present()
+    progress("Reading the graph")
+    census = Census(snapshot, [*shapes.traits(), *(reasoned_traits() if is_reasoned else ())])
+    findings = [_described("shapes", finding) for finding in shapes.validate(census, progress)]
     verdict = "skipped: no Java" if reasoner else "skipped"
-    if reasoner and java_is_present():
+    if is_reasoned:
         progress("Running HermiT")
-        found = [_described("reasoner", finding) for finding in contradictions(columns)]
+        found = [_described("reasoner", finding) for finding in contradictions(census)]
         findings, verdict = findings + found, "inconsistent" if found else "consistent"
     passed = all(finding["severity"] == "warning" for finding in findings)
     return {"ok": passed, "reasoner": verdict, "findings": findings}

@@ -1,4 +1,4 @@
-"""Asks HermiT whether the store contradicts the ontology.
+"""Asks HermiT whether the store contradicts the ontology, or what we assume beside it.
 
 No reasoner could take a million triples, and it need not. The axioms here are about classes,
 domains and ranges, so things with the same classes and the same properties in and out stand or
@@ -7,45 +7,46 @@ fall together. Each such signature becomes one class, and HermiT says which cann
 
 import io
 import shutil
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 import pyoxigraph as ox
 
-from kg.checks.columns import Columns
-from kg.checks.shapes import Finding
+from kg.checks.census import Census, Finding, Trait
 from kg.errors import UserError
+from kg.store.database import value_of
 from kg.store.lookups import grouped
-from ontology import ONTOLOGY_FILE
+from ontology import ASSUMPTIONS_FILE, ONTOLOGY_FILE
 from ontology.namespaces import IRI, OWL, RDF, RDFS, shorten
 
 _SIGNATURE = "urn:linernotes:signature:"
-Trait = tuple[str, IRI]
 
 
 def java_is_present() -> bool:
     return shutil.which("java") is not None
 
 
-def _signatures(columns: Columns, axioms: list[ox.Quad]) -> dict[frozenset[Trait], list[IRI]]:
-    declared = grouped(
-        (str(quad.object)[1:-1], IRI(str(quad.subject)[1:-1]))
-        for quad in axioms
-        if quad.predicate.value == RDF.type
-    )
-    traits: defaultdict[IRI, set[Trait]] = defaultdict(set)
-    classes = set(declared[OWL.Class])
-    for thing, kind, _ in columns.uses(RDF.type):
-        if kind in classes:
-            traits[thing].add(("a", kind))
-    for property in declared[OWL.ObjectProperty] + declared[OWL.DatatypeProperty]:
-        outgoing = "has" if property in declared[OWL.ObjectProperty] else "states", property
-        incoming = "is the value of", property
-        for subject, value, datatype in columns.uses(property):
-            traits[subject].add(outgoing)
-            if not datatype and outgoing[0] == "has":
-                traits[value].add(incoming)
-    return grouped((frozenset(own), thing) for thing, own in traits.items())
+@cache
+def _axioms() -> list[ox.Triple]:
+    return [
+        quad.triple for file in (ONTOLOGY_FILE, ASSUMPTIONS_FILE) for quad in ox.parse(path=file)
+    ]
+
+
+@cache
+def _declared(kind: IRI) -> set[IRI]:
+    typed = ox.NamedNode(RDF.type), ox.NamedNode(kind)
+    return {value_of(each.subject) for each in _axioms() if (each.predicate, each.object) == typed}
+
+
+def reasoned_traits() -> set[Trait]:
+    """What the census must count."""
+    links, attributes = _declared(OWL.ObjectProperty), _declared(OWL.DatatypeProperty)
+    return {
+        *(Trait("a", kind) for kind in _declared(OWL.Class)),
+        *(Trait("has", property) for property in links | attributes),
+        *(Trait("is the value of", property) for property in links),
+    }
 
 
 def _as_class(number: int, signature: frozenset[Trait]) -> str:
@@ -56,10 +57,10 @@ def _as_class(number: int, signature: frozenset[Trait]) -> str:
         return f"[ a <{owl}Restriction> ; {on} ; <{owl}someValuesFrom> <{filler}> ]"
 
     def parent(relation: str, term: IRI) -> str:
+        filler = f"{rdfs}Literal" if term in _declared(OWL.DatatypeProperty) else f"{owl}Thing"
         return {
             "a": f"<{term}>",
-            "has": some(f"<{term}>", f"{owl}Thing"),
-            "states": some(f"<{term}>", f"{rdfs}Literal"),
+            "has": some(f"<{term}>", filler),
             "is the value of": some(f"[ <{owl}inverseOf> <{term}> ]", f"{owl}Thing"),
         }[relation]
 
@@ -67,13 +68,14 @@ def _as_class(number: int, signature: frozenset[Trait]) -> str:
     return f"<{_SIGNATURE}{number}> a <{OWL.Class}> ; <{RDFS.subClassOf}> {parents} .\n"
 
 
-def contradictions(columns: Columns) -> Iterator[Finding]:
+def contradictions(census: Census) -> Iterator[Finding]:
     import owlready2
 
-    axioms = list(ox.parse(path=ONTOLOGY_FILE))
-    signatures = list(_signatures(columns, axioms).items())
+    wanted = reasoned_traits()
+    keys = grouped((frozenset(wanted & own.keys()), key) for key, own in census.profiles.items())
+    signatures = [(traits, own) for traits, own in keys.items() if traits]
     classes = "".join(_as_class(number, traits) for number, (traits, _) in enumerate(signatures))
-    triples = [quad.triple for quad in [*axioms, *ox.parse(classes, ox.RdfFormat.TURTLE)]]
+    triples = [*_axioms(), *(quad.triple for quad in ox.parse(classes, ox.RdfFormat.TURTLE))]
     text = ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES)
     world = owlready2.World()
     world.get_ontology("urn:linernotes:check").load(
@@ -86,10 +88,13 @@ def contradictions(columns: Columns) -> Iterator[Finding]:
         raise UserError(
             f"HermiT could not run ({detail}). Check `java`, or pass --no-reasoner."
         ) from None
-    for empty in sorted(kind.iri for kind in world.inconsistent_classes()):
-        if empty.startswith(_SIGNATURE):
-            traits, things = signatures[int(empty.removeprefix(_SIGNATURE))]
-            described = ", ".join(
-                f"{relation} {shorten(term)}" for relation, term in sorted(traits)
-            )
+    empty = [
+        signatures[int(kind.iri.removeprefix(_SIGNATURE))]
+        for kind in world.inconsistent_classes()
+        if kind.iri.startswith(_SIGNATURE)
+    ]
+    members = census.members([key for _, own in empty for key in own])
+    for traits, own in sorted(empty, key=lambda signature: sorted(signature[0])):
+        described = ", ".join(f"{relation} {shorten(term)}" for relation, term in sorted(traits))
+        if things := [node for key in own for node in members[key] if isinstance(node, IRI)]:
             yield Finding(f"cannot be all of: {described}", sorted(things))

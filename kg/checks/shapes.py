@@ -1,107 +1,151 @@
-"""Validates a store against the SHACL shapes, with one scan for each property.
+"""Validates a store against the SHACL shapes: counts by the census, and values by SPARQL.
 
-This covers the part of SHACL that the shapes use, and fails on any other. A general processor
-asks about each node in turn, from a copy of the store in memory; the tests compare this with one.
+This covers the part of SHACL that the shapes use, and fails on any other. The tests compare it
+with a general engine, and `benchmarks/shacl.py` shows what those cost.
 """
 
-from collections import Counter
+import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import pyoxigraph as ox
 
-from kg.checks.columns import Columns
-from kg.store.database import Row, value_of
-from kg.store.lookups import grouped, is_number
+from kg.checks.census import Census, Finding, Trait
+from kg.store.database import value_of
+from kg.store.lookups import grouped
+from kg.store.snapshot import Snapshot
 from ontology import SHAPES_FILE
-from ontology.namespaces import IRI, shorten
+from ontology.namespaces import IRI, XSD, shorten
+from ontology.syntax import spell
+from queries.binder import bind
 
 _SH = "http://www.w3.org/ns/shacl#"
+_LONE_PATTERN = re.compile(r"\{ [$?]\w+ \w+:\w+ [$?]\w+ \}")
 Shape = dict[str, list[Any]]
 
 
-class Finding(NamedTuple):
+class _Suspicion(NamedTuple):
+    """Of the nodes with some profiles: of all of them, or only of those `among` some nodes."""
+
     problem: str
-    nodes: list[IRI]
+    profiles: set[str]
+    among: set[IRI] | None = None
     is_error: bool = True
 
 
-def _read_shapes() -> dict[str, Shape]:
-    pairs = grouped(
-        (value_of(quad.subject), (quad.predicate.value.removeprefix(_SH), value_of(quad.object)))
-        for quad in ox.parse(path=SHAPES_FILE)
-    )
-    return {node: dict(grouped(statements)) for node, statements in pairs.items()}
+class Shapes:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        pairs = grouped(
+            (value_of(subject), (property.value.removeprefix(_SH), value_of(value)))
+            for subject, property, value, _ in ox.parse(path=SHAPES_FILE)
+        )
+        self._all: dict[str, Shape] = {node: dict(grouped(own)) for node, own in pairs.items()}
+        self._named = {iri: shape for iri, shape in self._all.items() if isinstance(iri, IRI)}
 
+    def _classes(self, kind: IRI) -> list[IRI]:
+        """A class and all below it."""
+        query = bind("checks/subclasses", general=[kind])
+        return [each for (each,) in self._snapshot.select_all(query)]
 
-def _focus(shape: Shape, columns: Columns) -> set[IRI]:
-    nodes: set[IRI] = set()
-    for kind in shape.get("targetClass", ()):
-        nodes |= columns.instances(kind)
-    for target, side in ("targetSubjectsOf", 0), ("targetObjectsOf", 1):
-        for property in shape.get(target, ()):
-            nodes.update(row[side] for row in columns.uses(property))
-    return nodes
+    def _targets(self, shape: Shape) -> list[Trait]:
+        kinds = (each for kind in shape.get("targetClass", ()) for each in self._classes(kind))
+        return [
+            *(Trait("a", kind) for kind in kinds),
+            *(Trait("has", term) for term in shape.get("targetSubjectsOf", ())),
+            *(Trait("is the value of", term) for term in shape.get("targetObjectsOf", ())),
+        ]
 
+    def _rules(self, shape: Shape, kind: str) -> list[Shape]:
+        return [self._all[node] for node in shape.get(kind, ())]
 
-def _value_test(name: str, wanted: Any, columns: Columns) -> tuple[str, Callable[[Row], bool]]:
-    """What a constraint asks of each value, in words and as a test of a (node, value, datatype)."""
-    match name:
-        case "class":
-            members = columns.instances(wanted)
-            return f"a {shorten(wanted)}", lambda row: not row[2] and row[1] in members
-        case "datatype":
-            numeric = not wanted.endswith(("string", "dateTime"))
-            return (
-                f"an {shorten(wanted)}",
-                lambda row: row[2] == wanted and (not numeric or is_number(row[1])),
-            )
-        case "nodeKind" if wanted == f"{_SH}IRI":
-            return "an IRI", lambda row: not row[2]
-        case "nodeKind" if wanted == f"{_SH}Literal":
-            return "a literal", lambda row: bool(row[2])
-        case "minInclusive":
-            return f"{wanted} or more", lambda row: is_number(row[1]) and row[1] >= wanted
-        case "maxInclusive":
-            return f"{wanted} or less", lambda row: is_number(row[1]) and row[1] <= wanted
-    raise NotImplementedError(f"sh:{name} {wanted}")
+    def _path(self, rule: Shape) -> Trait:
+        (path,) = rule["path"]
+        if isinstance(path, IRI):
+            return Trait("has", path)
+        (inverse,) = self._all[path]["inversePath"]
+        return Trait("is linked by", inverse)
 
+    def traits(self) -> Iterator[Trait]:
+        """What the census must count."""
+        for shape in self._named.values():
+            yield from self._targets(shape)
+            yield from map(self._path, self._rules(shape, "property"))
 
-def _check_property(
-    rule: Shape, shapes: dict[str, Shape], focus: set[IRI], columns: Columns
-) -> Iterator[tuple[str, set[IRI]]]:
-    (path,) = rule["path"]
-    if path in shapes:
-        (inverse,) = shapes[path]["inversePath"]
-        name = f"incoming {shorten(inverse)}"
-        rows: list[Row] = [(value, subject, None) for subject, value, _ in columns.uses(inverse)]
-    else:
-        name, rows = shorten(path), columns.uses(path)
-    rows = [row for row in rows if row[0] in focus]
-    counts = Counter(row[0] for row in rows)
-    for constraint, (wanted,) in rule.items():
-        if constraint == "minCount":
-            yield f"has no {name}", {node for node in focus if counts[node] < wanted}
-        elif constraint == "maxCount":
-            yield (
-                f"has more than {wanted} {name}",
-                {node for node in counts if counts[node] > wanted},
-            )
-        elif constraint not in ("path", "severity"):
-            words, passes = _value_test(constraint, wanted, columns)
-            yield f"has a {name} that is not {words}", {row[0] for row in rows if not passes(row)}
+    def _value_test(self, constraint: str, wanted: Any) -> tuple[str, str]:
+        """What is asked of each value, in words and as SPARQL that keeps each ?value that fails."""
+        match constraint:
+            case "class":
+                kinds = " ".join(map(spell, self._classes(wanted)))
+                members = f"VALUES ?class {{ {kinds} }} ?value a ?class"
+                return f"a {shorten(wanted)}", f"MINUS {{ {members} }}"
+            case "datatype":
+                words, test = f"an {shorten(wanted)}", f"DATATYPE(?value) = {spell(wanted)}"
+                if wanted == XSD.dateTime:
+                    test += " && YEAR(?value) = YEAR(?value)"
+                elif wanted != XSD.string:
+                    test += " && ?value - ?value = 0"  # Well formed and finite.
+            case "nodeKind" if wanted == f"{_SH}IRI":
+                words, test = "an IRI", "isIRI(?value)"
+            case "nodeKind" if wanted == f"{_SH}Literal":
+                words, test = "a literal", "isLiteral(?value)"
+            case "minInclusive":
+                words, test = f"{wanted} or more", f"?value >= {spell(wanted)}"
+            case "maxInclusive":
+                words, test = f"{wanted} or less", f"?value <= {spell(wanted)}"
+            case _:
+                raise NotImplementedError(f"sh:{constraint} {wanted}")
+        return words, f"FILTER (!COALESCE({test}, false))"
 
+    def _with_a_failing_value(self, path: Trait, failing: str) -> set[IRI]:
+        """The distinct values are far fewer than the triples, and most often all pass."""
+        term = spell(path.term)
+        link = f"?node {term} ?value" if path.relation == "has" else f"?value {term} ?node"
+        # Without a limit, the planner would move the test inside and apply it to every triple.
+        values = f"{{ SELECT DISTINCT ?value WHERE {{ {link} }} LIMIT {sys.maxsize} }} {failing}"
+        if not list(self._snapshot.select_all(f"SELECT ?value WHERE {{ {values} }} LIMIT 1")):
+            return set()
+        return self._nodes(f"SELECT DISTINCT ?node WHERE {{ {link} {failing} }}")
 
-def validate(columns: Columns, progress: Callable[[str], None]) -> Iterator[Finding]:
-    shapes = _read_shapes()
-    for iri, shape in shapes.items():
-        if not isinstance(iri, IRI) or not (focus := _focus(shape, columns)):
-            continue
-        progress(f"Checking shapes: {iri.rpartition('#')[2]}")
-        for rule in (shapes[node] for node in shape.get("property", ())):
-            for problem, nodes in _check_property(rule, shapes, focus, columns):
-                if nodes:
-                    yield Finding(problem, sorted(nodes, key=str), "severity" not in rule)
-        for rule in (shapes[node] for node in shape.get("sparql", ())):
-            if nodes := focus & {row[0] for row in columns.snapshot.select_all(rule["select"][0])}:
-                yield Finding(rule["message"][0], sorted(nodes))
+    def _nodes(self, query: str) -> set[IRI]:
+        return {row[0] for row in self._snapshot.select_all(query)}
+
+    def _check_property(self, rule: Shape, focus: set[str], census: Census) -> Iterator[_Suspicion]:
+        path = self._path(rule)
+        name = shorten(path.term) if path.relation == "has" else f"incoming {shorten(path.term)}"
+        counts = {key: census.profiles[key][path] for key in focus}
+        having = {key for key in focus if counts[key]}
+        for constraint, (wanted,) in rule.items():
+            if constraint == "minCount":
+                yield _Suspicion(f"has no {name}", {key for key in focus if counts[key] < wanted})
+            elif constraint == "maxCount":
+                crowded = {key for key in focus if counts[key] > wanted}
+                yield _Suspicion(f"has more than {wanted} {name}", crowded)
+            elif constraint not in ("path", "severity"):
+                words, failing = self._value_test(constraint, wanted)
+                if having and (nodes := self._with_a_failing_value(path, failing)):
+                    yield _Suspicion(f"has a {name} that is not {words}", having, nodes)
+
+    def _check(self, shape: Shape, census: Census) -> Iterator[_Suspicion]:
+        targets = set(self._targets(shape))
+        focus = {key for key, profile in census.profiles.items() if targets & profile.keys()}
+        for rule in self._rules(shape, "property"):
+            for suspicion in self._check_property(rule, focus, census):
+                yield suspicion._replace(is_error="severity" not in rule)
+        for rule in self._rules(shape, "sparql"):
+            # As a sub-select, which SHACL forbids here, a pattern is scanned and not probed.
+            query = _LONE_PATTERN.sub(r"{ SELECT * WHERE \g<0> }", rule["select"][0])
+            if focus and (nodes := self._nodes(query)):
+                yield _Suspicion(rule["message"][0], focus, nodes)
+
+    def validate(self, census: Census, progress: Callable[[str], None]) -> Iterator[Finding]:
+        suspicions: list[_Suspicion] = []
+        for iri, shape in self._named.items():
+            progress(f"Checking shapes: {iri.rpartition('#')[2]}")
+            suspicions += self._check(shape, census)
+        members = census.members({key for each in suspicions for key in each.profiles})
+        for problem, profiles, among, is_error in suspicions:
+            nodes = {node for key in profiles for node in members[key]}
+            if nodes := nodes if among is None else nodes & among:
+                yield Finding(problem, sorted(nodes, key=str), is_error)

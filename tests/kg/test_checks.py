@@ -5,8 +5,6 @@ import pyshacl
 import pytest
 import rdflib
 
-from kg.checks.columns import Columns
-from kg.checks.shapes import validate
 from ontology import SHAPES_FILE
 from tests.planted import PLANTED, SOUND
 from tests.support import TURTLE
@@ -26,14 +24,13 @@ def java(require):
 
 def test_the_shapes_catch_each_planted_error_as_pyshacl_does(cli, write):
     cli("import", write("planted.ttl", TURTLE + SOUND + "\n".join(PLANTED.values())))
-    with cli.read() as snapshot:
-        findings = list(validate(Columns(snapshot), lambda message: None))
-    ours = {node for finding in findings for node in finding.nodes}
+    found = report(cli, "--no-reasoner")
+    ours = {node for finding in found["findings"] for node in finding["examples"]}
     assert ours == {f"http://example.org/{name}" for name in PLANTED}
     graph = rdflib.Graph().parse(data=cli("query", "CONSTRUCT WHERE { ?s ?p ?o }"))
     _, results, _ = pyshacl.validate(graph, shacl_graph=str(SHAPES_FILE))
     assert ours == set(map(str, results.objects(None, rdflib.SH.focusNode)))
-    assert not report(cli, "--no-reasoner")["ok"]
+    assert not found["ok"]
 
 
 def test_a_missing_label_is_only_a_warning(cli, write):

@@ -11,11 +11,12 @@ from rdflib.plugins.sparql import algebra, prepareQuery
 
 from kg.tags import tag_key
 from kg.terms import REASON_KINDS
-from ontology import GENRES_FILE, ONTOLOGY_FILE, SHAPES_FILE
+from ontology import ASSUMPTIONS_FILE, GENRES_FILE, ONTOLOGY_FILE, SHAPES_FILE
 from ontology.namespaces import LN, PREFIXES, TERMS
 from queries.binder import FOLDER, bind
 
 ONTOLOGY = rdflib.Graph().parse(ONTOLOGY_FILE)
+ASSUMED = ONTOLOGY + rdflib.Graph().parse(ASSUMPTIONS_FILE)
 BUILT_IN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": rdflib.XSD}
 STANDARD = BUILT_IN | {
     "foaf": rdflib.FOAF,
@@ -45,7 +46,7 @@ USED = (
     | {term for file in FOLDER.rglob("*.rq") for term in mentioned_in(file.read_text())}
     | {
         term
-        for file in (SHAPES_FILE, GENRES_FILE, ONTOLOGY_FILE)
+        for file in (SHAPES_FILE, GENRES_FILE, ONTOLOGY_FILE, ASSUMPTIONS_FILE)
         for term in mentioned_in(file.read_text())
     }
 )
@@ -79,6 +80,50 @@ def test_every_term_of_a_standard_vocabulary_exists_there():
 
 def test_every_term_of_a_music_vocabulary_exists_there(published):
     assert {term for term in USED if prefix_of(term) in MUSIC} - published.keys() == set()
+
+
+def test_we_say_of_others_terms_only_what_their_makers_say(published):
+    # The list stops at the Association Ontology, and has no FOAF.
+    unlisted = {"Recommendation": {"Association", "Review"}, "CorporateBody": {"Agent"}}
+
+    def above(kind):
+        parents = published[kind]["parents"].split() if kind in published else []
+        own = {re.split("[/#]", each)[-1] for each in parents}
+        return own.union(unlisted.get(re.split("[/#]", kind)[-1], ()), *map(above, parents))
+
+    theirs = [triple for triple in ONTOLOGY if prefix_of(triple[0]) not in ("ln", None)]
+    disjoint = {(term, value) for term, axiom, value in theirs if axiom == OWL.disjointWith}
+    assert disjoint <= {(SKOS.ConceptScheme, SKOS.Concept)}
+    for term, axiom, value in theirs:
+        if axiom == RDF.type:
+            assert prefix_of(value) == "owl", term
+        if row := published.get(str(term)):
+            if axiom == RDFS.subClassOf:
+                assert re.split("[/#]", value)[-1] in above(str(term)), term
+            elif axiom in (RDFS.domain, RDFS.range):
+                assert str(value) == row[axiom.fragment], term
+            elif value == OWL.FunctionalProperty:
+                assert "FunctionalProperty" in row["kind"], term
+
+
+def test_the_pattern_of_each_unstated_class_finds_all_that_the_ontology_puts_in_it(output):
+    patterns = dict(ONTOLOGY.subject_objects(URIRef(LN.foundBy)))
+    stated = {
+        above
+        for kind in output.objects(None, RDF.type, unique=True)
+        for above in ONTOLOGY.transitive_objects(kind, RDFS.subClassOf)
+    }
+    for kind in set(ONTOLOGY.objects(None, RDFS.domain)):
+        members = {
+            thing
+            for property in ONTOLOGY.subjects(RDFS.domain, kind)
+            for thing in output.subjects(property)
+        }
+        if kind in patterns:
+            found = output.query(f"SELECT ?x {{ {patterns[kind]} }}", initNs=PREFIXES)
+            assert {row.x for row in found} == members, kind
+        elif members:
+            assert kind in stated
 
 
 def test_a_namespace_is_closed():
@@ -122,7 +167,7 @@ def misuses(graph, domains, ranges, parents):
 
 def ontology_limits():
     parents = defaultdict(set)
-    for kind, parent in ONTOLOGY.subject_objects(RDFS.subClassOf):
+    for kind, parent in ASSUMED.subject_objects(RDFS.subClassOf):
         parents[str(kind)].add(str(parent))
     domains, ranges = (
         {str(term): {str(kind)} for term, kind in ONTOLOGY.subject_objects(limit)}
@@ -165,7 +210,7 @@ def test_a_term_outside_its_domain_is_noticed():
 
 def test_queries_join_no_properties_whose_domains_and_ranges_are_disjoint():
     domains, ranges, parents = ontology_limits()
-    disjoint = {(str(a), str(b)) for a, b in ONTOLOGY.subject_objects(OWL.disjointWith)}
+    disjoint = {(str(a), str(b)) for a, b in ASSUMED.subject_objects(OWL.disjointWith)}
 
     def above(kind):
         return {kind}.union(*(above(parent) for parent in parents[kind]))

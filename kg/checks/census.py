@@ -1,0 +1,61 @@
+"""The kinds of node in a store, by their classes and their properties in and out.
+
+Millions of triples make a few hundred such profiles, and nodes with one profile pass or fail most
+checks together. The store counts them without spelling out an IRI, which takes it ten times as
+long as to scan a triple. So only the nodes of a profile that fails are ever named.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, NamedTuple
+
+from kg.store.lookups import grouped
+from kg.store.snapshot import Snapshot
+from ontology.namespaces import IRI
+from ontology.syntax import spell
+
+_FIRST_CODE = 0x100
+_PATTERNS = {
+    "a": "?node a {term}",
+    "has": "?node {term} ?value",
+    "is linked by": "?other {term} ?node",
+    "is the value of": "{{ SELECT DISTINCT ?node WHERE {{ ?other {term} ?node }} }}",
+}
+
+
+class Trait(NamedTuple):
+    relation: Literal["a", "has", "is linked by", "is the value of"]
+    """The last two are the same, but that the last is counted only once, which is quicker."""
+    term: IRI
+
+
+class Finding(NamedTuple):
+    problem: str
+    nodes: list[IRI]
+    is_error: bool = True
+
+
+class Census:
+    def __init__(self, snapshot: Snapshot, traits: Iterable[Trait]) -> None:
+        self.snapshot = snapshot
+        # One letter for each trait: the store handles a short text quicker than a long one.
+        coded = {chr(code): trait for code, trait in enumerate(sorted(set(traits)), _FIRST_CODE)}
+        branches = " UNION ".join(
+            f'{{ {_PATTERNS[relation].format(term=spell(term))} BIND ("{code}" AS ?trait) }}'
+            for code, (relation, term) in coded.items()
+        )
+        key = '(GROUP_CONCAT(?trait; SEPARATOR = "") AS ?key)'
+        self._nodes = f"{{ SELECT ?node {key} WHERE {{ {branches} }} GROUP BY ?node }}"
+        self.profiles: dict[str, Counter[Trait]] = {
+            key: Counter(coded[code] for code in key)
+            for (key,) in snapshot.select_all(f"SELECT DISTINCT ?key WHERE {self._nodes}")
+        }
+        """How often a node has each trait, under a key for the profile."""
+
+    def members(self, keys: Collection[str]) -> dict[str, list[Any]]:
+        """The nodes of some profiles. It takes as long as the census, so ask once."""
+        if not keys:
+            return {}
+        wanted = f"{{ SELECT ?key WHERE {{ VALUES ?key {{ {' '.join(map(spell, keys))} }} }} }}"
+        query = f"SELECT ?key ?node WHERE {{ {self._nodes} {wanted} }}"
+        return grouped(self.snapshot.select_all(query))
