@@ -50,6 +50,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     ReasonKind: IRI
     Run: IRI
     Standing: IRI
+    TrackRecommendations: IRI
     alsoKnows: IRI
     appropriateness: IRI
     appropriatenessGain: IRI
@@ -70,6 +71,10 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     heldBy: IRI
     ignores: IRI
     includes: IRI
+    trackTotal: IRI
+    totalOf: IRI
+    timesPlayed: IRI
+    lastHeard: IRI
     lastPlayed: IRI
     pairing: IRI
     playedAt: IRI
@@ -198,6 +203,7 @@ class PROV(Namespace, iri="http://www.w3.org/ns/prov#"):
 class DCTERMS(Namespace, iri="http://purl.org/dc/terms/"):
     created: IRI
     identifier: IRI
+    isPartOf: IRI
     issued: IRI
     rights: IRI
     title: IRI

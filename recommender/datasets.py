@@ -1,27 +1,31 @@
 """The engines' input: sparse matrices whose rows and columns are named by vocabularies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, Vocabulary
+from recommender.explanation import ReasonKind
 
 
 @dataclass(frozen=True)
 class Profiles:
-    """What some listeners play and how they tag: all that is needed to rank artists for them."""
+    """What some listeners play and how they tag: all that is needed to rank items for them."""
+
+    played: ClassVar[ReasonKind] = ReasonKind.PLAYED_ARTIST
+    """What a played item is, as evidence."""
 
     listeners: Vocabulary
     plays: Sparse
-    """Listeners × artists: play counts."""
+    """Listeners × items: play counts."""
     tags: Sparse
     """Listeners × tags: how often the listener used the tag."""
     dismissed: Sparse
-    """Listeners × artists: 1 where the listener said "not this", or knows them otherwise."""
+    """Listeners × items: 1 where the listener said "not this", or knows them otherwise."""
     friends: Sparse
     """Listeners × the listeners that were trained on: 1 for each whom the listener knows."""
 
@@ -30,11 +34,28 @@ class Profiles:
         """Where an engine may keep what it has worked out for a row."""
         return {}
 
-    def part(self, rows: slice) -> "Profiles":
+    def part(self, rows: slice) -> Self:
         if rows == slice(0, len(self.listeners)):
             return self
-        matrices = self.plays, self.tags, self.dismissed, self.friends
-        return Profiles(Vocabulary(self.listeners.keys[rows]), *(each[rows] for each in matrices))
+
+        def cut(value: Any) -> Any:
+            if isinstance(value, Vocabulary):
+                return Vocabulary(value.keys[rows])
+            return value.part(rows) if isinstance(value, Profiles) else value[rows]
+
+        return replace(self, **{each.name: cut(getattr(self, each.name)) for each in fields(self)})
+
+
+@dataclass(frozen=True)
+class TrackProfiles(Profiles):
+    """The items are songs. Tags and friends count through their artists."""
+
+    played: ClassVar[ReasonKind] = ReasonKind.PLAYED_TRACK
+
+    makers: Sparse
+    """Listeners × the songs' artists: play counts."""
+    of_artists: Profiles
+    """The same listeners, in the columns of the artist model."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,14 @@ _VERSION = re.compile(
 _BRACKET = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _DASH = re.compile(r"\s[-–—]\s")
 _GUESTS = re.compile(r"\s(?:feat\.?|ft\.|featuring)\s.*")
+_PUNCTUATION = re.compile(r"[^a-z0-9]+")
+
+
+def _letters(text: str) -> str:
+    """And digits and accents."""
+    if text.isascii():
+        return _PUNCTUATION.sub("", text)
+    return "".join(c for c in text if unicodedata.category(c)[0] in "LMN")
 
 
 @lru_cache(maxsize=50_000)
@@ -35,7 +43,12 @@ def song_title(title: str) -> str:
     bare = _BRACKET.sub(lambda found: "" if _VERSION.search(found[0]) else found[0], folded)
     name, *suffixes = _DASH.split(bare)
     bare = _GUESTS.sub("", " ".join([name, *takewhile(lambda s: not _VERSION.search(s), suffixes)]))
-    return "".join(c for c in bare if unicodedata.category(c)[0] in "LMN") or folded.strip()
+    return _letters(bare) or folded.strip()
+
+
+def names_a_version(title: str) -> bool:
+    """Whether the title has a qualifier, such as "(Live)", that its song's has not."""
+    return song_title(title) != _letters(unicodedata.normalize("NFKC", title).casefold())
 
 
 def group_versions(catalogue: Catalogue) -> Sparse:

@@ -26,8 +26,15 @@ def stacked(above: Sparse, below: Sparse) -> Sparse:
 
 def joined_columns(matrix: Sparse, columns: Indices) -> Sparse:
     """With each column moved to the given one. Those that meet there add up."""
-    shape = matrix.shape[0], int(columns.max(initial=-1)) + 1
-    return csr_array((matrix.data, (owners(matrix), columns[matrix.indices])), shape=shape)
+    return moved_columns(matrix, columns, int(columns.max(initial=-1)) + 1)
+
+
+def moved_columns(matrix: Sparse, columns: Indices, width: int) -> Sparse:
+    """With each column moved to the given one, or left out where that is -1."""
+    moved = columns[matrix.indices]
+    kept = moved >= 0
+    cells = matrix.data[kept], (owners(matrix)[kept], moved[kept])
+    return csr_array(cells, shape=(matrix.shape[0], width))
 
 
 def owners(matrix: Sparse) -> Indices:
@@ -112,3 +119,19 @@ def with_columns(matrix: Sparse, columns: Indices) -> Sparse:
     marks = np.zeros(matrix.shape)
     marks[:, columns] = 1.0
     return pattern(matrix + csr_array(marks))
+
+
+def within(matrix: Sparse, cells: Sparse) -> Sparse:
+    """The matrix in these cells only."""
+    kept: Sparse = csr_array(matrix.multiply(cells.astype(bool)))
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept
+
+
+def without(matrix: Sparse, cells: Sparse) -> Sparse:
+    """The matrix with these cells emptied."""
+    kept: Sparse = csr_array(matrix - within(matrix, cells))
+    kept.eliminate_zeros()
+    kept.sort_indices()
+    return kept

@@ -11,6 +11,7 @@ from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_described, extract_tastes, forget_own_taggings
+from kg.extraction.tracks import TrackInterests
 from kg.formats.documents import Document, Unpacker
 from kg.formats.report import Report
 from kg.formats.tables import Layout, Table, first_rows
@@ -20,9 +21,12 @@ from kg.store.facts import Facts
 from kg.store.lookups import values_of
 from ontology.namespaces import DCTERMS
 from recommender.arrays import Indices, Sparse, Vocabulary
-from recommender.evaluation.folds import ones_at, within
+from recommender.datasets import Listening
+from recommender.evaluation.folds import ones_at
 from recommender.evaluation.playlist_splits import Library
+from recommender.evaluation.tracks import Music
 from recommender.evaluation.trials import LEAST, Study
+from recommender.sparse import within
 
 _UNKNOWN, _AMBIGUOUS = -1, -2
 
@@ -50,6 +54,12 @@ def read_study(
             "each. Import more, or run `linernotes fetch hetrec`."
         )
     return _with_pairs(facts, study, table) if table else (study, [])
+
+
+def read_music(interests: Interests, listening: Listening) -> Music:
+    """The interests are everyone's."""
+    tracks = TrackInterests(interests)
+    return Music(listening, tracks.listening(tracks.repertoire(), listening.profiles))
 
 
 def _read_pairs(path: Path, encoding: str) -> Table:

@@ -186,7 +186,7 @@ class Activity:
 
     @cached_property
     def heard(self) -> dict[IRI, Heard]:
-        """The tracks that each listener is known to have played. Artists are as they are stated."""
+        """How often each listener played each track. Artists and tracks are as they are stated."""
         kept = {member: history.tracks(self.facts) for member, history in self._histories.items()}
         return heard_by_listener(self._rows_of_others("heard")) | kept
 

@@ -12,10 +12,11 @@ from ontology.namespaces import MO, PBO
 class Excerpt(Activity):
     """It holds their tracks, those tracks' albums and artists, and everyone's tags of all these."""
 
-    def __init__(self, facts: Facts, items: Collection[str]) -> None:
+    def __init__(self, facts: Facts, items: Collection[str], singles: Collection[str] = ()) -> None:
+        """`singles` are further tracks."""
         super().__init__(facts, [])
         self.entries, listed = self._entries_of(items), links_of(facts, MO.track, items)
-        tracks = {row[1] for row in (*self.entries, *listed)}
+        tracks = {*singles, *(row[1] for row in (*self.entries, *listed))}
         self.on_albums = [row[::-1] for row in rows_for(facts, "lookup/albums-of", track=tracks)]
         music = {*items, *tracks, *(album for album, _ in self.on_albums)}
         self.playlists, self.works = (

@@ -5,6 +5,7 @@ counters and the listens that it touched. After any other write, all is read ane
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -21,8 +22,8 @@ from queries.binder import bind
 
 Play: TypeAlias = tuple[IRI, IRI, float]
 """A listener, an artist and a count."""
-Heard: TypeAlias = Mapping[IRI, tuple[IRI, ...]]
-"""One listener's played tracks, by the artist that they were counted for."""
+Heard: TypeAlias = Mapping[IRI, Mapping[IRI, float]]
+"""How often one listener played each track, by the artist that it was counted for."""
 
 MOST_COUNTERS = 150_000
 """Past this, the members who were read first are let go."""
@@ -38,11 +39,13 @@ def sound_plays(rows: Iterable[Row]) -> list[Play]:
 
 
 def heard_by_listener(rows: Iterable[Row]) -> dict[IRI, Heard]:
-    """From rows of (listener, artist, track)."""
-    return {
-        listener: {artist: tuple(tracks) for artist, tracks in grouped(pairs).items()}
-        for listener, pairs in grouped((row[0], row[1:]) for row in rows).items()
-    }
+    """From rows of (listener, artist, track, plays)."""
+    heard: dict[IRI, dict[IRI, dict[IRI, float]]] = {}
+    for listener, artist, track, plays in rows:
+        if type(listener) is type(track) is IRI and is_number(plays) and plays > 0:
+            tracks = heard.setdefault(listener, {}).setdefault(artist, {})
+            tracks[track] = tracks.get(track, 0) + plays
+    return {**heard}
 
 
 @dataclass
@@ -134,8 +137,9 @@ def _amended(earlier: dict[str, History], changes: Changes) -> dict[str, History
     counted = grouped((row[0], row[1:]) for row in rows)
     listens = (each for key in hearing for each in gaining[key])
     heard = heard_by_listener(rows_for(draft, "extract/heard-in", listen=listens))
+    totalling = LN.includes, LN.trackTotal, LN.totalOf, LN.timesPlayed
     tracks_only_grow = not (
-        gaining[LN.includes] or any(losing[key] for key in (*hearing, LN.includes))
+        any(gaining[key] for key in totalling) or any(losing[key] for key in (*hearing, *totalling))
     )
 
     def amended(old: History) -> History:
@@ -156,7 +160,8 @@ def _amended(earlier: dict[str, History], changes: Changes) -> dict[str, History
         else:
             more = heard.get(old.listener, {})
             new.heard = {**old.heard} | {
-                artist: tuple({*old.heard.get(artist, ()), *more[artist]}) for artist in more
+                artist: Counter(old.heard.get(artist, {})) + Counter(more[artist])
+                for artist in more
             }
         return new
 

@@ -1,6 +1,6 @@
 """The playlists, albums and tracks that listeners have dismissed or played, in any version."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -19,7 +19,10 @@ MUCH = 0.5
 
 
 def versions_of(
-    activity: Activity, listener: str, by_artist: Mapping[IRI, Sequence[IRI]], catalogue: Catalogue
+    activity: Activity,
+    listener: str,
+    by_artist: Mapping[IRI, Collection[IRI]],
+    catalogue: Catalogue,
 ) -> Indices:
     """The catalogue's rows of these tracks, where it has them, and of their other versions."""
 
@@ -61,7 +64,7 @@ def by_artist(
 
 def _marked(
     activity: Activity,
-    tracks: Mapping[IRI, Mapping[IRI, Sequence[IRI]]],
+    tracks: Mapping[IRI, Mapping[IRI, Collection[IRI]]],
     listeners: Vocabulary,
     catalogue: Catalogue,
 ) -> Sparse:

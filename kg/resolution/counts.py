@@ -1,7 +1,7 @@
 """Play counts that a file gives as totals. A source's newer total replaces its older one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 
 from kg.formats.records import Plays
@@ -22,29 +22,37 @@ def _counter(listener: str, credit: str, source: str) -> str:
     return f"{HERE}plays/{digest(local(listener, HERE), credit, source)}"
 
 
+def _added(earlier: Plays | None, more: Plays) -> Plays:
+    if earlier is None:
+        return more
+    last = max(filter(None, (more.last, earlier.last)), default=None)
+    return more._replace(plays=more.plays + earlier.plays, last=last)
+
+
 def add_counts(context: Context, things: Things, plays: Sequence[Plays]) -> None:
     sums: dict[tuple[str, str, str, int], Plays] = {}
     credits: dict[tuple[str, str, str], set[str]] = {}
-    tracks: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
+    track_sums: dict[tuple[tuple[str, str, str], str, int], Plays] = {}
     for each in plays:
         listener = context.listener(each.listener)
         key = listener, things.artist(each.artist, listener), each.source, each.file
         if others := things.other_credits(each.artist, listener):
             credits.setdefault(key[:3], set()).update(others)
         if each.track:
-            tracks[key[:3]].add(things.describe(each.track, listener))
-        if earlier := sums.get(key):
-            last = max(filter(None, (each.last, earlier.last)), default=None)
-            each = each._replace(plays=each.plays + earlier.plays, last=last)
-        sums[key] = each
+            of_track = key[:3], things.describe(each.track, listener), each.file
+            track_sums[of_track] = _added(track_sums.get(of_track), each)
+        sums[key] = _added(sums.get(key), each)
     totals = {key[:3]: sums[key] for key in sorted(sums, key=lambda key: sums[key].plays)}
+    tracks: defaultdict[tuple[str, str, str], dict[str, Plays]] = defaultdict(dict)
+    for (where, track, _), total in sorted(track_sums.items(), key=lambda pair: pair[1].plays):
+        tracks[where][track] = total
     report = context.report
     report.left_out["play counts that another file has as high or higher"] += len(sums) - len(
         totals
     )
     report.kept["play counts"] += len(totals)
     for where, total in totals.items():
-        _set_count(context, *where, total, credits.get(where, ()), tracks.get(where, ()))
+        _set_count(context, *where, total, credits.get(where, ()), tracks.get(where, {}))
         report.played[where[0]][where[1]] += total.plays
     if context.member and totals:
         _note_sources(context, {source for _, _, source in totals})
@@ -57,7 +65,7 @@ def _set_count(
     source: str,
     total: Plays,
     credits: Iterable[str],
-    tracks: Iterable[str],
+    tracks: Mapping[str, Plays],
 ) -> None:
     ledger, key = context.ledger, _counter(listener, local(artist, HERE), source)
     facts = [_count(total.plays), link(CO.object, artist), link(LN.listener, listener)]
@@ -70,14 +78,27 @@ def _set_count(
         if [context.follow(each) for each in ledger[other].links(CO.object)] == [artist]:
             before.append(ledger[other])
             ledger.put(other, None)
+    for stale in (each for counter in before for each in counter.links(LN.trackTotal)):
+        ledger.put(stale, None)
+    for track, own in tracks.items():
+        if own.plays > 1 or own.last:
+            part = f"{key}/{digest(local(track, HERE))}"
+            ledger.put(part, Node(listener, tuple(sorted(_track_total(track, own)))))
+            facts.append(link(LN.trackTotal, part))
     if old:
-        ledger.put(key, old.setting([CO.count, CO.object, LN.lastPlayed, LN.includes], facts))
+        replaced = CO.count, CO.object, LN.lastPlayed, LN.includes, LN.trackTotal
+        ledger.put(key, old.setting(replaced, facts))
     else:
         ledger.put(key, Node(listener, tuple(sorted(facts))))
     if before and (was := sum(each.number(CO.count) or 0 for each in before)) != total.plays:
         whose, whom = context.label(listener), context.label(artist)
         context.report.replace(f"{whose}'s count of {whom}: {was:,.0f} is now {total.plays:,}")
         context.report.note("Counts from one source replace each other. --source names another.")
+
+
+def _track_total(track: str, total: Plays) -> list[str]:
+    facts = [link(LN.totalOf, track), fact(LN.timesPlayed, total.plays)]
+    return [*facts, fact(LN.lastHeard, total.last)] if total.last else facts
 
 
 def _note_sources(context: Context, sources: set[str]) -> None:

@@ -46,7 +46,8 @@ def owners_of(ledger: Ledger, said: dict[str, Node]) -> dict[str, str]:
         owners[listener] = listener
     for key, new in said.items():
         if owners[key]:
-            owners.update(dict.fromkeys(said.keys() & new.links(OLO.slot), owners[key]))
+            parts = new.links(OLO.slot) + new.links(LN.trackTotal)
+            owners.update(dict.fromkeys(said.keys() & parts, owners[key]))
         elif counters := new.links(LN.countedIn):
             owners[key] = owners.get(counters[0]) or ledger[counters[0]].owner
     return owners

@@ -29,6 +29,7 @@ _ONE_VALUE = {
     for property in (
         *(CO.count, CO.object, LN.listener, LN.lastPlayed),
         *(LN.countedIn, LN.heard, LN.playedAt),
+        *(LN.totalOf, LN.timesPlayed, LN.lastHeard),
         *(OLO.index, OLO.item, OLO.length),
         *WEIGHT_PROPERTIES.values(),
     )

@@ -15,6 +15,7 @@ METHODS = {
     "wtmf": "weighted tag factorisation (WTMF)",
     "tmf": "tag factorisation (TMF)",
     "mf": "matrix factorisation (MF)",
+    "track-blend": "a blend of plays, playlists, artists, albums and genres",
     "rediscovery": "how much you played them, and how long ago",
     "hybrid": "similar ratings and descriptions",
     "composition": "playlist composition",
@@ -25,6 +26,7 @@ METHODS = {
 
 class ListKind(StrEnum):
     ARTISTS = "artists"
+    TRACKS = "tracks"
     PLAYLISTS = "playlists"
     COMPOSED = "composed"
     NEIGHBOURS = "neighbours"
@@ -32,6 +34,7 @@ class ListKind(StrEnum):
 
 LIST_CLASSES = {
     ListKind.ARTISTS: LN.ArtistRecommendations,
+    ListKind.TRACKS: LN.TrackRecommendations,
     ListKind.PLAYLISTS: LN.PlaylistRecommendations,
     ListKind.COMPOSED: LN.ComposedPlaylist,
     ListKind.NEIGHBOURS: LN.Neighbours,

@@ -21,6 +21,7 @@ from recommender.explanation import Reason, Scored
 
 _TITLES = {
     ListKind.ARTISTS: "Artists for {}",
+    ListKind.TRACKS: "Tracks for {}",
     ListKind.PLAYLISTS: "Playlists for {}",
     ListKind.COMPOSED: "Composed for {}",
     ListKind.NEIGHBOURS: "Neighbours of {}",

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.datasets import Listening
-from recommender.evaluation.folds import within, without
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
 from recommender.evaluation.remainders import measure_remainders
@@ -16,6 +15,7 @@ from recommender.explanation import LEAST_SCORE
 from recommender.items.model import fit
 from recommender.items.ranking import BLOCK_CELLS, best_of
 from recommender.items.settings import ArtistSettings
+from recommender.sparse import within, without
 from recommender.threads import single_blas_thread
 
 RIVALS = 100

@@ -25,22 +25,6 @@ def fold_of(matrix: Sparse, fold: int, folds: int, seed: int) -> Sparse:
     return ones_at(rows[chosen], columns[chosen], matrix.shape)
 
 
-def within(matrix: Sparse, cells: Sparse) -> Sparse:
-    """The matrix in these cells only."""
-    kept: Sparse = csr_array(matrix.multiply(cells.astype(bool)))
-    kept.eliminate_zeros()
-    kept.sort_indices()
-    return kept
-
-
-def without(matrix: Sparse, cells: Sparse) -> Sparse:
-    """The matrix with these cells emptied."""
-    kept: Sparse = csr_array(matrix - within(matrix, cells))
-    kept.eliminate_zeros()
-    kept.sort_indices()
-    return kept
-
-
 def filled_rows(*matrices: Sparse) -> list[int]:
     """The rows that have an entry in every one of the matrices."""
     filled = np.all([np.diff(matrix.indptr) for matrix in matrices], axis=0)

@@ -8,8 +8,7 @@ from scipy.sparse import csr_array, diags_array
 from recommender.arrays import Sparse
 from recommender.datasets import Catalogue, Tastes
 from recommender.descriptions import DescriptionSources, listened_genres
-from recommender.evaluation.folds import within, without
-from recommender.sparse import pattern
+from recommender.sparse import pattern, within, without
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def send(store, token, name, title, minutes):
 def rows_of(activity, member):
     heard = activity.heard.get(member, {})
     plays = sorted(play for play in activity.plays if play[0] == member)
-    return plays, {artist: set(tracks) for artist, tracks in heard.items()}
+    return plays, {artist: dict(tracks) for artist, tracks in heard.items()}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,79 @@
+"""What the track engine is compared with. Each learns from the same rows of songs as it does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from implicit.nearest_neighbours import bm25_weight
+from scipy.linalg import lapack
+from scipy.sparse import csr_matrix
+
+from recommender.sparse import column_counts
+
+WEIGHTINGS = ("ones", "logarithm", "bm25")
+
+
+def _weighted(split, weighting):
+    """The rows to train on, and the row among them of each listener or playlist that is ranked for."""
+    rows = split.training.tracks.collections
+    own = np.arange(len(split.profiles.listeners))
+    if split.profiles.listeners.keys == split.training.tracks.playlists.keys:
+        own += rows.shape[0] - len(own)
+    values = np.log2(1 + rows.data) if weighting != "ones" else np.ones(rows.nnz)
+    matrix = csr_matrix((values, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
+    if weighting == "bm25":
+        matrix = bm25_weight(matrix).tocsr()
+        matrix.data /= matrix.data.mean()
+    return matrix.astype(np.float32), own
+
+
+@dataclass(frozen=True)
+class Implicit:
+    factors: int
+    regularisation: float
+    alpha: float
+    weighting: str = "ones"
+    iterations: int = 8
+
+    def scorer(self, split):
+        matrix, own = _weighted(split, self.weighting)
+        model = AlternatingLeastSquares(
+            self.factors,
+            self.regularisation,
+            self.alpha,
+            iterations=self.iterations,
+            num_threads=1,
+            random_state=0,
+        )
+        model.fit(matrix, show_progress=False)
+        return lambda rows: model.user_factors[own[rows]] @ model.item_factors.T
+
+
+@dataclass(frozen=True)
+class Ease:
+    """Steck 2019, exact and over all songs.
+
+    With P = (XᵀX + λI)⁻¹, an unplayed song's score is −(xP)ᵢ / Pᵢᵢ. There are far more songs than
+    rows, so P is never formed: λP = I − XᵀKX, where K = (XXᵀ + λI)⁻¹, and XP = KX.
+    """
+
+    regularisation: float
+    weighting: str = "ones"
+
+    def scorer(self, split):
+        matrix, own = _weighted(split, self.weighting)
+        inner = (matrix @ matrix.T).toarray()
+        inner[np.diag_indices(len(inner))] += self.regularisation
+        upper = lapack.spotri(lapack.spotrf(inner)[0])[0]
+        by_song = matrix.T.tocsr()
+        solved = by_song @ (upper + np.triu(upper, 1).T)
+        diagonal = (1 - np.asarray(by_song.multiply(solved).sum(axis=1))) / self.regularisation
+        scores = (solved / -diagonal).T
+        return lambda rows: scores[own[rows]]
+
+
+@dataclass(frozen=True)
+class Popular:
+    def scorer(self, split):
+        audiences = column_counts(split.training.tracks.collections).astype(float)
+        return lambda rows: np.tile(audiences, (len(rows), 1))

@@ -1,0 +1,201 @@
+"""The track engine's matrices: the songs, and who plays, lists and dismisses them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg.extraction.activity import Activity
+from kg.extraction.descriptions import Descriptions, Pair, keys_of
+from kg.extraction.excerpt import Excerpt
+from kg.extraction.listening import Interests
+from kg.names import stated_labels
+from kg.store.facts import Facts
+from kg.store.lookups import grouped, instances_of, links_of
+from ontology.namespaces import DCTERMS, FOAF, IRI, MO
+from recommender.arrays import Indices, Sparse, Vocabulary, matrix_of, no_rows, ones_of
+from recommender.datasets import Profiles
+from recommender.repertoire import Repertoire, Track
+from recommender.sparse import pattern
+from recommender.track_listening import TrackListening
+
+
+def _described(activity: Activity, tracks: Iterable[str]) -> Iterator[Track]:
+    """A track has what is said of its albums too. What is said of its artists stays with them."""
+    about, titles = Descriptions(activity), stated_labels(activity.facts, activity.things)
+    usual, wider = activity.aliases.of, cache(about.widen)
+    albums = grouped((usual(track), usual(album)) for album, track in activity.on_albums)
+
+    def own(work: IRI) -> set[Pair]:
+        stated = about.stated.get(work, ())
+        return set().union(*(wider(pair) for pair in stated if pair[0] != FOAF.maker))
+
+    @cache
+    def through(album: IRI) -> list[str]:
+        return keys_of({(DCTERMS.isPartOf, album), *own(album)})
+
+    for track in map(IRI, tracks):
+        on = albums.get(track, ())
+        artists = activity.makers.get(track) or [
+            artist for album in on for artist in activity.makers.get(album, ())
+        ]
+        descriptions = {*keys_of(own(track)), *chain.from_iterable(map(through, on))}
+        yield Track(track, titles.get(track, ""), sorted(set(artists)), sorted(descriptions))
+
+
+def read_tracks(facts: Facts, tracks: Collection[str]) -> list[Track]:
+    """Those of these things that are tracks, described as among all others."""
+    excerpt = Excerpt(facts, (), tracks)
+    return list(_described(excerpt, excerpt.of_classes(tracks, MO.Track)))
+
+
+def every_track(activity: Activity) -> list[Track]:
+    """The activity is everyone's."""
+    tracks = set(map(activity.aliases.of, instances_of(activity.facts, MO.Track)))
+    return list(_described(activity, tracks)) if tracks else []
+
+
+class TrackInterests:
+    """Which tracks listeners care for, and how much.
+
+    Play counts say so where there are any. Any other track stands for one play if it is in a
+    playlist of theirs, or if they rated it or its album well. The tracks of an artist whom they
+    said not to use count for nothing, and are still not new to them.
+    """
+
+    def __init__(self, interests: Interests) -> None:
+        self._interests, self.activity = interests, interests.activity
+
+    @cached_property
+    def _rated(self) -> list[tuple[IRI, IRI, bool]]:
+        """(listener, thing, whether they liked it): what they rated, and the tracks of albums."""
+        ratings = self.activity.ratings
+        on = grouped(links_of(self.activity.facts, MO.track, (each.item for each in ratings)))
+        own = {(each.listener, each.item) for each in ratings}
+        return [
+            (each.listener, thing, each.liked)
+            for each in ratings
+            for thing in (each.item, *on[each.item])
+            if thing == each.item or (each.listener, thing) not in own
+        ]
+
+    @cached_property
+    def _kept(self) -> list[tuple[IRI, IRI]]:
+        """(listener, track) for each entry of their playlists."""
+        tracks = grouped(row[:2] for row in self.activity.entries)
+        return [(owner, track) for owner, listed in self.activity.owned for track in tracks[listed]]
+
+    @cached_property
+    def _unwanted(self) -> list[tuple[IRI, IRI]]:
+        said = [*self.activity.dismissed, *(row[:2] for row in self.activity.dismissed_with)]
+        return said + [(listener, thing) for listener, thing, liked in self._rated if not liked]
+
+    def unknown(self, repertoire: Repertoire, most: int) -> set[str]:
+        """What they name and the repertoire lacks. Of each listener's plays, only so many."""
+        said = (row[1] for rows in (self._kept, self._rated, self._unwanted) for row in rows)
+        things = set(said)
+        for heard in self.activity.heard.values():
+            new = (
+                (-count, track)
+                for tracks in heard.values()
+                for track, count in tracks.items()
+                if track not in repertoire
+            )
+            things.update(track for _, track in sorted(new)[:most])
+        return {thing for thing in map(self.activity.aliases.of, things) if thing not in repertoire}
+
+    def _songs(self, repertoire: Repertoire, tracks: Iterable[str]) -> Indices:
+        usual, listed = self.activity.aliases.usual, list(tracks)
+        rows = repertoire.rows(listed)
+        if usual:
+            others = repertoire.rows(list(map(usual.get, listed, listed)))
+            return np.where(others >= 0, others, rows)
+        return rows
+
+    def _marked(
+        self, pairs: Collection[tuple[str, str]], rows: Vocabulary, repertoire: Repertoire
+    ) -> Sparse:
+        """These rows × songs: 1 for each pair of a row and a version."""
+        who = rows.rows(row for row, _ in pairs)
+        songs = self._songs(repertoire, (track for _, track in pairs))
+        known = (who >= 0) & (songs >= 0)
+        cells = np.ones(np.count_nonzero(known)), (who[known], songs[known])
+        return pattern(csr_array(cells, shape=(len(rows), len(repertoire.songs))))
+
+    def _counts_of(self, listener: IRI, repertoire: Repertoire) -> tuple[Indices, list[float]]:
+        """A track that the repertoire lacks may still be a version of one of its songs."""
+        counts: dict[IRI, float] = {}
+        artists: dict[IRI, IRI] = {}
+        for artist, tracks in self.activity.heard.get(listener, {}).items():
+            for track, count in tracks.items():
+                # A total counts for each of a track's artists, and is still one total.
+                counts[track], artists[track] = max(count, counts.get(track, 0)), artist
+        tracks, usual = list(counts), self.activity.aliases.of
+        songs = self._songs(repertoire, tracks)
+        unknown = np.flatnonzero(songs < 0).tolist()
+        if placed := [at for at in unknown if usual(artists[tracks[at]]) in repertoire.artists]:
+            named = [tracks[at] for at in placed]
+            titles = self.activity.titles(listener, named)
+            songs[placed] = repertoire.rows_named(
+                (usual(artists[track]), titles[track]) for track in named
+            )
+        return songs, list(counts.values())
+
+    def _counted(self, listeners: Vocabulary, repertoire: Repertoire) -> Sparse:
+        own = [self._counts_of(IRI(listener), repertoire) for listener in listeners]
+        songs = np.concatenate([no_rows(), *(songs for songs, _ in own)])
+        counts = np.fromiter(chain.from_iterable(counts for _, counts in own), np.float64)
+        who = np.repeat(np.arange(len(own)), [len(songs) for songs, _ in own])
+        cells = counts[songs >= 0], (who[songs >= 0], songs[songs >= 0])
+        return csr_array(cells, shape=(len(listeners), len(repertoire.songs)))
+
+    def _of_makers(
+        self, cells: Iterable[tuple[str, str, float]], listeners: Vocabulary, artists: Vocabulary
+    ) -> Sparse:
+        """Listeners × the songs' artists, who may have been trained on under another IRI."""
+        usual, listed = self.activity.aliases.usual, list(cells)
+        others = grouped((usual[each], each) for each in usual if each in artists)
+        if others:
+            listed += [(who, each, n) for who, key, n in listed for each in others.get(key, ())]
+        return matrix_of(listed, listeners, artists)
+
+    def _by_artists(
+        self, pairs: Iterable[tuple[str, str]], listeners: Vocabulary, repertoire: Repertoire
+    ) -> Sparse:
+        """Listeners × songs, from pairs of a listener and an artist."""
+        named = self._of_makers(((*pair, 1) for pair in pairs), listeners, repertoire.artists)
+        return pattern(csr_array((repertoire.makers @ named.T).T))
+
+    def listening(self, repertoire: Repertoire, of_artists: Profiles) -> TrackListening:
+        """For the listeners of these profiles, with their playlists; if they are everyone, all."""
+        activity, listeners = self.activity, of_artists.listeners
+        lists = activity.playlists_among(row[0] for row in activity.entries)
+        entries = [row[:2] for row in activity.entries if row[0] in lists]
+        playlists = Vocabulary(playlist for playlist, _ in entries)
+        liked = [(listener, thing) for listener, thing, liked in self._rated if liked]
+        return TrackListening(
+            repertoire,
+            self._counted(listeners, repertoire),
+            self._marked(liked, listeners, repertoire),
+            playlists,
+            self._marked(entries, playlists, repertoire),
+            ones_of(activity.owned, listeners, playlists),
+            self._marked(self._unwanted, listeners, repertoire)
+            + self._by_artists(activity.dismissed, listeners, repertoire),
+            self._by_artists(activity.ignored, listeners, repertoire),
+            self._of_makers(self._interests.plays, listeners, repertoire.artists),
+            of_artists,
+        )
+
+    def repertoire(self) -> Repertoire:
+        """Of the whole store. The activity is everyone's."""
+        tracks = every_track(self.activity)
+        if not tracks:
+            return Repertoire()
+        audiences = Counter(track for _, track, _ in self.activity.entries)
+        for heard in self.activity.heard.values():
+            audiences.update(set(chain.from_iterable(heard.values())))
+        return Repertoire().plus(tracks, audiences)

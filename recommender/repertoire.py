@@ -1,0 +1,129 @@
+"""All the songs that a store knows, each once, with their versions, artists and descriptions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Indices, Sparse, Vocabulary, no_rows, ones_of
+from recommender.songs import names_a_version, song_title
+from recommender.sparse import enlarged, pattern
+
+
+class Track(NamedTuple):
+    key: str
+    title: str
+    """Empty where only an id is known."""
+    artists: Sequence[str]
+    descriptions: Sequence[str]
+    """Its albums, and its and their genres, tags and decade, with what follows from those."""
+
+
+def _name(artist: str, title: str) -> int:
+    """Eight bytes stand for an artist's song, so that a saved model need hold no titles."""
+    text = f"{artist} {song_title(title)}".encode(errors="surrogatepass")
+    return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
+
+
+def _nothing() -> Sparse:
+    return csr_array((0, 0))
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    songs: Vocabulary = field(default_factory=Vocabulary)
+    """Each under the key of its usual version."""
+    versions: Vocabulary = field(default_factory=Vocabulary)
+    """The other tracks."""
+    version_songs: Indices = field(default_factory=no_rows)
+    names: Indices = field(default_factory=no_rows)
+    """In order: one for each title and artist, so a duet is a song of each singer."""
+    named_songs: Indices = field(default_factory=no_rows)
+    artists: Vocabulary = field(default_factory=Vocabulary)
+    makers: Sparse = field(default_factory=_nothing)
+    """Songs × artists: 1 for each maker of the usual version."""
+    descriptions: Vocabulary = field(default_factory=Vocabulary)
+    described: Sparse = field(default_factory=_nothing)
+    """Songs × descriptions: 1 for each that any version has."""
+
+    def __contains__(self, track: object) -> bool:
+        return track in self.songs or track in self.versions
+
+    def rows(self, tracks: Sequence[str]) -> Indices:
+        """The song of each track, and -1 for a track that is not here."""
+        rows = self.songs.rows(tracks)
+        others = np.flatnonzero(rows < 0)
+        versions = self.versions.rows(tracks[at] for at in others.tolist())
+        rows[others[versions >= 0]] = self.version_songs[versions[versions >= 0]]
+        return rows
+
+    def rows_named(self, pairs: Iterable[tuple[str, str]]) -> Indices:
+        """The song of each (artist, title), or -1."""
+        return self._rows_of(np.fromiter((_name(*pair) for pair in pairs), np.int64))
+
+    def _rows_of(self, names: Indices) -> Indices:
+        if not len(self.names):
+            return np.full(len(names), -1)
+        at = np.minimum(np.searchsorted(self.names, names), len(self.names) - 1)
+        return np.where(self.names[at] == names, self.named_songs[at], -1)
+
+    def _usual_versions(self, tracks: Sequence[Track]) -> tuple[dict[str, str], dict[int, str]]:
+        """The key of each track's song, and of each new name's. Earlier tracks lead."""
+        own = [[_name(each, title) for each in artists if title] for _, title, artists, _ in tracks]
+        listed = np.array([name for names in own for name in names], np.int64)
+        rows = zip(listed.tolist(), self._rows_of(listed).tolist(), strict=True)
+        known = {name: self.songs[row] for name, row in rows if row >= 0}
+        usual, named = {}, dict(known)
+        for track, names in zip(tracks, own, strict=True):
+            song = next((named[name] for name in names if name in named), track.key)
+            usual[track.key] = song
+            named.update((name, song) for name in names if name not in named)
+        return usual, {name: song for name, song in named.items() if name not in known}
+
+    def plus(
+        self, tracks: Iterable[Track], audiences: Mapping[str, int] | None = None
+    ) -> "Repertoire":
+        """With these tracks too. Known songs keep their rows, and all that is said of them.
+
+        A new song goes by a version with a plain title, and of those by the most widely played.
+        """
+        heard = audiences or {}
+        new = sorted(
+            (track for track in tracks if track.key not in self),
+            key=lambda track: (names_a_version(track.title), -heard.get(track.key, 0), track.key),
+        )
+        if not new:
+            return self
+        usual, named = self._usual_versions(new)
+        songs = self.songs.plus(usual.values())
+        versions = self.versions.plus(key for key, song in usual.items() if key != song)
+        added = songs.rows(usual[key] for key in versions.keys[len(self.versions) :])
+        names = np.concatenate([self.names, np.array(list(named), np.int64)])
+        order = np.argsort(names)
+        credits = [(key, each) for key, _, own, _ in new if usual[key] == key for each in own]
+        stated = [
+            (usual[key], each)
+            for key, _, _, own in new
+            if usual[key] not in self.songs
+            for each in own
+        ]
+        artists = self.artists.plus(artist for _, artist in credits)
+        descriptions = self.descriptions.plus(key for _, key in stated)
+
+        def extended(old: Sparse, pairs: list[tuple[str, str]], columns: Vocabulary) -> Sparse:
+            return pattern(enlarged(old, len(songs), len(columns)) + ones_of(pairs, songs, columns))
+
+        return Repertoire(
+            songs,
+            versions,
+            np.concatenate([self.version_songs, added]),
+            names[order],
+            np.concatenate([self.named_songs, songs.rows(named.values())])[order],
+            artists,
+            extended(self.makers, credits, artists),
+            descriptions,
+            extended(self.described, stated, descriptions),
+        )
