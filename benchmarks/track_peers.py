@@ -20,7 +20,9 @@ def _weighted(split, weighting):
     if split.profiles.listeners.keys == split.training.tracks.playlists.keys:
         own += rows.shape[0] - len(own)
     values = np.log2(1 + rows.data) if weighting != "ones" else np.ones(rows.nnz)
-    matrix = csr_matrix((values, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
+    matrix = csr_matrix(
+        (values, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape
+    )
     if weighting == "bm25":
         matrix = bm25_weight(matrix).tocsr()
         matrix.data /= matrix.data.mean()

@@ -30,8 +30,8 @@ class Profiles:
     """Listeners × the listeners that were trained on: 1 for each whom the listener knows."""
 
     @cached_property
-    def solved(self) -> dict[int, Any]:
-        """Where an engine may keep what it has worked out for a row."""
+    def solved(self) -> dict[object, Any]:
+        """Where an engine may keep what it has worked out for a row, or for all."""
         return {}
 
     def part(self, rows: slice) -> Self:

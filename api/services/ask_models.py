@@ -13,8 +13,10 @@ from api.services.models import artist_model
 from api.services.runs import require_run
 from kg.errors import NotTrainedError, UserError
 from kg.extraction.activity import Activity
+from kg.extraction.fans import fan_of
 from kg.names import labels_of
 from kg.results.model import ListKind, ResultList
+from kg.store.facts import Facts
 from kg.store.snapshot import Snapshot
 from recommender.explanation import Scored, Standing
 from recommender.items import ranking
@@ -42,19 +44,25 @@ def _playlist_model(snapshot: Snapshot, lists: Lists, playlist: str) -> Playlist
     return lists.playlist_model
 
 
+def fan_activity(facts: Facts, liked: Collection[str]) -> Activity:
+    """Of a listener with no name who plays this music a typical number of times."""
+    require_run(facts)
+    trained = artist_model(facts)
+    return fan_of(facts, liked, trained.typical_plays if trained else 1)
+
+
 def fan_lists(
-    snapshot: Snapshot, artists: Sequence[str], kind: ListKind, asked: Collection[str] = ()
+    snapshot: Snapshot, liked: Sequence[str], kind: ListKind, asked: Collection[str] = ()
 ) -> Lists:
-    """For a listener with no name who plays these artists a typical number of times."""
-    require_run(snapshot)
-    trained = artist_model(snapshot)
-    fan = Activity.of_fan(snapshot, artists, trained.typical_plays if trained else 1)
-    lists = Lists(fan, asked=asked)
+    lists = Lists(fan_activity(snapshot, liked), asked=asked)
     if model := lists.artist_model:
         known = [model.artists]
-        if kind is not ListKind.ARTISTS and lists.playlist_model:
+        if kind is ListKind.TRACKS:
+            known.append(lists.track_engine.model.repertoire.artists)
+        elif kind is not ListKind.ARTISTS and lists.playlist_model:
             known.append(lists.playlist_model.catalogue.artists)
-        for artist in artists:
+        works = lists.activity.works_among(liked)
+        for artist in (each for each in liked if each not in works):
             _require_known(snapshot, lists.activity.aliases.of(artist), *known)
     return lists
 

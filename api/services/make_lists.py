@@ -11,22 +11,26 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.services.fold_in import artists_for, is_just_trained, playlists_for
+from api.services.models import has_model_for
+from api.services.new_tracks import every_track_in, tracks_for
 from api.services.progress import Progress, quiet
 from api.services.runs import require_run
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
+from kg.extraction.tracks import TrackInterests
 from kg.names import PLAYLISTS, Role, roles_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import absent
 from recommender.arrays import Floats, Indices, Vocabulary
-from recommender.datasets import Profiles, Tastes
+from recommender.datasets import Profiles, Tastes, TrackProfiles
 from recommender.items.factorisation import Factorisation
 from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
-from recommender.items.ranking import rank
+from recommender.items.ranking import Engine, rank
+from recommender.items.track_model import TrackEngine
 from recommender.threads import IN_TURN, Runner, Shared
 from recommender.what_if import Evidence, profiles_without, tastes_without
 
@@ -37,10 +41,11 @@ if TYPE_CHECKING:
 BLOCK = 100
 """Listeners or playlists to a job."""
 
-PERSONAL = ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED
+PERSONAL = ListKind.ARTISTS, ListKind.TRACKS, ListKind.PLAYLISTS, ListKind.COMPOSED
 
 _NEEDS = {
     ListKind.ARTISTS: "plays or tags of artists",
+    ListKind.TRACKS: "tracks",
     ListKind.PLAYLISTS: "playlists or albums",
     ListKind.COMPOSED: "playlists or albums with tracks",
 }
@@ -80,10 +85,9 @@ class Affinity:
         return np.where(columns >= 0, scores[columns], np.nan)
 
 
-def _artist_lists(shared: tuple[ArtistModel, Profiles, int], rows: slice) -> list[ResultList]:
-    model, profiles, count = shared
-    rankings = rank(model, profiles.part(rows), count)
-    return [ResultList(ListKind.ARTISTS, ranking) for ranking in rankings]
+def _item_lists(shared: tuple[ListKind, Engine, Profiles, int], rows: slice) -> list[ResultList]:
+    kind, engine, profiles, count = shared
+    return [ResultList(kind, ranking) for ranking in rank(engine, profiles.part(rows), count)]
 
 
 def _playlist_lists(
@@ -122,8 +126,14 @@ class Lists:
         progress: Progress = quiet,
         cluster: Runner | None = None,
         asked: Collection[str] = (),
+        offered: Collection[str] | None = None,
     ) -> None:
-        """`asked` are artists or playlists that will be asked about, and may be new."""
+        """`asked` is music that will be asked about, and may be new.
+
+        `offered` are tracks that may be listed even if they came after the training. By default
+        there are none, unless the training saw no tracks at all.
+        """
+        self._offered = offered
         self.activity, self._progress, self._run = activity, progress, cluster or IN_TURN
         self._interests, self._asked = (
             Interests(activity),
@@ -148,6 +158,24 @@ class Lists:
         model = self.artist_model
         assert model
         return self._interests.profiles(model.artists, model.tags, model.listeners)
+
+    @cached_property
+    def track_interests(self) -> TrackInterests:
+        return TrackInterests(self._interests)
+
+    @cached_property
+    def track_engine(self) -> TrackEngine:
+        facts, offered = self.activity.facts, self._offered
+        if offered is None:
+            offered = () if has_model_for(facts, ListKind.TRACKS) else every_track_in(facts)
+        asked = self._asked_as(Role.TRACK)
+        return tracks_for(self.track_interests, self.artist_model, asked, offered)
+
+    @cached_property
+    def track_profiles(self) -> TrackProfiles:
+        none = Vocabulary()
+        artists = self.profiles if self.artist_model else self._interests.profiles(none, none, none)
+        return self.track_interests.listening(self.track_engine.model.repertoire, artists).profiles
 
     @cached_property
     def tastes(self) -> Tastes:
@@ -188,6 +216,11 @@ class Lists:
     def _offered_artists(self, model: ArtistModel) -> ArtistModel:
         return withholding(model, self._gone_from(model.artists)) if self._gone else model
 
+    def _offered_tracks(self, engine: TrackEngine) -> TrackEngine:
+        if not self._gone:
+            return engine
+        return replace(engine, withheld=np.union1d(engine.withheld, self._gone_from(engine.items)))
+
     def _offered_playlists(self, model: PlaylistModel) -> PlaylistModel:
         vocabularies = model.catalogue.playlists, model.catalogue.tracks
         return model.withholding(*map(self._gone_from, vocabularies)) if self._gone else model
@@ -211,10 +244,26 @@ class Lists:
         if model := self.artist_model:
             yield from self._in_blocks(
                 "Recommending artists",
-                _artist_lists,
-                lambda: (self._offered_artists(model), self.profiles, count),
+                _item_lists,
+                lambda: (ListKind.ARTISTS, self._offered_artists(model), self.profiles, count),
                 len(self.profiles.listeners),
             )
+
+    def tracks(self, count: int) -> Iterator[ResultList]:
+        if (engine := self.track_engine).items:
+            yield from self._in_blocks(
+                "Recommending tracks",
+                _item_lists,
+                lambda: (ListKind.TRACKS, self._offered_tracks(engine), self.track_profiles, count),
+                len(self.track_profiles.listeners),
+            )
+
+    def personal(self, count: int) -> Iterator[ResultList]:
+        """The lists of every kind that the last run has a model for."""
+        yield from self.artists(count)
+        if has_model_for(self.activity.facts, ListKind.TRACKS):
+            yield from self.tracks(count)
+        yield from self.playlists(count)
 
     def playlists(self, count: int) -> Iterator[ResultList]:
         """Each listener's recommended playlists, then their composed one if there are tracks."""
@@ -242,7 +291,8 @@ class Lists:
 
     def of_kind(self, kind: ListKind, count: int) -> Iterator[ResultList]:
         offered = False
-        for results in self.artists(count) if kind is ListKind.ARTISTS else self.playlists(count):
+        makers = {ListKind.ARTISTS: self.artists, ListKind.TRACKS: self.tracks}
+        for results in makers.get(kind, self.playlists)(count):
             if results.kind is kind:
                 offered = True
                 yield results

@@ -12,6 +12,7 @@ from kg.results.model import ListKind, Run
 from kg.store.facts import Facts
 from recommender import archive
 from recommender.items.model import ArtistModel
+from recommender.items.track_model import TrackModel
 
 if TYPE_CHECKING:
     from recommender.playlists.model import PlaylistModel
@@ -27,10 +28,14 @@ class OutdatedModelError(NotTrainedError):
 
 
 def save_models(
-    folder: Path, run: Run, artists: ArtistModel | None, playlists: PlaylistModel | None
+    folder: Path,
+    run: Run,
+    artists: ArtistModel | None,
+    tracks: TrackModel | None,
+    playlists: PlaylistModel | None,
 ) -> None:
     save_run(run, folder)
-    for name, model in ("artists", artists), ("playlists", playlists):
+    for name, model in ("artists", artists), ("tracks", tracks), ("playlists", playlists):
         if model is not None:
             archive.save(model, folder / f"{name}.npz")
         _loaded[name] = run, model
@@ -51,13 +56,20 @@ def _load(facts: Facts, name: str, kind: type[Model]) -> Model:
 
 
 def has_model_for(facts: Facts, kind: ListKind) -> bool:
-    return (facts.models / f"{'artists' if kind is ListKind.ARTISTS else 'playlists'}.npz").exists()
+    name = kind if kind in (ListKind.ARTISTS, ListKind.TRACKS) else ListKind.PLAYLISTS
+    return (facts.models / f"{name}.npz").exists()
 
 
 def artist_model(facts: Facts) -> ArtistModel | None:
     if not has_model_for(facts, ListKind.ARTISTS):
         return None
     return _load(facts, "artists", ArtistModel)
+
+
+def track_model(facts: Facts) -> TrackModel | None:
+    if not has_model_for(facts, ListKind.TRACKS):
+        return None
+    return _load(facts, "tracks", TrackModel)
 
 
 def playlist_model(facts: Facts) -> PlaylistModel | None:

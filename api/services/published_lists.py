@@ -6,7 +6,7 @@ from itertools import chain
 
 from api.services.fold_in import described_artists, newcomers_of
 from api.services.make_lists import BLOCK, PERSONAL, Lists
-from api.services.models import OutdatedModelError, artist_model, playlist_model
+from api.services.models import OutdatedModelError, artist_model, playlist_model, track_model
 from api.services.progress import Progress
 from api.services.runs import published_length, require_run
 from api.views.clauses import Clauses, Occasion
@@ -56,13 +56,14 @@ def publish_everything(
     draft: Draft, activity: Activity, progress: Progress, cluster: Runner | None = None
 ) -> None:
     lists, count = Lists(activity, progress, cluster), published_length(require_run(draft))
-    made = chain(lists.artists(count), lists.playlists(count), lists.neighbours(count))
+    made = chain(lists.personal(count), lists.neighbours(count))
     _publish(draft, activity, made, progress)
 
 
 def _has_usable_models(facts: Facts) -> bool:
     try:
         artist_model(facts)
+        track_model(facts)
         playlist_model(facts)
     except OutdatedModelError:
         return False
@@ -161,7 +162,7 @@ def publish_for(draft: Draft, changed: Collection[IRI], joined: Collection[IRI])
     activity, made = Activity(draft, listeners), list[ResultList]()
     if listeners and _has_usable_models(draft):
         lists, count = Lists(activity), published_length(require_run(draft))
-        made += chain(lists.artists(count), lists.playlists(count))
+        made += lists.personal(count)
     elif listeners:
         made += _carried_over(draft, activity, listeners)
     stale = [list_iri(draft.base, kind, listener) for listener in touched for kind in PERSONAL]

@@ -11,7 +11,7 @@ from kg.errors import UserError
 from kg.files import replacing
 from kg.store.embedded import Store
 from recommender.items.settings import PRESETS as ARTIST_PRESETS
-from recommender.items.settings import ArtistSettings
+from recommender.items.settings import ArtistSettings, TrackSettings
 from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
 from recommender.playlists.settings import PlaylistSettings
 
@@ -28,6 +28,7 @@ class Settings:
     length: int = 15
     """How many items each published list has."""
     artists: ArtistSettings = field(default_factory=ArtistSettings)
+    tracks: TrackSettings = field(default_factory=TrackSettings)
     playlists: PlaylistSettings = field(default_factory=PlaylistSettings)
 
     def __post_init__(self) -> None:

@@ -15,6 +15,7 @@ from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_catalogue, extract_tastes
+from kg.extraction.tracks import TrackInterests
 from kg.formats.report import Report
 from kg.log.entry import Entry, Kind, Part
 from kg.log.remarks import Merge
@@ -23,7 +24,9 @@ from kg.results.model import Run
 from kg.store.draft import Draft
 from kg.store.embedded import Store
 from kg.store.write import Write
+from recommender.datasets import Profiles
 from recommender.items import model as artists
+from recommender.items.track_model import TrackModel, fit_tracks
 from recommender.playlists import model as playlists
 from recommender.threads import Runner
 
@@ -77,7 +80,8 @@ def train_draft(
 ) -> Trained:
     started = datetime.now(UTC)
     activity = Activity(draft).prefetch()
-    listening, catalogue = Interests(activity).listening(), extract_catalogue(activity)
+    interests = Interests(activity)
+    listening, catalogue = interests.listening(), extract_catalogue(activity)
     if not listening.artists and not catalogue:
         raise NothingToLearnError(
             "The store has no plays, tags, playlists or albums to learn from. "
@@ -94,21 +98,45 @@ def train_draft(
             lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
             cluster,
         )
+    track_model = _fit_tracks(interests, listening.profiles, settings, progress, cluster)
     if catalogue:
         progress("Comparing playlists")
         tastes = extract_tastes(activity, catalogue)
         playlist_model = playlists.fit(catalogue, tastes, settings.playlists, cluster)
         listeners.update(tastes.listeners)
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
-    save_models(draft.new_models(), run, artist_model, playlist_model)
+    save_models(draft.new_models(), run, artist_model, track_model, playlist_model)
     publish_everything(draft, activity, progress, cluster)
     sizes = {
         "listeners": len(listeners),
         "artists": len(listening.artists),
         "tags": len(listening.tags),
+        "songs": len(track_model.repertoire.songs) if track_model else 0,
         "playlists and albums": len(catalogue.playlists) if catalogue else 0,
     }
     return Trained(run, run.iri(draft.base), sizes)
+
+
+def _fit_tracks(
+    interests: Interests,
+    profiles: Profiles,
+    settings: Settings,
+    progress: Progress,
+    cluster: Runner | None,
+) -> TrackModel | None:
+    tracks = TrackInterests(interests)
+    repertoire = tracks.repertoire()
+    if not repertoire.songs:
+        return None
+    step, total = "Fitting tracks", settings.tracks.iterations
+    progress(step)
+    return fit_tracks(
+        tracks.listening(repertoire, profiles),
+        settings.tracks,
+        settings.seed,
+        lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
+        cluster,
+    )
 
 
 def train_again(write: Write, progress: Progress) -> None:

@@ -57,6 +57,8 @@ class Clauses:
         match reason.kind:
             case ReasonKind.PLAYED_ARTIST:
                 return self.known_artist(evidence)
+            case ReasonKind.PLAYED_TRACK:
+                return self.known_track(evidence)
             case ReasonKind.USED_TAG:
                 return Clause("you tag music as ", self._labels[evidence])
             case ReasonKind.FRIEND:
@@ -89,6 +91,8 @@ class Clauses:
                 return Clause("it is by ", self._labels[evidence], aside=self._familiar(evidence))
             case ReasonKind.SUGGESTED_ARTIST:
                 return Clause("your taste in artists points to ", self._labels[evidence])
+            case ReasonKind.FRIENDS if self._ties.makers(item):
+                return Clause(f"{reason.count:,} of your friends have its artist in their music")
             case _:
                 return Clause(group_text(reason, self._labels))
 
@@ -128,9 +132,27 @@ class Clauses:
                 return Clause("you gave ", f"{rating_text(rated)} to {work}")
         return Clause("your music had ", name, " at the last training")
 
+    def known_track(self, track: str) -> Clause:
+        makers = " and ".join(sorted(self._labels[each] for each in self._ties.makers(track)))
+        name = f"{self._labels[track]} by {makers}" if makers else self._labels[track]
+        if self._listener == ANONYMOUS:
+            return Clause("you like ", name)
+        match self._ties.to_track(self._listener, track):
+            case Played():
+                return Clause("you play ", name)
+            case Kept(playlist):
+                where = f"in your playlist {self._labels[playlist]}"
+                return Clause("", name, f" is {where}", f" are {where}")
+            case RatedWork(rated, made):
+                work = name if made else f"{self._labels[rated.item]}, which has {name}"
+                return Clause("you gave ", f"{rating_text(rated)} to {work}")
+        return Clause("your music has a version of ", name)
+
     def _familiar(self, artist: str) -> str:
         if self._occasion.continued:
             return f", who is on {self._labels[self._occasion.continued]}"
+        if self._listener == ANONYMOUS:
+            return ", whose music you like"
         match self._ties.to_artist(self._listener, artist):
             case Played():
                 return ", whom you listen to"
@@ -141,17 +163,23 @@ class Clauses:
                 return f", {work}, which you gave {rating_text(rated)}"
         return ", who was in your music at the last training"
 
-    def _friend(self, friend: str, artist: str) -> Clause:
+    def _friend(self, friend: str, item: str) -> Clause:
+        """For a track, a friend counts through its artist."""
+        artists = self._ties.makers(item) or [item]
+        artist = next(
+            (each for each in artists if self._ties.to_artist(friend, each) is not None), artists[0]
+        )
+        it = "it" if artist == item else self._labels[artist]
         match self._ties.to_artist(friend, artist):
             case Played():
-                deed = "plays it"
+                deed = f"plays {it}"
             case Kept(playlist):
-                deed = f"has it in their playlist {self._labels[playlist]}"
+                deed = f"has {it} in their playlist {self._labels[playlist]}"
             case RatedWork(rated, made):
                 work = f"{self._labels[rated.item]} {'by' if made else 'featuring'}"
                 deed = f"gave {rating_text(rated)} to {work} {self._labels[artist]}"
             case _:
-                deed = "had it in their music at the last training"
+                deed = f"had {it} in their music at the last training"
         return Clause(f"your friend {listener_caption(self._labels[friend])} {deed}")
 
     def _dislikes(self, playlist: str) -> bool:

@@ -121,6 +121,11 @@ def advice(kind: ListKind, method: str, has_items: bool) -> str | None:
             "Nothing is left that is new to you and scores above zero. "
             "Import more playlists or albums, then run `linernotes train`."
         )
+    if kind is ListKind.TRACKS:
+        return (
+            "For a personal list, the store needs tracks that are new to you, such as others' "
+            "playlists or a music library, and then `linernotes train`."
+        )
     if kind is not ListKind.ARTISTS:
         return "For a personal list, import more playlists or albums with genres, or rate some."
     return (

@@ -18,6 +18,10 @@ _GROUPS = {
         "{} more of your artists have no tag or genre to be grouped by",
         "artists",
     ),
+    ReasonKind.ARTIST_TRACKS: ("{} more of your tracks are by {}", "tracks"),
+    ReasonKind.DESCRIBED_TRACKS: ("{} more of your tracks {}", "tracks"),
+    ReasonKind.OTHER_TRACKS: ("it was compared with {} more of your tracks", "tracks"),
+    ReasonKind.OTHER_ARTISTS: ("its artist was compared with {} more of yours", "artists"),
     ReasonKind.USED_TAGS: ("you use {} more tags", "tags"),
     ReasonKind.FRIENDS: ("{} of your friends have it in their music", "friends"),
     ReasonKind.DESCRIBED_PLAYLISTS: ("{} that you rated or made {}", "playlists or albums"),
@@ -46,6 +50,7 @@ _DESCRIPTIONS = {
     LN.associatedWith: "are associated with {}",
     FOAF.maker: "have music by {}",
     TAGS.associatedTag: "are tagged {}",
+    DCTERMS.isPartOf: "are on {}",
     DCTERMS.issued: "have music from the {}",
 }
 

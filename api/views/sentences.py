@@ -12,8 +12,14 @@ from recommender.explanation import Reason, ReasonKind, Scored
 _LINKS = {ReasonKind.OLD_FAVOURITE: "before", ReasonKind.SOURCE_PLAYLIST: "matching"}
 """What introduces the shared descriptions, where it is not "both"."""
 
-_MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.USED_TAG
-_SAY_LITTLE = ReasonKind.UNDESCRIBED_ARTISTS, ReasonKind.COMPARED_PLAYLISTS, ReasonKind.USED_TAGS
+_MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.PLAYED_TRACK, ReasonKind.USED_TAG
+_SAY_LITTLE = (
+    ReasonKind.UNDESCRIBED_ARTISTS,
+    ReasonKind.COMPARED_PLAYLISTS,
+    ReasonKind.USED_TAGS,
+    ReasonKind.OTHER_TRACKS,
+    ReasonKind.OTHER_ARTISTS,
+)
 """Groups that account for a score, but are no case for the item."""
 
 _MOST_NAMED = 3

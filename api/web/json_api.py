@@ -62,7 +62,7 @@ def _with_names(answer: dict[str, Any]) -> dict[str, Any]:
 @blueprint.get("/recommend")
 def recommend() -> dict[str, Any]:
     state, liked = snapshot(), request.args.getlist("like")
-    kind, count = ListKind(_choice("kind", "artists", "playlists")), _count()
+    kind, count = ListKind(_choice("kind", "artists", "tracks", "playlists")), _count()
     if not liked:
         listener = finder().listener(_text(request.args, "user"))
         return _with_names(list_json(state, list_for(state, kind, listener, count)))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from kg.extraction.activity import Activity, Rated, ratings_on
@@ -61,6 +62,8 @@ class Ties:
         self._activity, self.facts = activity, activity.facts
         self._others: dict[str, Ties] = {}
         self._ratings_on: dict[str, list[Rated]] = {}
+        self._makers: dict[str, list[IRI]] = {}
+        self._heard_by: dict[str, set[IRI]] = {}
 
     def _of(self, listener: str) -> "Ties":
         if self._activity.only is None or listener in self._activity.only:
@@ -103,6 +106,37 @@ class Ties:
         ]
         # The artist's own work, if it is liked, is what stands for a play of them.
         return max(works, key=lambda work: work.made and work.rated.liked, default=None)
+
+    def makers(self, work: str) -> list[IRI]:
+        if work not in self._makers:
+            self._makers[work] = self._activity.makers_among([work]).get(IRI(work), [])
+        return self._makers[work]
+
+    def _heard(self, listener: str) -> set[IRI]:
+        if listener not in self._heard_by:
+            tracks = chain.from_iterable(self._activity.heard.get(IRI(listener), {}).values())
+            self._heard_by[listener] = set(tracks)
+        return self._heard_by[listener]
+
+    @cached_property
+    def _holders(self) -> defaultdict[str, list[str]]:
+        """The listeners' playlists and rated albums that hold each track."""
+        activity = self._activity
+        albums = links_of(self.facts, MO.track, (each.item for each in activity.ratings))
+        return grouped(sorted((row[1], row[0]) for row in (*activity.entries, *albums)))
+
+    def to_track(self, listener: str, track: str) -> Tie | None:
+        """In the same order. None if all that they have is another version of it."""
+        own, same = self._of(listener), self._activity.aliases.every([track])
+        if not own._heard(listener).isdisjoint(same):
+            return Played()
+        holders = [holder for each in same for holder in own._holders.get(each, ())]
+        for playlist in holders:
+            if own.owns(listener, playlist):
+                return Kept(playlist)
+        ratings = (own.rating(listener, work) for work in (*same, *holders))
+        rated = next((each for each in ratings if each and each.liked), None)
+        return rated and RatedWork(rated, rated.item in same)
 
     def owns(self, listener: str, playlist: str) -> bool:
         return playlist in self._of(listener)._owned[listener]

@@ -107,7 +107,8 @@ class TrackInterests:
             things.update(track for _, track in sorted(new)[:most])
         return {thing for thing in map(self.activity.aliases.of, things) if thing not in repertoire}
 
-    def _songs(self, repertoire: Repertoire, tracks: Iterable[str]) -> Indices:
+    def songs(self, repertoire: Repertoire, tracks: Iterable[str]) -> Indices:
+        """The row of each track's song, or -1."""
         usual, listed = self.activity.aliases.usual, list(tracks)
         rows = repertoire.rows(listed)
         if usual:
@@ -120,7 +121,7 @@ class TrackInterests:
     ) -> Sparse:
         """These rows × songs: 1 for each pair of a row and a version."""
         who = rows.rows(row for row, _ in pairs)
-        songs = self._songs(repertoire, (track for _, track in pairs))
+        songs = self.songs(repertoire, (track for _, track in pairs))
         known = (who >= 0) & (songs >= 0)
         cells = np.ones(np.count_nonzero(known)), (who[known], songs[known])
         return pattern(csr_array(cells, shape=(len(rows), len(repertoire.songs))))
@@ -129,12 +130,12 @@ class TrackInterests:
         """A track that the repertoire lacks may still be a version of one of its songs."""
         counts: dict[IRI, float] = {}
         artists: dict[IRI, IRI] = {}
-        for artist, tracks in self.activity.heard.get(listener, {}).items():
-            for track, count in tracks.items():
+        for artist, own in self.activity.heard.get(listener, {}).items():
+            for track, count in own.items():
                 # A total counts for each of a track's artists, and is still one total.
                 counts[track], artists[track] = max(count, counts.get(track, 0)), artist
         tracks, usual = list(counts), self.activity.aliases.of
-        songs = self._songs(repertoire, tracks)
+        songs = self.songs(repertoire, tracks)
         unknown = np.flatnonzero(songs < 0).tolist()
         if placed := [at for at in unknown if usual(artists[tracks[at]]) in repertoire.artists]:
             named = [tracks[at] for at in placed]

@@ -127,7 +127,7 @@ class Factorisation:
         artists, tags, equations = self._entries(profiles, row)
         contributions = equations.shares(self.artist_factors[items].astype(np.float64))
         return [
-            Terms(ReasonKind.PLAYED_ARTIST, artists, contributions[:, : len(artists)]),
+            Terms(profiles.played, artists, contributions[:, : len(artists)]),
             Terms(ReasonKind.USED_TAG, tags, contributions[:, len(artists) :]),
         ]
 
@@ -149,21 +149,28 @@ def fit_factorisation(
     progress: Callable[[int], None] = lambda iteration: None,
     cluster: Runner | None = None,
 ) -> Factorisation:
+    matrices = data.profiles.plays, data.profiles.tags, data.artist_tags
+    return factorise_plays(*matrices, settings, seed, progress, cluster)
+
+
+def factorise_plays(
+    plays: Sparse,
+    listener_tags: Sparse,
+    item_tags: Sparse,
+    settings: ArtistSettings,
+    seed: int,
+    progress: Callable[[int], None],
+    cluster: Runner | None,
+) -> Factorisation:
     # Imported here because ranking needs no compiled code, and loading numba takes 0.3 s.
     from recommender.items.solver import Term, factorise
 
-    plays = data.profiles.plays
     usual = typical_of_rows(plays)
     trust = with_values(plays, play_cells(plays.data, usual[owners(plays)], settings))
     terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
     for group, counts, strength, weight in (
-        (
-            LISTENERS,
-            data.profiles.tags,
-            settings.listener_tag_confidence,
-            settings.listener_tag_weight,
-        ),
-        (ARTISTS, data.artist_tags, settings.artist_tag_confidence, settings.artist_tag_weight),
+        (LISTENERS, listener_tags, settings.listener_tag_confidence, settings.listener_tag_weight),
+        (ARTISTS, item_tags, settings.artist_tag_confidence, settings.artist_tag_weight),
     ):
         if weight and counts.nnz and settings.engine != "mf":
             weights, targets = _tag_cells(counts.data, strength, settings.engine != "tmf")
@@ -174,7 +181,7 @@ def fit_factorisation(
         collapse = largest_singular_value(trust)
         regularisation = min(regularisation, settings.regularisation_cap * collapse)
     listeners, artists, tags = factorise(
-        [len(data.profiles.listeners), len(data.artists), len(data.tags)],
+        [*plays.shape, item_tags.shape[1]],
         terms,
         settings.factors,
         regularisation,

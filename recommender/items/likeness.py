@@ -8,7 +8,6 @@ from scipy import sparse
 
 from recommender.arrays import Floats, Indices, Sparse
 from recommender.datasets import Listening, Profiles
-from recommender.explanation import ReasonKind
 from recommender.items.liking import likings_of
 from recommender.items.scorer import Terms
 from recommender.sparse import (
@@ -24,7 +23,7 @@ KEPT = 30
 """How many tags, and how many descriptions, stand for an artist."""
 STATED_WEIGHT = 0.6
 """The length of an artist's descriptions beside that of their tags."""
-ARTIST_SLACK = 1.0
+ITEM_SLACK = 1.0
 """Added to the length of an artist's traits, so that one stray tag is no perfect match."""
 TASTE_SLACK = 10.0
 """Added to the length of a taste, so that a few plays say less than many."""
@@ -78,7 +77,7 @@ class Likeness:
         else:
             traits = np.unique(entries(self.traits, items)[1])
             alike = cells(self.traits, items, traits) @ cells(self.traits, artists, traits).T
-        return [Terms(ReasonKind.PLAYED_ARTIST, artists, alike * weights)]
+        return [Terms(profiles.played, artists, alike * weights)]
 
 
 def rarity(counts: Sparse) -> Floats:
@@ -104,7 +103,7 @@ def fit_likeness(data: Listening) -> Likeness:
 
 def likeness_of(artist_tags: Sparse, descriptions: Sparse, emphasis: Floats) -> Likeness:
     tagged, stated = (
-        unit_rows(traits_of(counts), ARTIST_SLACK) for counts in (artist_tags, descriptions)
+        unit_rows(traits_of(counts), ITEM_SLACK) for counts in (artist_tags, descriptions)
     )
     traits: Sparse = sparse.csr_array(sparse.hstack([tagged, STATED_WEIGHT * stated]))
     # An artist with only tags, or only descriptions, is not held back for lacking the other.

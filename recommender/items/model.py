@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from recommender.arrays import Indices, Sparse, Vocabulary, no_rows
-from recommender.datasets import Listening
+from recommender.arrays import Floats, Indices, Sparse, Vocabulary, no_rows
+from recommender.datasets import Listening, Profiles
+from recommender.grouping import Account
+from recommender.items.accounts import account_of
 from recommender.items.blend import Blend, Part
 from recommender.items.context import Salient, salient_descriptions, salient_tags
 from recommender.items.factorisation import Factorisation, fit_factorisation
@@ -15,9 +17,9 @@ from recommender.items.friends import Friends, fit_friends
 from recommender.items.likeness import Likeness, fit_likeness
 from recommender.items.neighbours import Neighbours, fit_neighbours
 from recommender.items.popularity import Popularity, fit_popularity
+from recommender.items.reasons import Background, artist_sources
 from recommender.items.scorer import Scorer
 from recommender.items.settings import ArtistSettings
-from recommender.sparse import column_counts
 from recommender.threads import Runner
 
 
@@ -43,10 +45,32 @@ class ArtistModel:
     withheld: Indices = field(default_factory=no_rows)
     """The artists who count for those who play them, but are offered to nobody."""
 
+    @property
+    def items(self) -> Vocabulary:
+        return self.artists
+
+    @property
+    def method(self) -> str:
+        return self.settings.engine
+
     @cached_property
-    def tag_holders(self) -> Indices:
-        """How many artists have each tag."""
-        return column_counts(self.artist_tags)
+    def background(self) -> Background:
+        names = self.listeners, self.artists, self.tags, self.descriptions
+        salient = self.salient, self.salient_descriptions
+        return Background(*names, self.friends, self.artist_tags, *salient)
+
+    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
+        return candidates
+
+    def account(
+        self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
+    ) -> Account:
+        return account_of(
+            [self.artists[item] for item in items.tolist()],
+            scores[items],
+            scorer.terms(profiles, row, items),
+            artist_sources(self.background, profiles.listeners[row], items),
+        )
 
     @property
     def scorer(self) -> Scorer:

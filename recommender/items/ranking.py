@@ -2,19 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Protocol
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, place_among, row_of, top
+from recommender.arrays import Floats, Indices, Vocabulary, place_among, row_of, top
 from recommender.datasets import Profiles
-from recommender.explanation import (
-    LEAST_SCORE,
-    Ranking,
-    Standing,
-)
-from recommender.grouping import in_blocks
-from recommender.items.model import ArtistModel
-from recommender.items.reasons import account
+from recommender.explanation import LEAST_SCORE, Ranking, Standing
+from recommender.grouping import Account, in_blocks
+from recommender.items.popularity import Popularity
 from recommender.items.scorer import Scorer
 from recommender.threads import single_blas_thread
 
@@ -22,6 +18,31 @@ BLOCK_CELLS = 16_000_000
 """The most scores held at once."""
 
 _SAMPLED = 32
+_WIDER = 10
+"""So many times more contenders are looked at, if thinning leaves too few."""
+
+
+class Engine(Protocol):
+    """What ranks artists, or tracks."""
+
+    @property
+    def items(self) -> Vocabulary: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def scorer(self) -> Scorer: ...
+    @property
+    def popularity(self) -> Popularity: ...
+    @property
+    def withheld(self) -> Indices: ...
+
+    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
+        """The candidates that may stand in one list. Only a better one may crowd another out."""
+
+    def account(
+        self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
+    ) -> Account:
+        """Of some items, given the scores of all for one listener."""
 
 
 def best_of(scores: Floats, candidates: Indices, count: int) -> Indices:
@@ -30,10 +51,10 @@ def best_of(scores: Floats, candidates: Indices, count: int) -> Indices:
     return best[scores[best] >= LEAST_SCORE]
 
 
-def _barred(model: ArtistModel, profiles: Profiles, row: int) -> Indices:
-    """The artists that the listener has played or dismissed, and those that nobody is offered."""
+def barred_for(engine: Engine, profiles: Profiles, row: int) -> Indices:
+    """The items that the listener has played or dismissed, and those that nobody is offered."""
     own = (row_of(matrix, row)[0] for matrix in (profiles.plays, profiles.dismissed))
-    return np.concatenate([*own, model.withheld])
+    return np.concatenate([*own, engine.withheld])
 
 
 def _candidates(size: int, barred: Indices) -> Indices:
@@ -54,43 +75,49 @@ def _contenders(scores: Floats, barred: Indices, count: int) -> Indices:
     return np.flatnonzero(above)
 
 
-def _or_fallback(
-    model: ArtistModel, scores: Floats, candidates: Indices
-) -> tuple[str, Scorer, Floats]:
-    """If no new artist would be listed, the engine knows nothing of the listener."""
+def listed(engine: Engine, scores: Floats, barred: Indices, count: int) -> Indices:
+    """The list, best first."""
+    for reach in count, _WIDER * count, len(scores):
+        contenders = _contenders(scores, barred, reach)
+        best = best_of(scores, engine.thinned(scores, contenders), count)
+        if len(best) == count or scores[contenders].min(initial=np.inf) < LEAST_SCORE:
+            break
+    return best
+
+
+def or_fallback(engine: Engine, scores: Floats, barred: Indices) -> tuple[str, Scorer, Floats]:
+    """If no new item would be listed, the engine knows nothing of the listener."""
+    candidates = _contenders(scores, barred, 1)
     if len(candidates) and scores[candidates].max() < LEAST_SCORE:
-        return "popularity", model.popularity, model.popularity.shares
-    return model.settings.engine, model.scorer, scores
+        return "popularity", engine.popularity, engine.popularity.shares
+    return engine.method, engine.scorer, scores
 
 
-def rank(model: ArtistModel, profiles: Profiles, count: int) -> Iterator[Ranking]:
-    """Each listener's best new artists."""
+def rank(engine: Engine, profiles: Profiles, count: int) -> Iterator[Ranking]:
+    """Each listener's best new items."""
     everyone = range(len(profiles.listeners))
-    height = max(1, BLOCK_CELLS // max(len(model.artists), 1))
+    height = max(1, BLOCK_CELLS // max(len(engine.items), 1))
     for first in everyone[::height]:
         rows, block = everyone[first : first + height], []
         with single_blas_thread():
-            for row, own in zip(rows, model.scorer.scores(profiles, rows), strict=True):
-                barred = _barred(model, profiles, row)
-                candidates = _contenders(own, barred, count)
-                method, scorer, scores = _or_fallback(model, own, candidates)
-                if scores is not own:
-                    candidates = _candidates(len(own), barred)
-                best = best_of(scores, candidates, count)
-                items = in_blocks(partial(account, model, scorer, profiles, row, scores), best)
+            for row, own in zip(rows, engine.scorer.scores(profiles, rows), strict=True):
+                barred = barred_for(engine, profiles, row)
+                method, scorer, scores = or_fallback(engine, own, barred)
+                best = listed(engine, scores, barred, count)
+                items = in_blocks(partial(engine.account, scorer, profiles, row, scores), best)
                 block.append(Ranking(profiles.listeners[row], method, items))
         yield from block
 
 
 def standing(
-    model: ArtistModel, profiles: Profiles, row: int, artist: str, opened: bool = False
+    engine: Engine, profiles: Profiles, row: int, key: str, opened: bool = False
 ) -> Standing:
-    """Where any one artist stands for a listener, and why; if `opened`, with every term."""
-    item = model.artists.rows([artist])
-    candidates = _candidates(len(model.artists), _barred(model, profiles, row))
+    """Where any one item stands for a listener, and why; if `opened`, with every term."""
+    item, barred = engine.items.rows([key]), barred_for(engine, profiles, row)
     with single_blas_thread():
-        own = model.scorer.scores(profiles, range(row, row + 1))[0]
-        method, scorer, scores = _or_fallback(model, own, candidates)
-        (scored,) = account(model, scorer, profiles, row, scores, item).explained(opened)
-    offered = candidates[scores[candidates] >= LEAST_SCORE]
+        own = engine.scorer.scores(profiles, range(row, row + 1))[0]
+        method, scorer, scores = or_fallback(engine, own, barred)
+        (scored,) = engine.account(scorer, profiles, row, scores, item).explained(opened)
+    candidates = _candidates(len(scores), barred)
+    offered = engine.thinned(scores, candidates[scores[candidates] >= LEAST_SCORE])
     return Standing(method, scored, place_among(offered, scores[offered], item[0]), len(offered))

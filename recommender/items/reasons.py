@@ -1,63 +1,74 @@
-"""The terms of artists' scores as reasons, and the groups that the graph offers for them."""
+"""What the graph says of the evidence for artists: what it shares with them, and its groups."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices
-from recommender.datasets import Profiles
-from recommender.explanation import Reason, ReasonKind
-from recommender.grouping import LAST_RESORT, Account, Groups, all_of, rarity_among, sharing
-from recommender.items.model import ArtistModel
-from recommender.items.scorer import Scorer
-from recommender.sparse import entries
+from recommender.arrays import Indices, Sparse, Vocabulary
+from recommender.explanation import ReasonKind
+from recommender.grouping import LAST_RESORT, Groups, all_of, rarity_among, sharing
+from recommender.items.accounts import Source
+from recommender.items.context import Salient
+from recommender.items.friends import Friends
+from recommender.sparse import column_counts, entries
 
 SHARED_KEPT = 3
 """The most tags and descriptions that a reason names."""
 
-_GROUPS = {ReasonKind.USED_TAG: ReasonKind.USED_TAGS, ReasonKind.FRIEND: ReasonKind.FRIENDS}
+
+@dataclass(frozen=True)
+class Background:
+    """The parts of an artist model that reasons draw on."""
+
+    listeners: Vocabulary
+    artists: Vocabulary
+    tags: Vocabulary
+    descriptions: Vocabulary
+    friends: Friends | None
+    artist_tags: Sparse
+    salient: Salient
+    salient_descriptions: Salient
+
+    @cached_property
+    def tag_holders(self) -> Indices:
+        """How many artists have each tag."""
+        return column_counts(self.artist_tags)
 
 
-def account(
-    model: ArtistModel, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
-) -> Account:
-    """Of some artists, given the scores of all for one listener."""
-    runs = scorer.terms(profiles, row, items)
-    terms = np.hstack([run.contributions for run in runs])
-    evidence = np.hstack([np.broadcast_to(run.evidence, run.contributions.shape) for run in runs])
-    kinds = [run.kind for run in runs]
-    run_of = np.repeat(np.arange(len(runs)), [run.contributions.shape[1] for run in runs])
-    is_played = np.array([kind is ReasonKind.PLAYED_ARTIST for kind in kinds])[run_of]
-    names = {ReasonKind.USED_TAG: model.tags, ReasonKind.FRIEND: model.listeners}
-    keys = [names.get(kind, model.artists).keys for kind in kinds]
+def artist_sources(
+    model: Background,
+    listener: str,
+    items: Indices,
+    last_resort: Callable[[Indices, Indices], list[Groups]] | None = None,
+) -> dict[ReasonKind, Source]:
+    """For the scores of these artists. `last_resort` takes the place of the usual ones."""
 
-    def naming(rows: Indices, columns: Indices) -> Iterator[Reason]:
-        sources, values = evidence[rows, columns], terms[rows, columns]
-        linked = is_played[columns] & (values > 0)
-        shared = iter(_shared(model, items[rows[linked]], sources[linked]))
-        details = run_of[columns], sources, values, linked
-        for run, source, value, has_link in zip(*(each.tolist() for each in details), strict=True):
-            context = next(shared) if has_link else ()
-            yield Reason(kinds[run], keys[run][source], value, shared=context)
+    def played(artists: Indices, columns: Indices) -> Iterator[Groups]:
+        rest = (
+            last_resort(artists, columns)
+            if last_resort
+            else _last_resorts(model, listener, items, artists, columns)
+        )
+        return chain(_alike(model, items, artists, columns), rest)
 
-    def groups() -> list[Groups]:
-        offered: list[Groups] = []
-        listener = profiles.listeners[row]
-        for at, run in enumerate(runs):
-            columns = np.flatnonzero(run_of == at)
-            if run.kind is ReasonKind.PLAYED_ARTIST:
-                offered += _alike(model, items, run.evidence, columns)
-                offered += _last_resorts(model, listener, items, run.evidence, columns)
-            elif run.kind in _GROUPS:
-                offered.append(all_of(_GROUPS[run.kind], columns, len(items), listener))
-        return offered
+    def together(kind: ReasonKind) -> Callable[[Indices, Indices], list[Groups]]:
+        return lambda _, columns: [all_of(kind, columns, len(items), listener)]
 
-    named = [model.artists[item] for item in items.tolist()]
-    return Account(named, scores[items], terms, naming, groups)
+    return {
+        ReasonKind.PLAYED_ARTIST: Source(
+            model.artists.keys, played, lambda rows, artists: _shared(model, items[rows], artists)
+        ),
+        ReasonKind.USED_TAG: Source(model.tags.keys, together(ReasonKind.USED_TAGS)),
+        ReasonKind.FRIEND: Source(model.listeners.keys, together(ReasonKind.FRIENDS)),
+        ReasonKind.POPULARITY: Source(model.artists.keys),
+    }
 
 
 def _alike(
-    model: ArtistModel, items: Indices, played: Indices, columns: Indices
+    model: Background, items: Indices, played: Indices, columns: Indices
 ) -> Iterator[Groups]:
     """The played artists under each telling tag and description of the items."""
     size = len(model.artists)
@@ -86,7 +97,7 @@ def _alike(
 
 
 def _last_resorts(
-    model: ArtistModel, listener: str, items: Indices, played: Indices, columns: Indices
+    model: Background, listener: str, items: Indices, played: Indices, columns: Indices
 ) -> Iterator[Groups]:
     """Most artists of a long history have no tag or description to be grouped by."""
     if model.friends:
@@ -101,7 +112,7 @@ def _last_resorts(
         yield all_of(ReasonKind.UNDESCRIBED_ARTISTS, bare, len(items), listener, LAST_RESORT)
 
 
-def _shared(model: ArtistModel, first: Indices, second: Indices) -> list[tuple[str, ...]]:
+def _shared(model: Background, first: Indices, second: Indices) -> list[tuple[str, ...]]:
     """The keys of the most telling descriptions and tags that each pair of artists shares."""
     stated = model.salient_descriptions.shared(first, second).tolist()
     tagged = model.salient.shared(first, second).tolist()

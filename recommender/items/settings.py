@@ -1,4 +1,4 @@
-"""The artist engines' settings."""
+"""The settings of the engines for artists and for tracks."""
 
 from dataclasses import dataclass, fields
 
@@ -45,17 +45,59 @@ class ArtistSettings:
             raise ValueError(
                 f'there is no engine "{self.engine}"; choose from {", ".join(ENGINES)}'
             )
-        for field in fields(self):
-            value = getattr(self, field.name)
-            low, high = _RANGES.get(field.name, (0, 10_000))
-            if not isinstance(value, str) and not low <= value <= high:
-                raise ValueError(f"{field.name} is {value}, but must be from {low} to {high}")
+        _check_ranges(self)
+
+
+@dataclass(frozen=True)
+class TrackSettings:
+    factors: int = 128
+    iterations: int = 8
+    regularisation: float = 100.0
+    play_confidence: float = 40.0
+    maker_confidence: float = 140.0
+    """γ, where a song's artists take the place of tags."""
+    neighbour_weight: float = 0.5
+    """In the blend, where the factorisation counts 1: the weight of the item-to-item model."""
+    neighbour_regularisation: float = 10.0
+    description_weight: float = 0.5
+    """In the blend: the weight of shared albums, genres, tags and decades."""
+    familiarity_weight: float = 0.1
+    """In the blend: the weight of the listener's liking of the song's artist."""
+    artist_weight: float = 0.5
+    """In the blend: the weight of the artist engine's score of the song's artist."""
+    per_artist: int = 3
+    """The most songs by one artist in a list."""
+
+    def __post_init__(self) -> None:
+        _check_ranges(self)
+
+    @property
+    def of_factorisation(self) -> ArtistSettings:
+        return ArtistSettings(
+            engine="wtmf",
+            factors=self.factors,
+            iterations=self.iterations,
+            regularisation=self.regularisation,
+            play_confidence=self.play_confidence,
+            listener_tag_weight=0.0,
+            artist_tag_weight=1.0,
+            artist_tag_confidence=self.maker_confidence,
+        )
+
+
+def _check_ranges(settings: ArtistSettings | TrackSettings) -> None:
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        low, high = _RANGES.get(field.name, (0, 10_000))
+        if not isinstance(value, str) and not low <= value <= high:
+            raise ValueError(f"{field.name} is {value}, but must be from {low} to {high}")
 
 
 _RANGES = {
     "factors": (1, 1024),
     "iterations": (1, 1000),
     "steps": (1, 1024),
+    "per_artist": (1, 1000),
     "regularisation": (0.001, 1_000_000),
     "regularisation_cap": (0, 1),
     "neighbour_regularisation": (0.001, 1_000_000),

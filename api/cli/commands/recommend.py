@@ -28,7 +28,7 @@ def command(
         bool, typer.Option("--rediscover", help="Old favourites, not played lately.")
     ] = False,
     kind: Annotated[
-        Literal["artists", "playlists"], typer.Option(help="What to recommend.")
+        Literal["artists", "tracks", "playlists"], typer.Option(help="What to recommend.")
     ] = "artists",
     count: options.Count = 15,
     store: options.Store = None,

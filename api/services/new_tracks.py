@@ -1,0 +1,77 @@
+"""The saved track model, with the tracks that have come since the training."""
+
+import json
+from collections.abc import Collection
+
+import numpy as np
+
+from api.services.fold_in import is_just_trained
+from api.services.models import track_model
+from api.services.runs import require_run
+from api.services.settings import override
+from kg.extraction.activity import Activity
+from kg.extraction.tracks import TrackInterests, every_track, read_tracks
+from kg.results.model import Run
+from kg.store.facts import Facts
+from kg.store.lookups import instances_of, remembered, while_described
+from ontology.namespaces import MO
+from recommender.items.model import ArtistModel
+from recommender.items.settings import TrackSettings
+from recommender.items.track_model import TrackEngine, TrackModel, unplayed
+from recommender.repertoire import Repertoire, Track
+
+MOST_NEW = 500
+"""So many of a listener's new tracks, the most played, count with their albums and genres."""
+_PROBED = 20_000
+"""For more new tracks than this, a scan of all is quicker."""
+
+every_track_in = remembered(lambda facts: sorted(instances_of(facts, MO.Track)))
+
+
+@while_described
+def _read_so_far(facts: Facts) -> dict[str, Track | None]:
+    """None for what is no track."""
+    return {}
+
+
+def _described(facts: Facts, things: Collection[str]) -> list[Track]:
+    known = _read_so_far(facts)
+    if unread := [thing for thing in things if thing not in known]:
+        is_few = len(unread) <= _PROBED
+        found = read_tracks(facts, unread) if is_few else every_track(Activity(facts))
+        known.update(dict.fromkeys(unread) | {track.key: track for track in found})
+    return [track for thing in things if (track := known[thing])]
+
+
+@while_described
+def _with_tracks(facts: Facts, run: Run, things: frozenset[str]) -> TrackModel:
+    return _trained(facts).plus(_described(facts, things))
+
+
+def _trained(facts: Facts) -> TrackModel:
+    """A run that saw no tracks has a model of none."""
+    saved = json.loads(require_run(facts).settings).get("tracks", {})
+    return track_model(facts) or unplayed(Repertoire(), override(TrackSettings(), saved))
+
+
+def tracks_for(
+    interests: TrackInterests,
+    artists: ArtistModel | None,
+    asked: Collection[str] = (),
+    offered: Collection[str] = (),
+) -> TrackEngine:
+    """With these listeners' new tracks, and the given ones. Of all those it lists the `offered`."""
+    facts, usual = interests.activity.facts, interests.activity.aliases.usual
+    model = _trained(facts)
+    known, new = len(model.repertoire.songs), set[str]()
+    if not is_just_trained(facts):
+        given = [*asked, *offered]
+        unknown = np.flatnonzero(model.repertoire.rows(given) < 0).tolist()
+        new = {usual.get(given[at], given[at]) for at in unknown}
+        new |= interests.unknown(model.repertoire, MOST_NEW)
+    if not new:
+        return TrackEngine(model, artists, usual)
+    model = _with_tracks(facts, require_run(facts), frozenset(new))
+    wanted = interests.songs(model.repertoire, offered)
+    withheld = np.setdiff1d(np.arange(known, len(model.repertoire.songs)), wanted)
+    return TrackEngine(model, artists, usual, withheld)

@@ -1,0 +1,38 @@
+"""Someone who is not in the graph, and has done nothing but play the music that they name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from kg.extraction.activity import Activity
+from kg.extraction.excerpt import Excerpt
+from kg.names import PLAYLISTS, Role, roles_of
+from kg.store.facts import Facts
+from kg.store.lookups import grouped
+from kg.terms import ANONYMOUS
+from ontology.namespaces import IRI
+
+
+def fan_of(facts: Facts, liked: Collection[str], plays: float) -> Activity:
+    """Each artist has so many plays. So has each track, named by itself or by what it is on."""
+    roles = roles_of(facts, liked)
+    singles = {each for each in liked if Role.TRACK in roles[each]}
+    lists = {each for each in liked if not set(roles[each]).isdisjoint(PLAYLISTS)} - singles
+    artists = set(liked) - singles - lists
+    fan = Activity.of_fan(facts, artists, plays)
+    if not (singles or lists):
+        return fan
+    music = Excerpt(facts, lists, singles)
+    held = [*(row[:2] for row in music.entries), *music.on_albums]
+    albums = grouped((track, album) for album, track in music.on_albums)
+    tracks = {*map(IRI, singles), *(track for holder, track in held if holder in lists)}
+    bare = lists - {holder for holder, _ in held}
+    counts = Counter(artist for _, artist, _ in fan.plays)
+    counts.update(artist for album in bare for artist in music.makers[IRI(album)])
+    heard = defaultdict[IRI, dict[IRI, float]](dict)
+    for track in tracks:
+        makers = music.makers[track] or [one for on in albums[track] for one in music.makers[on]]
+        counts.update(set(makers))
+        heard[min(makers, default=ANONYMOUS)][track] = plays
+    fan.plays = [(ANONYMOUS, artist, count * plays) for artist, count in counts.items()]
+    fan.heard = {ANONYMOUS: heard}
+    return fan

@@ -1,0 +1,79 @@
+"""What a song inherits from its artists: a share of how well they suit the listener."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import Floats, Indices, Sparse
+from recommender.datasets import Profiles, TrackProfiles
+from recommender.explanation import ReasonKind
+from recommender.items.liking import likings_of
+from recommender.items.scorer import Scorer, Terms
+from recommender.sparse import cells, entries, look_up, owners, with_values
+
+ADDED_AUDIENCE = 1.0
+"""Added to a song's audience, so that one which nobody plays has a share too."""
+
+
+def shares_of(makers: Sparse, audiences: Floats, leading: Floats) -> Sparse:
+    """Songs × artists: 1 for an artist's most widely played song, and less for their others.
+
+    `leading` is the audience of that song for each artist. A duet takes half from each singer.
+    """
+    songs = owners(makers)
+    standing = (audiences[songs] + ADDED_AUDIENCE) / (leading[makers.indices] + ADDED_AUDIENCE)
+    return with_values(makers, standing / np.diff(makers.indptr)[songs])
+
+
+def leading_audiences(makers: Sparse, audiences: Floats) -> Floats:
+    leading = np.zeros(makers.shape[1])
+    np.maximum.at(leading, makers.indices, audiences[owners(makers)])
+    return leading
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """An artist suits a listener by how much they play them, and by the artist engine's score."""
+
+    shares: Sparse
+    familiarity_weight: float
+    artist_weight: float
+    of_artists: Scorer | None
+    columns: Indices
+    """Of each of the songs' artists in that scorer, or -1."""
+
+    def _familiarity(self, profiles: TrackProfiles, row: int) -> tuple[Indices, Floats]:
+        artists, liking = likings_of(profiles.makers, row)
+        return artists, self.familiarity_weight * liking
+
+    def scores(self, profiles: Profiles, rows: range) -> Floats:
+        assert isinstance(profiles, TrackProfiles)
+        suiting, scored = np.zeros(len(self.columns)), np.flatnonzero(self.columns >= 0)
+        theirs = self.of_artists.scores(profiles.of_artists, rows) if self.of_artists else None
+        scores = np.empty((len(rows), self.shares.shape[0]))
+        for at, row in enumerate(rows):
+            suiting[:] = 0.0
+            if theirs is not None:
+                suiting[scored] = self.artist_weight * theirs[at, self.columns[scored]]
+            artists, familiarity = self._familiarity(profiles, row)
+            suiting[artists] += familiarity
+            scores[at] = np.asarray(self.shares @ suiting)
+        return scores
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        """What a song's artist adds to their own score, for being played, counts as familiarity."""
+        assert isinstance(profiles, TrackProfiles)
+        makers = np.unique(entries(self.shares, items)[1])
+        shares, columns = cells(self.shares, items, makers), self.columns[makers]
+        familiar = look_up(*self._familiarity(profiles, row), makers)
+        scored, runs = np.flatnonzero(columns >= 0), []
+        if self.of_artists and len(scored):
+            weights = self.artist_weight * shares[:, scored]
+            for kind, evidence, terms in self.of_artists.terms(
+                profiles.of_artists, row, columns[scored]
+            ):
+                is_own = (evidence == columns[scored, None]) & (kind is ReasonKind.PLAYED_ARTIST)
+                familiar[scored] += self.artist_weight * np.where(is_own, terms, 0.0).sum(axis=1)
+                named = items[:, None] if kind is ReasonKind.POPULARITY else evidence
+                runs.append(Terms(kind, named, weights @ np.where(is_own, 0.0, terms)))
+        return [Terms(ReasonKind.FAMILIAR_ARTIST, makers, shares * familiar), *runs]

@@ -1,0 +1,191 @@
+"""The item engine for songs: its parts fitted on tracks, and what tracks inherit from artists."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from recommender.arrays import Floats, Indices, Sparse, Vocabulary, no_rows, padded
+from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
+from recommender.grouping import LAST_RESORT, Account, all_of
+from recommender.items.accounts import account_of
+from recommender.items.blend import Blend, Part
+from recommender.items.factorisation import Factorisation, factorise_plays
+from recommender.items.inheritance import Inheritance, leading_audiences, shares_of
+from recommender.items.likeness import ITEM_SLACK, Likeness, emphasis_of, rarity
+from recommender.items.model import ArtistModel
+from recommender.items.neighbours import Neighbours, fit_neighbours
+from recommender.items.popularity import Popularity
+from recommender.items.reasons import artist_sources
+from recommender.items.scorer import Scorer
+from recommender.items.settings import TrackSettings
+from recommender.items.subset import Subset
+from recommender.items.track_reasons import track_sources
+from recommender.repertoire import Repertoire, Track
+from recommender.sparse import column_counts, moved_columns, unit_rows, with_values
+from recommender.threads import Runner
+from recommender.track_listening import TrackListening
+
+
+@dataclass(frozen=True)
+class TrackModel:
+    settings: TrackSettings
+    repertoire: Repertoire
+    audiences: Floats
+    """How many listeners and playlists have each song."""
+    collections: int
+    """How many have any."""
+    rarity: Floats
+    """Of each description."""
+    covered: Indices = field(default_factory=no_rows)
+    """The songs that have factors."""
+    factorisation: Factorisation | None = None
+    neighbours: Neighbours | None = None
+
+    def plus(self, tracks: Iterable[Track]) -> "TrackModel":
+        """With tracks that came after the training. They move no score of another song's."""
+        repertoire = self.repertoire.plus(tracks)
+        if not self.repertoire.songs:
+            return unplayed(repertoire, self.settings)
+        size, near = len(repertoire.songs), self.neighbours
+        of_pair = float(np.log((len(self.audiences) + 1) / 2))
+        return replace(
+            self,
+            repertoire=repertoire,
+            audiences=padded(self.audiences, size),
+            rarity=padded(self.rarity, len(repertoire.descriptions), of_pair),
+            neighbours=near
+            and Neighbours(padded(near.places, size, len(near.weights) - 1), near.weights),
+        )
+
+
+def unplayed(repertoire: Repertoire, settings: TrackSettings) -> TrackModel:
+    """Of songs that nobody is known to play, which takes no fitting."""
+    audiences = np.zeros(len(repertoire.songs))
+    return TrackModel(settings, repertoire, audiences, 0, rarity(repertoire.described))
+
+
+def fit_tracks(
+    data: TrackListening,
+    settings: TrackSettings,
+    seed: int,
+    progress: Callable[[int], None] = lambda iteration: None,
+    cluster: Runner | None = None,
+) -> TrackModel:
+    repertoire, rows = data.repertoire, data.collections
+    rows = rows[np.flatnonzero(np.diff(rows.indptr))]
+    audiences = column_counts(rows).astype(np.float64)
+    model = replace(unplayed(repertoire, settings), audiences=audiences, collections=rows.shape[0])
+    covered = np.flatnonzero(audiences > 1)
+    if not len(covered):
+        return model
+    makers = repertoire.makers[covered]
+    shared = makers[:, np.flatnonzero(column_counts(makers) > 1)]
+    no_tags = sparse.csr_array((rows.shape[0], shared.shape[1]))
+    plays = rows[:, covered]
+    plays.sort_indices()
+    factorisation = factorise_plays(
+        plays, no_tags, shared, settings.of_factorisation, seed, progress, cluster
+    )
+    neighbours = fit_neighbours(rows, settings.neighbour_regularisation)
+    return replace(model, covered=covered, factorisation=factorisation, neighbours=neighbours)
+
+
+@dataclass(frozen=True)
+class TrackEngine:
+    """A track model beside the artist model that it inherits from."""
+
+    model: TrackModel
+    of_artists: ArtistModel | None
+    usual: Mapping[str, str] = field(default_factory=dict)
+    """For each other IRI of an artist, the one that they go by now."""
+    withheld: Indices = field(default_factory=no_rows)
+    """The songs that count for those who play them, but are offered to nobody."""
+
+    method = "track-blend"
+
+    @property
+    def items(self) -> Vocabulary:
+        return self.model.repertoire.songs
+
+    @cached_property
+    def _columns(self) -> Indices:
+        """Of each of the songs' artists in the artist model, or -1."""
+        artists = self.model.repertoire.artists
+        known = self.of_artists.artists if self.of_artists else Vocabulary()
+        return known.rows(map(self.usual.get, artists, artists))
+
+    @cached_property
+    def leads(self) -> Indices:
+        """Each song's first artist, or -1."""
+        makers = self.model.repertoire.makers
+        firsts = np.append(makers.indices, -1)[makers.indptr[:-1]]
+        return np.where(np.diff(makers.indptr) > 0, firsts, -1).astype(np.int64)
+
+    @cached_property
+    def _shares(self) -> Sparse:
+        makers, audiences = self.model.repertoire.makers, self.model.audiences
+        return shares_of(makers, audiences, leading_audiences(makers, audiences))
+
+    @cached_property
+    def popularity(self) -> Popularity:
+        """Where nobody's tracks are known, a song is as popular as its artist."""
+        if self.model.collections > 1 or not self.of_artists:
+            return Popularity(self.model.audiences / max(self.model.collections, 1))
+        theirs = self.of_artists.popularity.shares
+        shares = moved_columns(self._shares, self._columns, len(theirs))
+        return Popularity(np.asarray(shares @ theirs))
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        model, settings, described = (
+            self.model,
+            self.model.settings,
+            self.model.repertoire.described,
+        )
+        traits = unit_rows(with_values(described, model.rarity[described.indices]), ITEM_SLACK)
+        likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
+        parts: list[tuple[float, Part | None]] = [
+            (1.0, Subset(model.factorisation, model.covered) if model.factorisation else None),
+            (settings.neighbour_weight, model.neighbours),
+            (settings.description_weight, likeness if traits.nnz else None),
+        ]
+        inheritance = Inheritance(
+            self._shares,
+            settings.familiarity_weight,
+            settings.artist_weight,
+            self.of_artists.scorer if self.of_artists and settings.artist_weight else None,
+            self._columns,
+        )
+        return Blend(inheritance, [(weight, part) for weight, part in parts if part and weight])
+
+    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
+        """Only each artist's best few."""
+        order = candidates[np.lexsort((-scores[candidates], self.leads[candidates]))]
+        artists = self.leads[order]
+        place = np.arange(len(order)) - np.searchsorted(artists, artists)
+        return np.sort(order[(place < self.model.settings.per_artist) | (artists < 0)])
+
+    def account(
+        self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
+    ) -> Account:
+        listener, sources = profiles.listeners[row], {}
+        if self.of_artists:
+            # A song whose artist the model lacks has no such terms, so any artist may stand in.
+            artists = np.maximum(np.append(self._columns, -1)[self.leads[items]], 0)
+            kind = ReasonKind.OTHER_ARTISTS
+            sources = artist_sources(
+                self.of_artists.background,
+                listener,
+                artists,
+                lambda _, columns: [all_of(kind, columns, len(items), listener, LAST_RESORT)],
+            )
+        return account_of(
+            [self.items[item] for item in items.tolist()],
+            scores[items],
+            scorer.terms(profiles, row, items),
+            sources | track_sources(self.model.repertoire, self.model.rarity, listener, items),
+        )
