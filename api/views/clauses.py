@@ -165,10 +165,9 @@ class Clauses:
 
     def _friend(self, friend: str, item: str) -> Clause:
         """For a track, a friend counts through its artist."""
-        artists = self._ties.makers(item) or [item]
-        artist = next(
-            (each for each in artists if self._ties.to_artist(friend, each) is not None), artists[0]
-        )
+        artists = [*self._ties.makers(item), item]
+        theirs = (each for each in artists if self._ties.to_artist(friend, each) is not None)
+        artist = next(theirs, artists[0])
         it = "it" if artist == item else self._labels[artist]
         match self._ties.to_artist(friend, artist):
             case Played():

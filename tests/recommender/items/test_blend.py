@@ -46,7 +46,7 @@ def dense_likeness(data):
         weights = np.log(1 + counts) * rarity
         for row in weights:
             row[np.argsort(-row, kind="stable")[likeness.KEPT :]] = 0
-        return weights / (np.linalg.norm(weights, axis=1, keepdims=True) + likeness.ARTIST_SLACK)
+        return weights / (np.linalg.norm(weights, axis=1, keepdims=True) + likeness.ITEM_SLACK)
 
     tagged, stated = (
         vectors(data.artist_tags.toarray()),
