@@ -143,9 +143,11 @@ class Clauses:
             case Kept(playlist):
                 where = f"in your playlist {self._labels[playlist]}"
                 return Clause("", name, f" is {where}", f" are {where}")
-            case RatedWork(rated, made):
-                work = name if made else f"{self._labels[rated.item]}, which has {name}"
-                return Clause("you gave ", f"{rating_text(rated)} to {work}")
+            case RatedWork(rated, True):
+                return Clause("you gave ", f"{rating_text(rated)} to {name}")
+            case RatedWork(rated, False):
+                where = f"on {self._labels[rated.item]}, which you gave {rating_text(rated)}"
+                return Clause("", name, f" is {where}", f" are {where}")
         return Clause("your music has a version of ", name)
 
     def _familiar(self, artist: str) -> str:

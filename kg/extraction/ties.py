@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kg.extraction.activity import Activity, Rated, ratings_on
 from kg.extraction.aliases import aliases_in
 from kg.store.facts import Facts
-from kg.store.lookups import grouped, links_of
+from kg.store.lookups import grouped, links_of, rows_for
 from ontology.namespaces import FOAF, IRI, MO
 from queries.binder import bind
 from recommender.ratings import DEFAULT_WEIGHTS
@@ -107,10 +107,24 @@ class Ties:
         # The artist's own work, if it is liked, is what stands for a play of them.
         return max(works, key=lambda work: work.made and work.rated.liked, default=None)
 
-    def makers(self, work: str) -> list[IRI]:
-        if work not in self._makers:
-            self._makers[work] = self._activity.makers_among([work]).get(IRI(work), [])
-        return self._makers[work]
+    @cached_property
+    def _all_albums(self) -> defaultdict[str, list[IRI]]:
+        return grouped((track, album) for album, track in self._activity.on_albums)
+
+    def _albums(self, track: str) -> list[IRI]:
+        if self._activity.only is None:
+            return self._all_albums.get(track, [])
+        return [album for _, album in rows_for(self.facts, "lookup/albums-of", track=[track])]
+
+    def _credited(self, works: Collection[str]) -> list[IRI]:
+        makers = self._activity.makers_among(works)
+        return sorted({artist for work in works for artist in makers.get(IRI(work), ())})
+
+    def makers(self, track: str) -> list[IRI]:
+        """Its own, or else its albums'. What is no track or album has none."""
+        if track not in self._makers:
+            self._makers[track] = self._credited([track]) or self._credited(self._albums(track))
+        return self._makers[track]
 
     def _heard(self, listener: str) -> set[IRI]:
         if listener not in self._heard_by:
@@ -119,22 +133,19 @@ class Ties:
         return self._heard_by[listener]
 
     @cached_property
-    def _holders(self) -> defaultdict[str, list[str]]:
-        """The listeners' playlists and rated albums that hold each track."""
-        activity = self._activity
-        albums = links_of(self.facts, MO.track, (each.item for each in activity.ratings))
-        return grouped(sorted((row[1], row[0]) for row in (*activity.entries, *albums)))
+    def _lists_with(self) -> defaultdict[str, list[str]]:
+        return grouped(sorted((track, playlist) for playlist, track, _ in self._activity.entries))
 
     def to_track(self, listener: str, track: str) -> Tie | None:
         """In the same order. None if all that they have is another version of it."""
         own, same = self._of(listener), self._activity.aliases.every([track])
         if not own._heard(listener).isdisjoint(same):
             return Played()
-        holders = [holder for each in same for holder in own._holders.get(each, ())]
-        for playlist in holders:
+        for playlist in (playlist for each in same for playlist in own._lists_with.get(each, ())):
             if own.owns(listener, playlist):
                 return Kept(playlist)
-        ratings = (own.rating(listener, work) for work in (*same, *holders))
+        albums = sorted(album for each in same for album in self._albums(each))
+        ratings = (own.rating(listener, work) for work in (*same, *albums))
         rated = next((each for each in ratings if each and each.liked), None)
         return rated and RatedWork(rated, rated.item in same)
 

@@ -11,6 +11,7 @@ from statistics import fmean
 import pytest
 
 from api.services.ask_models import continuation, for_fan_of, predict_rating
+from api.services.make_lists import PERSONAL
 from api.services.recommend import list_for
 from api.services.rediscover import old_favourites
 from api.views.explained_lists import list_json, prediction_json
@@ -195,63 +196,104 @@ class Reader:
                 lambda: {tag for who, _, tag in world.tags if who == user}
             ),
         }
-        return groups | {
-            r"your friend (U\d+) plays it": friend(lambda who: (who, item) in world.plays),
-            r"your friend (U\d+) has it in their playlist (P\d+)": friend(
-                lambda who, playlist: self.keeps(who, playlist, item)
+        tracks = {track for each in theirs for track in world.tracks[each]}
+        artist = world.maker.get(item, item) if item and item[0] == "T" else item
+
+        def on(holder, names):
+            credits = re.findall(r"(T\d+)(?: by (A\d+))?", names)
+            return all(
+                track in world.tracks[holder] and who in ("", world.maker[track])
+                for track, who in credits
+            )
+
+        songs = r"((?:T\d+(?: by A\d+)?(?:, | and )?)+) (?:is|are)"
+        of_tracks = {
+            rf"{songs} in your playlist (P\d+)": lambda names, playlist: (
+                world.owner[playlist] == user and on(playlist, names)
             ),
-            rf"your friend (U\d+) gave ({RATING}) to (\w+) (by|featuring) {item}\b": friend(
-                lambda who, text, work, link: (
-                    self.gave(who, work, text) and self.credited(work, link, item)
-                )
+            rf"{songs} on (R\d+), which you gave ({RATING})": lambda names, album, text: (
+                on(album, names) and self.gave(user, album, text)
             ),
-            rf"({RATING}) to (\w+) (by|featuring) (A\d+)": lambda text, work, link, artist: (
-                self.gave(user, work, text) and self.credited(work, link, artist)
+            r"it was compared with (\d+) more of your tracks": at_most(lambda: tracks),
+            r"its artist was compared with (\d+) more of yours": at_most(lambda: world.artists),
+            r"(\d+) more of your tracks are by (A\d+)": at_most(
+                lambda who: [each for each in tracks if world.maker[each] == who == artist]
             ),
-            rf"(A\d+), who (made|is on) (\w+), which you gave ({RATING})": (
-                lambda artist, link, work, text: (
-                    world.maker[item] == artist
-                    and self.credited(work, link, artist)
-                    and self.gave(user, work, text)
-                )
+            r"(\d+) more of your tracks are on (R\d+)": at_most(
+                lambda album: tracks & {*world.tracks[album]} if item in world.tracks[album] else ()
             ),
-            r"(A\d+), who is on (\w+)": lambda artist, playlist: (
-                playlist == self.continued and world.maker[item] == artist in world.on(playlist)
+            r"(\d+) of your friends have its artist in their music": at_most(
+                lambda: [pair for pair in world.friends if pair[0] == user]
             ),
-            r"(A\d+), who is in your playlist (P\d+)": lambda artist, playlist: (
-                world.maker[item] == artist and self.keeps(user, playlist, artist)
-            ),
-            r"(A\d+), whom you listen to": lambda artist: (
-                world.maker[item] == artist and (user, artist) in world.plays
-            ),
-            rf"(\w+), which you gave ({RATING})(?:, \w+ than expected)?; "
-            rf"(others give|one other listener gives) it ({NUMBER})": self.others,
-            rf"(\w+), which you gave ({RATING})": lambda work, text: self.gave(user, work, text),
-            rf"its (raters give|one rater gives) it ({NUMBER}) (?:of|on .* to) ({NUMBER})"
-            r"(?: for lyrics)?": self.reception,
-            rf"you listen to ({NAMES})": each(lambda artist: (user, artist) in world.plays),
-            rf"you like ({NAMES})": each(lambda artist: artist in self.liked),
-            r"((?:A\d+(?:, | and )?)+) (?:is|are) in your playlist (P\d+)": each(
-                lambda artist, playlist: self.keeps(user, playlist, artist)
-            ),
-            r"your playlist (P\d+)": lambda playlist: world.owner[playlist] == user,
-            rf"you tag music as ({NAMES})": each(
-                lambda tag: any((user, artist, tag) in world.tags for artist in world.artists)
-            ),
-            rf"you have not played ({NAMES}) lately": each(
-                lambda artist: world.plays[user, artist][1] == 2020
-            ),
-            rf"it is on ({NAMES})": each(lambda playlist: item in world.tracks[playlist]),
-            r"your taste in artists points to (A\d+)": lambda artist: world.maker[item] == artist,
-            r"\b([RP]\d+)\b": lambda playlist: playlist == self.continued,
+            r"(A\d+), whose music you like": lambda who: who == artist and who in self.liked,
         }
+        return (
+            groups
+            | of_tracks
+            | {
+                r"your friend (U\d+) plays (?:it|A\d+)": friend(
+                    lambda who: (who, artist) in world.plays
+                ),
+                r"your friend (U\d+) has (?:it|A\d+) in their playlist (P\d+)": friend(
+                    lambda who, playlist: self.keeps(who, playlist, artist)
+                ),
+                rf"your friend (U\d+) gave ({RATING}) to (\w+) (by|featuring) {artist}\b": friend(
+                    lambda who, text, work, link: (
+                        self.gave(who, work, text) and self.credited(work, link, artist)
+                    )
+                ),
+                rf"({RATING}) to (\w+) (by|featuring) (A\d+)": lambda text, work, link, artist: (
+                    self.gave(user, work, text) and self.credited(work, link, artist)
+                ),
+                rf"(A\d+), who (made|is on) (\w+), which you gave ({RATING})": (
+                    lambda artist, link, work, text: (
+                        world.maker[item] == artist
+                        and self.credited(work, link, artist)
+                        and self.gave(user, work, text)
+                    )
+                ),
+                r"(A\d+), who is on (\w+)": lambda artist, playlist: (
+                    playlist == self.continued and world.maker[item] == artist in world.on(playlist)
+                ),
+                r"(A\d+), who is in your playlist (P\d+)": lambda artist, playlist: (
+                    world.maker[item] == artist and self.keeps(user, playlist, artist)
+                ),
+                r"(A\d+), whom you listen to": lambda artist: (
+                    world.maker[item] == artist and (user, artist) in world.plays
+                ),
+                rf"(\w+), which you gave ({RATING})(?:, \w+ than expected)?; "
+                rf"(others give|one other listener gives) it ({NUMBER})": self.others,
+                rf"(\w+), which you gave ({RATING})": lambda work, text: self.gave(
+                    user, work, text
+                ),
+                rf"its (raters give|one rater gives) it ({NUMBER}) (?:of|on .* to) ({NUMBER})"
+                r"(?: for lyrics)?": self.reception,
+                rf"you listen to ({NAMES})": each(lambda artist: (user, artist) in world.plays),
+                rf"you like ({NAMES})": each(lambda artist: artist in self.liked),
+                r"((?:A\d+(?:, | and )?)+) (?:is|are) in your playlist (P\d+)": each(
+                    lambda artist, playlist: self.keeps(user, playlist, artist)
+                ),
+                r"your playlist (P\d+)": lambda playlist: world.owner[playlist] == user,
+                rf"you tag music as ({NAMES})": each(
+                    lambda tag: any((user, artist, tag) in world.tags for artist in world.artists)
+                ),
+                rf"you have not played ({NAMES}) lately": each(
+                    lambda artist: world.plays[user, artist][1] == 2020
+                ),
+                rf"it is on ({NAMES})": each(lambda playlist: item in world.tracks[playlist]),
+                r"your taste in artists points to (A\d+)": lambda artist: (
+                    world.maker[item] == artist
+                ),
+                r"\b([RP]\d+)\b": lambda playlist: playlist == self.continued,
+            }
+        )
 
     def check(self, text):
         left = re.sub(r" \((?!not personal).*\)(?=$|, and )", "", text)
         for pattern, holds in self.claims().items():
             for match in re.finditer(pattern, left):
                 assert holds(*match.groups()), (self.user, self.item, text, match[0])
-                self.seen[pattern.replace(f" {self.item}", " None")] += 1
+                self.seen[re.sub(r" A\d+\\b$", r" None\\b", pattern)] += 1
             left = re.sub(pattern, "", left)
         assert not re.sub(LEADS, "", left).strip(), text
 
@@ -282,7 +324,7 @@ def read_everything(world, cli, seen):
 
         for user in world.users:
             iri = IRI(EX + user)
-            for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
+            for kind in PERSONAL:
                 read(user, list_for(snapshot, kind, iri, 15))
             if any(who == user for who, _ in world.plays):
                 read(user, old_favourites(snapshot, iri, 15))
@@ -292,7 +334,7 @@ def read_everything(world, cli, seen):
                     scored, scale = predict_rating(snapshot, iri, EX + item, attribute)
                     shown = prediction_json(snapshot, iri, scored, attribute, scale)
                     Reader(world, seen, user, item, attribute).read(shown)
-        for kind in ListKind.ARTISTS, ListKind.PLAYLISTS:
+        for kind in ListKind.ARTISTS, ListKind.TRACKS, ListKind.PLAYLISTS:
             read(None, for_fan_of(snapshot, [f"{EX}A0", f"{EX}A1"], kind, 5), liked=["A0", "A1"])
         for item in "R0", "P1":
             read(None, continuation(snapshot, EX + item, None, 8), continued=item)
