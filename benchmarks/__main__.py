@@ -19,7 +19,6 @@ BENCHMARKS = {
     "playlist_scale": ["playlist_scale"],
     "papers": ["papers"],
     "enrichment": ["enrichment"],
-    "shacl": ["shacl"],
     "cluster": ["cluster"],
     "faults": ["faults"],
 }

@@ -2,6 +2,7 @@
 
 Give the path of a store, or nothing for HetRec. Each engine runs in a process of its own, first on
 the tests' planted errors. The others get the store as a ready N-Triples file, free of charge.
+On HetRec, pyrudof needs 20 GB of memory, so `make bench` leaves this out.
 """
 
 import contextlib

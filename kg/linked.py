@@ -1,6 +1,7 @@
 """A resource's description as linked data."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyoxigraph as ox
 
@@ -10,9 +11,11 @@ from kg.store.lookups import instances_of, remembered
 from kg.store.snapshot import Snapshot
 from kg.titles import positions_of, titles_of
 from ontology.namespaces import IRI, LN, OLO, RDF, RDFS, SD
-from queries.binder import bind
+from queries.binder import bind, substitute
 
 PAGE_SIZE = 200
+_MOST_SORTED = 1000
+"""More triples than this with one property come in the store's own order, a page at a time."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,13 @@ class Description:
     def pages(self) -> int:
         return -(-self.total // PAGE_SIZE)
 
-    def with_labels(self) -> list[ox.Triple]:
+    def with_labels(self, but: str | None = None) -> list[ox.Triple]:
         label = ox.NamedNode(RDFS.label)
         stated = {triple.subject for triple in self.triples if triple.predicate == label}
         return self.triples + [
             ox.Triple(node, label, ox.Literal(text))
             for iri, text in sorted(self.labels.items())
-            if (node := ox.NamedNode(iri)) not in stated
+            if (node := ox.NamedNode(iri)) not in stated and iri != but
         ]
 
 
@@ -70,30 +73,83 @@ def _graph_triples(snapshot: Snapshot, iri: IRI) -> list[ox.Triple]:
     return [ox.Triple(ox.NamedNode(iri), ox.NamedNode(name), value) for name, value in said]
 
 
-def _constructed(snapshot: Snapshot, query: str, iri: IRI) -> list[ox.Triple]:
-    answer = snapshot.answer(bind(query, thing=[iri]))
-    assert isinstance(answer, ox.QueryTriples)
-    found, first = set(answer), {RDF.type: 0, RDFS.label: 1}
-    slots = [
-        each.object.value
-        for each in found
-        if each.predicate.value == OLO.slot and isinstance(each.object, ox.NamedNode)
+def _bare_triples(snapshot: Snapshot, iri: IRI) -> list[ox.Triple]:
+    """Of a property or a graph that is only ever used, so that a link to it is not dead."""
+    if any(snapshot.select_all(substitute("linked/in-use", property=iri))):
+        kind = RDF.Property
+    elif iri in snapshot.graph_names():
+        kind = SD.NamedGraph
+    else:
+        return []
+    return [ox.Triple(*map(ox.NamedNode, (iri, RDF.type, kind)))]
+
+
+class _Run(NamedTuple):
+    """A resource's triples with one property, in one direction."""
+
+    thing: IRI
+    direction: str
+    property: IRI
+    size: int
+
+
+def _runs(snapshot: Snapshot, iri: IRI) -> list[_Run]:
+    """Counting is quick, because the store spells out no IRI for it."""
+    first = {RDF.type: 0, RDFS.label: 1}
+    return [
+        _Run(iri, direction, property, size)
+        for direction in ("outgoing", "incoming")
+        for property, size in sorted(
+            snapshot.select_all(substitute(f"linked/{direction}-counts", thing=iri)),
+            key=lambda row: (first.get(row[0], 2), row[0]),
+        )
     ]
+
+
+def _fetched(snapshot: Snapshot, run: _Run, start: int, stop: int) -> list[ox.Triple]:
+    query = substitute(f"linked/{run.direction}", thing=run.thing, property=run.property)
+    answer = snapshot.answer(f"{query}OFFSET {start} LIMIT {stop - start}")
+    assert isinstance(answer, ox.QueryTriples)
+    return list(answer)
+
+
+@remembered
+def _long_lists(snapshot: Snapshot) -> dict[_Run, list[ox.Triple]]:
+    """The slots of long playlists, each put in order once."""
+    return {}
+
+
+def _slots(snapshot: Snapshot, run: _Run) -> list[ox.Triple]:
+    if known := _long_lists(snapshot).get(run):
+        return known
+    triples = _fetched(snapshot, run, 0, run.size)
+    slots = [each.object.value for each in triples if isinstance(each.object, ox.NamedNode)]
     positions = positions_of(snapshot, slots)
+    triples.sort(key=lambda each: (positions.get(str(each.object)[1:-1], 0), str(each)))
+    if run.size > _MOST_SORTED:
+        _long_lists(snapshot)[run] = triples
+    return triples
 
-    def order(triple: ox.Triple) -> tuple[int, str, str, float, str]:
-        subject, property, value = map(str, (triple.subject, triple.predicate, triple.object))
-        kind = first.get(IRI(triple.predicate.value), 2)
-        return kind, subject, property, positions.get(value[1:-1], 0), value
 
-    return sorted(found, key=order)
+def _part(snapshot: Snapshot, run: _Run, start: int, stop: int) -> list[ox.Triple]:
+    if (run.direction, run.property) == ("outgoing", OLO.slot):
+        return _slots(snapshot, run)[start:stop]
+    if run.size > _MOST_SORTED:
+        return _fetched(snapshot, run, start, stop)
+    return sorted(_fetched(snapshot, run, 0, run.size), key=str)[start:stop]
 
 
 def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
-    own = _graph_triples(snapshot, iri)
-    found = own + _constructed(snapshot, "linked/outgoing", iri)
-    found = list(dict.fromkeys(found + _constructed(snapshot, "linked/incoming", iri)))
-    shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    runs, own = _runs(snapshot, iri), _graph_triples(snapshot, iri)
+    if not runs and not own:
+        own = _bare_triples(snapshot, iri)
+    start, stop = (page - 1) * PAGE_SIZE, page * PAGE_SIZE
+    shown, total = own[start:stop], len(own)
+    for run in runs:
+        first, last = max(start - total, 0), min(stop - total, run.size)
+        if first < last:
+            shown += _part(snapshot, run, first, last)
+        total += run.size
     linked = {
         node.value
         for triple in shown
@@ -105,4 +161,4 @@ def describe(snapshot: Snapshot, iri: IRI, page: int = 1) -> Description:
         rows = snapshot.select_all(bind("lookup/names", thing=rest, property=[RDFS.label]))
         labels |= {thing: name for thing, name, _ in rows}
     labels |= titles_of(snapshot, linked - labels.keys())
-    return Description(shown, labels, len(found))
+    return Description(shown, labels, total)

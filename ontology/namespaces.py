@@ -1,6 +1,7 @@
 """Closed namespaces: a term that is not listed here fails both mypy and at run time.
 
-They are plain classes because importing rdflib for its own would add 0.2 s to every command.
+They are plain classes because nearly every command needs them, and importing rdflib for its own
+takes 0.09 s: a third of a whole `recommend`. The server, which starts once, uses rdflib's too.
 """
 
 from typing import ClassVar
@@ -221,6 +222,7 @@ class SKOS(Namespace, iri="http://www.w3.org/2004/02/skos/core#"):
 
 
 class RDF(Namespace, iri="http://www.w3.org/1999/02/22-rdf-syntax-ns#"):
+    Property: IRI
     type: IRI
 
 

@@ -18,7 +18,7 @@ _PARAMETER = re.compile(r"VALUES \?(\w+) \{ UNDEF \}|\$(\w+)")
 
 
 @cache
-def _text(name: str) -> str:
+def text_of(name: str) -> str:
     """The file, with a declaration after its opening comment for each prefix that it uses."""
     file = FOLDER / (name if name.endswith(".ru") else f"{name}.rq")
     lines = file.read_text(encoding="utf-8").splitlines(keepends=True)
@@ -31,7 +31,7 @@ def _text(name: str) -> str:
 
 @cache
 def parameters(name: str) -> set[str]:
-    return {many or one for many, one in _PARAMETER.findall(_text(name))}
+    return {many or one for many, one in _PARAMETER.findall(text_of(name))}
 
 
 def bind(name: str, /, **values: Iterable[Term] | None) -> str:
@@ -48,13 +48,13 @@ def bind(name: str, /, **values: Iterable[Term] | None) -> str:
     spelled = {
         key: " ".join(map(spell, terms)) for key, terms in values.items() if terms is not None
     }
-    return _PARAMETER.sub(fill, _text(name))
+    return _PARAMETER.sub(fill, text_of(name))
 
 
 def examples() -> dict[str, str]:
     """The named example queries, each with the first line of its comment."""
     names = sorted(file.stem for file in (FOLDER / "examples").glob("*.rq"))
-    return {name: _text(f"examples/{name}").splitlines()[0].lstrip("# ") for name in names}
+    return {name: text_of(f"examples/{name}").splitlines()[0].lstrip("# ") for name in names}
 
 
 def substitute(name: str, /, **terms: Term) -> str:

@@ -16,6 +16,7 @@ _LINKS = {"prev": HYDRA.previous, "next": HYDRA.next}
 
 @dataclass(frozen=True)
 class ResourcePage:
+    iri: IRI
     title: str
     description: Description
     number: int
@@ -26,10 +27,13 @@ class ResourcePage:
         beside = {"prev": self.number - 1, "next": self.number + 1}
         return {link: at for link, at in beside.items() if 1 <= at <= self.description.pages}
 
-    def triples(self, address_of: Callable[[int], str]) -> list[ox.Triple]:
-        """With the labels of what they name, and links to the pages around."""
-        return self.description.with_labels() + [
-            ox.Triple(*map(ox.NamedNode, (address_of(self.number), _LINKS[link], address_of(at))))
+    def triples(self, address: str, address_of: Callable[[int], str]) -> list[ox.Triple]:
+        """With the labels of what they name, and links from this page's address to those around.
+
+        Only page 1 labels the resource itself, or a reader of all would count it again.
+        """
+        return self.description.with_labels(but=self.iri if self.number > 1 else None) + [
+            ox.Triple(*map(ox.NamedNode, (address, _LINKS[link], address_of(at))))
             for link, at in self.around.items()
         ]
 
@@ -40,4 +44,5 @@ def resource_page(snapshot: Snapshot, iri: IRI, number: int) -> ResourcePage:
         raise NotFoundError(
             "The store says nothing of that IRI." if number == 1 else "There is no such page."
         )
-    return ResourcePage(caption(snapshot, iri, description.labels.get(iri)), description, number)
+    title = caption(snapshot, iri, description.labels.get(iri))
+    return ResourcePage(iri, title, description, number)

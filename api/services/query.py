@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from api.services.find import Finder
 from kg.errors import UserError
-from queries.binder import bind, examples, parameters
+from queries.binder import bind, examples, parameters, text_of
 
 
 class Example(NamedTuple):
@@ -28,6 +28,8 @@ def example_text(finder: Finder, example: Example, values: Mapping[str, str]) ->
     if unknown := values.keys() - example.parameters:
         takes = ", ".join(example.parameters) or "none"
         raise UserError(f'{example.name} has no parameter "{min(unknown)}". It takes: {takes}.')
+    if not values:
+        return text_of(f"examples/{example.name}")
     texts = dict(values)
     if "user" in values:
         texts["user"] = str(finder.listener(values["user"]))

@@ -21,7 +21,7 @@ from kg.extraction.activity import rating_of
 from kg.names import Role, label_of, labels_of, main_role, makers_of
 from kg.names.audience import choices
 from kg.names.search import search
-from kg.results.model import FALLBACKS, METHODS, ListKind
+from kg.results.model import FALLBACKS, METHODS, ListKind, list_iri
 from kg.store.database import value_of
 from kg.store.lookups import grouped
 from kg.store.snapshot import Snapshot
@@ -188,6 +188,12 @@ def verdict_on(finder: Finder, name: str, viewer: str | None, artists: Sequence[
     return explain_to_fan(snapshot, fan.artists, fan.results, item)
 
 
+def _explanation_query(snapshot: Snapshot, verdict: Verdict) -> str:
+    """By the item, since a slot's IRI holds a rank, which the next list gives to another."""
+    holder = list_iri(snapshot.base, verdict.kind, verdict.listener)
+    return bind("results/explanation", list=[holder], item=[verdict.item])
+
+
 def why_page(snapshot: Snapshot, verdict: Verdict, every_term: bool = False) -> Page:
     sheet = ScoreSheet(snapshot, verdict, None if every_term else TERMS_AT_FIRST)
     listener = None if verdict.listener == ANONYMOUS else verdict.listener
@@ -200,7 +206,7 @@ def why_page(snapshot: Snapshot, verdict: Verdict, every_term: bool = False) -> 
         verdict=verdict,
         sheet=sheet,
         paths=figures.paths(verdict.scored, sheet.shown.words, verdict.listener),
-        query=verdict.slot and bind("results/explanation", slot=[verdict.slot]),
+        query=_explanation_query(snapshot, verdict) if verdict.slot else None,
     )
 
 
@@ -216,4 +222,6 @@ def ontology_page() -> Page:
         title: {term: terms[term] for term in terms if wanted & set(terms[term][RDF.type])}
         for title, wanted in kinds.items()
     }
-    return Page("ontology.html", {"sections": sections, "RDFS": RDFS, "LN": LN, "XSD": XSD})
+    (version,) = terms[LN.IRI.removesuffix("#")][OWL.versionInfo]
+    namespaces = {"RDFS": RDFS, "LN": LN, "XSD": XSD}
+    return Page("ontology.html", {"sections": sections, "version": version, **namespaces})

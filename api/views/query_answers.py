@@ -116,11 +116,20 @@ def whole_answer(answer: Answer, media: str, most_bytes: int, *, for_spreadsheet
     return out.getvalue()
 
 
+def _start_of_turtle(document: str) -> dict[str, Any]:
+    """Itself a whole document. The serialiser ends every line with a dot or a semicolon."""
+    every = document.split("\n")
+    lines = [line for line in every if line and not line.startswith("@prefix")]
+    shown = "\n".join(lines[:ROWS_SHOWN])
+    used = [line for line in every if line.startswith("@prefix") and line.split()[1] in shown]
+    text = "\n".join([*used, "", f"{shown[:-1]}."]).strip() if shown else ""
+    return {"turtle": text, "total": len(lines)}
+
+
 def page_values(snapshot: Snapshot, media: str, body: bytes) -> dict[str, Any]:
     """The start of an answer, with the labels of what it names."""
     if media == FOR_A_PAGE["graph"]:
-        lines = [line for line in body.decode().splitlines() if not line.startswith("@prefix")]
-        return {"turtle": "\n".join(lines[:ROWS_SHOWN]), "total": len(lines)}
+        return _start_of_turtle(body.decode())
     answer = json.loads(body)
     if "boolean" in answer:
         return {"boolean": answer["boolean"]}

@@ -1,38 +1,102 @@
 """The data set in VoID, and the description of its SPARQL service."""
 
-from typing import Any
-
-import pyoxigraph as ox
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from rdflib import DCTERMS, FOAF, RDF, RDFS, VOID, Literal, Namespace, URIRef
+from rdflib.graph import Graph
+from rdflib.namespace import ClosedNamespace
 
 from api.services.dataset import named_graphs, some, subsets
 from api.services.status import sources
 from api.views.explained_lists import simulation_notice
+from api.views.small_graphs import new_graph, say
 from kg.store.snapshot import Snapshot
-from ontology.namespaces import FOAF, MO, PBO, TAGS
-from ontology.syntax import spell
+from ontology import namespaces as ours
 
-_KINDS = FOAF.Person, MO.MusicArtist, MO.Record, PBO.Playlist, MO.Track, MO.Genre, TAGS.Tag
-_TEMPLATES = Environment(loader=PackageLoader("api.views"), undefined=StrictUndefined)
+_KINDS = (
+    ours.FOAF.Person,
+    ours.MO.MusicArtist,
+    ours.MO.Record,
+    ours.PBO.Playlist,
+    ours.MO.Track,
+    ours.MO.Genre,
+    ours.TAGS.Tag,
+)
+_SD_TERMS = """Dataset Graph NamedGraph Service SPARQL11Query SPARQL11Update UnionDefaultGraph
+    defaultDataset defaultGraph endpoint feature name namedGraph resultFormat supportedLanguage"""
+SD = ClosedNamespace(ours.SD.IRI, _SD_TERMS.split())
+_FORMATS = Namespace("http://www.w3.org/ns/formats/")
+_TABLES = [f"SPARQL_Results_{name}" for name in ("JSON", "XML", "CSV", "TSV")]
+_GRAPHS = ["Turtle", "N-Triples", "RDF_XML", "JSON-LD"]
 
 
-def _from_template(name: str, root: str, **values: Any) -> list[ox.Triple]:
-    text = _TEMPLATES.get_template(name).render(spell=spell, **values)
-    return [quad.triple for quad in ox.parse(text, ox.RdfFormat.TURTLE, base_iri=root)]
+def _dataset(root: str) -> URIRef:
+    return URIRef(f"{root}.well-known/void#dataset")
 
 
-def void_description(snapshot: Snapshot, root: str) -> list[ox.Triple]:
+def void_description(snapshot: Snapshot, root: str) -> Graph:
     """`root` is the address of the home page."""
-    return _from_template(
-        "void.ttl",
-        root,
-        base=snapshot.base,
-        subsets=subsets(snapshot),
-        examples=[thing for kind in _KINDS for thing in some(snapshot, kind)[:1]],
-        sources=sources(snapshot),
-        notice=simulation_notice(snapshot),
+    graph, here, dataset = new_graph(), Namespace(root), _dataset(root)
+    parts, credited, notice = subsets(snapshot), sources(snapshot), simulation_notice(snapshot)
+    document = {RDF.type: VOID.DatasetDescription, FOAF.primaryTopic: dataset}
+    say(graph, here[".well-known/void"], document)
+    about = "Music, listening, and recommendations with their reasons."
+    examples = [thing for kind in _KINDS for thing in some(snapshot, kind)[:1]]
+    say(
+        graph,
+        dataset,
+        {
+            RDF.type: VOID.Dataset,
+            DCTERMS.title: Literal("Liner Notes"),
+            DCTERMS.description: Literal(about),
+            RDFS.comment: [Literal(notice)] if notice else [],
+            FOAF.homepage: URIRef(root),
+            VOID.sparqlEndpoint: here["sparql"],
+            VOID.dataDump: here["dump.nq.gz"],
+            VOID.uriSpace: Literal(snapshot.base),
+            VOID.triples: Literal(sum(part.triples for part in parts)),
+            VOID.vocabulary: [here["ontology"], URIRef(ours.MO.IRI)],
+            DCTERMS.conformsTo: here["shapes"],
+            VOID.rootResource: URIRef(f"{snapshot.base}scheme/genres"),
+            VOID.subset: [URIRef(part.graph) for part in parts],
+            VOID.exampleResource: [URIRef(thing) for thing in examples],
+            DCTERMS.source: [URIRef(source["iri"]) for source in credited],
+            DCTERMS.rights: [Literal(source["terms"]) for source in credited],
+        },
     )
+    for part in parts:
+        sized = {RDFS.label: Literal(part.label), VOID.triples: Literal(part.triples)}
+        say(graph, URIRef(part.graph), {RDF.type: VOID.Dataset, **sized})
+    return graph
 
 
-def service_description(snapshot: Snapshot, root: str) -> list[ox.Triple]:
-    return _from_template("service.ttl", root, graphs=named_graphs(snapshot))
+def void_rows(graph: Graph, root: str) -> list[tuple[str, str]]:
+    """What is said of the whole data set, for its page. A value is an IRI or text."""
+    return [
+        (str(property), ours.IRI(value) if isinstance(value, URIRef) else str(value))
+        for property, value in graph.predicate_objects(_dataset(root))
+    ]
+
+
+def service_description(snapshot: Snapshot, root: str) -> Graph:
+    graph, endpoint = new_graph(), URIRef(f"{root}sparql")
+    dataset, union = endpoint + "#dataset", endpoint + "#union"
+    names = [URIRef(name) for name in named_graphs(snapshot)]
+    graph.bind("formats", _FORMATS)
+    say(
+        graph,
+        endpoint,
+        {
+            RDF.type: SD.Service,
+            RDFS.label: Literal("Liner Notes SPARQL endpoint"),
+            SD.endpoint: endpoint,
+            SD.supportedLanguage: [SD.SPARQL11Query],
+            SD.resultFormat: [_FORMATS[name] for name in (*_TABLES, *_GRAPHS)],
+            SD.feature: SD.UnionDefaultGraph,
+            SD.defaultDataset: dataset,
+        },
+    )
+    say(graph, dataset, {RDF.type: SD.Dataset, RDFS.seeAlso: _dataset(root)})
+    say(graph, dataset, {SD.defaultGraph: union, SD.namedGraph: list(names)})
+    say(graph, union, {RDF.type: SD.Graph})
+    for name in names:
+        say(graph, name, {RDF.type: SD.NamedGraph, SD["name"]: name})
+    return graph

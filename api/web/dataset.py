@@ -1,4 +1,4 @@
-"""The data set as a whole: VoID, the ontology and the dump."""
+"""The data set as a whole: VoID, the ontology, the shapes and the dump."""
 
 import threading
 
@@ -7,8 +7,9 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from api.services import dataset
 from api.views.pages import ontology_page
-from api.views.void import void_description
-from api.web.negotiation import HTML, document_format, negotiated, rdf_response
+from api.views.small_graphs import shapes_text, vocabulary_document
+from api.views.void import void_description, void_rows
+from api.web.negotiation import HTML, document_format, graph_response, negotiated
 from api.web.pages import rendered
 from api.web.site import keep_snapshot, root, snapshot
 
@@ -18,11 +19,12 @@ _dumping = threading.Semaphore(2)
 
 @blueprint.get("/.well-known/void")
 def void() -> Response:
-    media, triples = document_format(), void_description(snapshot(), root())
+    media, graph = document_format(), void_description(snapshot(), root())
     if media == HTML:
         graphs = {subset.graph: subset for subset in dataset.subsets(snapshot())}
-        return negotiated(render_template("void.html", triples=triples, graphs=graphs), media)
-    return rdf_response(triples, media)
+        rows = void_rows(graph, root())
+        return negotiated(render_template("void.html", rows=rows, graphs=graphs), media)
+    return graph_response(graph, media, "void")
 
 
 @blueprint.get("/ontology")
@@ -30,7 +32,15 @@ def ontology() -> Response:
     media = document_format()
     if media == HTML:
         return negotiated(rendered(ontology_page()), media)
-    return rdf_response(dataset.ontology_triples(), media)
+    return negotiated(vocabulary_document("ontology", media), media, "linernotes")
+
+
+@blueprint.get("/shapes")
+def shapes() -> Response:
+    media = document_format()
+    if media == HTML:
+        return negotiated(render_template("shapes.html", text=shapes_text()), media)
+    return negotiated(vocabulary_document("shapes", media), media, "shapes")
 
 
 @blueprint.get("/dump.nq.gz")
@@ -43,6 +53,7 @@ def dump() -> Response:
             "Two dumps are being sent already. Try again soon.", retry_after=30
         )
     response = Response(dataset.dump(state), mimetype="application/gzip")
+    response.headers.set("Content-Disposition", "attachment", filename="dump.nq.gz")
     response.call_on_close(lease.close)
     response.call_on_close(_dumping.release)
     return response

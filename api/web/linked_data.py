@@ -1,7 +1,8 @@
 """Every IRI of the store, as a page for a browser and as RDF for anyone else."""
 
+import re
 import threading
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from flask import Blueprint, Response, abort, render_template, request
 
@@ -49,12 +50,19 @@ def _resource(iri: IRI) -> Response:
         )
         response = negotiated(body, media)
     else:
-        response = rdf_response(page.triples(lambda number: _address(iri, number)), media)
+        triples = page.triples(_requested(), lambda number: _address(iri, number))
+        response = rdf_response(triples, media, page.title)
     for relation, number in page.around.items():
         response.headers.add("Link", f'<{_address(iri, number)}>; rel="{relation}"')
     return response
 
 
+def _requested() -> str:
+    """The address as the client wrote it. Comunica follows only a `hydra:next` that hangs on it."""
+    query = quote(request.query_string, safe="!$&'()*+,;=:@/?%")
+    query = re.sub("%(?![0-9A-Fa-f]{2})", "%25", query)
+    return root() + quote(request.path.lstrip("/")) + (f"?{query}" if query else "")
+
+
 def _address(iri: IRI, page: int) -> str:
-    kept = {"format": request.args["format"]} if request.args.get("format", "").isalpha() else {}
-    return urljoin(root(), href(iri, page=page, **kept))
+    return urljoin(root(), href(iri, page=page, format=request.args.get("format")))

@@ -1,30 +1,61 @@
-"""Choosing a format by the Accept header, and answering in it."""
+"""Choosing a format by `?format=` or the Accept header, and answering in it."""
 
+import re
 from collections.abc import Mapping
 
 from flask import Response, abort, make_response, request
 from werkzeug.datastructures import MIMEAccept
+from werkzeug.http import parse_accept_header
+from werkzeug.utils import secure_filename
 
+from api.views.query_answers import RESULT_FORMATS
 from api.views.rdf import RDF_FORMATS, Triples, rdf_document
+from api.views.small_graphs import Graph, graph_document
 
 HTML = "text/html"
+JSON = "application/json"
 _ALIASES = {
-    "application/json": ("application/sparql-results+json", "application/ld+json"),
+    JSON: ("application/sparql-results+json", "application/ld+json"),
     "application/xml": ("application/sparql-results+xml", "application/rdf+xml"),
     "text/xml": ("application/sparql-results+xml", "application/rdf+xml"),
     "application/x-turtle": ("text/turtle",),
     "text/n3": ("text/turtle",),
     "text/plain": ("application/n-triples",),
 }
+_OTHER_NAMES = {
+    "json": "jsonld",
+    "json-ld": "jsonld",
+    "n3": "ttl",
+    "ntriples": "nt",
+    "rdf+xml": "rdf",
+    "turtle": "ttl",
+    "xml": "rdf",
+}
+"""What clients such as SPARQLWrapper put in `?format=`, if not a media type."""
+_EXTENSIONS = {media: name for name, media in (RESULT_FORMATS | RDF_FORMATS).items()}
+
+
+def _named_in(formats: Mapping[str, str]) -> str | None:
+    name = request.args.get("format", "").lower().replace(" ", "+")
+    if name in formats.values():
+        return name
+    return formats.get(name) or formats.get(_OTHER_NAMES.get(name, ""))
+
+
+def require_known_format(formats: Mapping[str, str]) -> None:
+    if request.args.get("format") and not _named_in(formats):
+        abort(400, f"`format` must be one of {', '.join(formats)}.")
 
 
 def best_of(formats: Mapping[str, str]) -> str | None:
     """The media type to answer in: by `?format=`, else by Accept, and of equals the first."""
-    if named := formats.get(request.args.get("format", "")):
+    if named := _named_in(formats):
         return named
+    # Java's HTTP client writes "q=.2", and Werkzeug drops a range with such a weight.
+    header = re.sub(r"(?i)\bq=\.", "q=0.", request.headers.get("Accept", ""))
     ranges = [
         (media.partition(";")[0].strip().lower(), quality)
-        for media, quality in request.accept_mimetypes
+        for media, quality in parse_accept_header(header, MIMEAccept)
     ]
     stated = {media for media, _ in ranges}
     ranges += [
@@ -38,21 +69,33 @@ def best_of(formats: Mapping[str, str]) -> str | None:
 
 def document_format() -> str:
     """HTML for a browser, and RDF for anyone else."""
-    media = best_of(RDF_FORMATS | {"html": HTML})
+    formats = RDF_FORMATS | {"html": HTML}
+    require_known_format(formats)
+    media = best_of(formats)
     if media is None:
         abort(406, f"This is available as {HTML}, {', '.join(RDF_FORMATS.values())}.")
     return media
 
 
-def negotiated(body: str | bytes, media: str) -> Response:
-    """With Vary and an ETag, and as a bare 304 if the client has it already."""
+def negotiated(body: str | bytes, media: str, name: str = "answer") -> Response:
+    """With Vary and an ETag, and as a bare 304 if the client has it already.
+
+    Anything but a page has a file name, made from `name`, for whoever saves it.
+    """
     response = make_response(body)
     response.mimetype = media
+    if extension := "json" if media == JSON else _EXTENSIONS.get(media):
+        file = f"{secure_filename(name)[:80] or 'resource'}.{extension}"
+        response.headers.set("Content-Disposition", "inline", filename=file)
     response.vary.add("Accept")
     response.add_etag()
     response.make_conditional(request)
     return response
 
 
-def rdf_response(triples: Triples, media: str) -> Response:
-    return negotiated(rdf_document(triples, media), media)
+def rdf_response(triples: Triples, media: str, name: str) -> Response:
+    return negotiated(rdf_document(triples, media), media, name)
+
+
+def graph_response(graph: Graph, media: str, name: str) -> Response:
+    return negotiated(graph_document(graph, media), media, name)

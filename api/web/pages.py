@@ -10,11 +10,11 @@ from api.views.names import notes_json
 from api.views.pages import Page, home_page, like_page, search_page, verdict_on, why_page
 from api.views.rdf import RDF_FORMATS
 from api.views.verdicts import verdict_json, verdict_triples
-from api.web.negotiation import HTML, best_of, negotiated, rdf_response
+from api.web.negotiation import HTML, JSON, best_of, negotiated, rdf_response, require_known_format
 from api.web.site import finder, href, root, snapshot
 
 blueprint = Blueprint("pages", __name__)
-JSON = "application/json"
+_WHY_FORMATS = {"html": HTML, "json": JSON} | RDF_FORMATS
 
 
 def rendered(page: Page) -> str:
@@ -68,7 +68,7 @@ def like() -> str:
 
 
 def _why_format() -> str:
-    return best_of({"html": HTML, "json": JSON} | RDF_FORMATS) or HTML
+    return best_of(_WHY_FORMATS) or HTML
 
 
 def is_why_in_json() -> bool:
@@ -78,6 +78,7 @@ def is_why_in_json() -> bool:
 @blueprint.get("/why")
 def why() -> Response:
     """A page, unless JSON or RDF is asked for."""
+    require_known_format(_WHY_FORMATS)
     media = _why_format()
     verdict = verdict_on(finder(), request.args.get("item", "").strip(), viewer(), _artists())
     if media == HTML:
@@ -85,5 +86,5 @@ def why() -> Response:
         return negotiated(rendered(page), media)
     if media == JSON:
         answer = verdict_json(snapshot(), verdict) | notes_json(finder().notes)
-        return negotiated(json.dumps(answer), media)
-    return rdf_response(verdict_triples(snapshot(), verdict, f"{root()}why"), media)
+        return negotiated(json.dumps(answer), media, "why")
+    return rdf_response(verdict_triples(snapshot(), verdict, f"{root()}why"), media, "why")

@@ -10,10 +10,18 @@ from werkzeug.exceptions import HTTPException
 
 from api.services.query import example_text, named_examples
 from api.views.query_answers import FOR_A_PAGE, RESULT_FORMATS, ROWS_SHOWN, page_values
+from api.views.query_hints import hints_for
 from api.views.rdf import RDF_FORMATS
 from api.views.void import service_description
 from api.web.access import require_same_state
-from api.web.negotiation import HTML, best_of, document_format, negotiated, rdf_response
+from api.web.negotiation import (
+    HTML,
+    best_of,
+    document_format,
+    graph_response,
+    negotiated,
+    require_known_format,
+)
 from api.web.site import finder, root, site, snapshot
 
 blueprint = Blueprint("sparql", __name__)
@@ -52,9 +60,10 @@ def endpoint() -> ResponseReturnValue:
         media = document_format()
         if media == HTML:
             return redirect(url_for(".page"), 303), {"Vary": "Accept"}
-        return rdf_response(service_description(snapshot(), root()), media)
+        return graph_response(service_description(snapshot(), root()), media, "service")
     if len(given.getlist("query")) != 1:
         abort(400, "Send exactly one `query`.")
+    require_known_format(RESULT_FORMATS | RDF_FORMATS)
     formats = {
         "table": best_of(RESULT_FORMATS),
         "boolean": best_of({name: RESULT_FORMATS[name] for name in ("json", "xml")}),
@@ -71,7 +80,7 @@ def endpoint() -> ResponseReturnValue:
 def _shown_answer(query: str) -> dict[str, Any]:
     media, body = site().pool.ask(query, FOR_A_PAGE)
     require_same_state()
-    return page_values(snapshot(), media, body)
+    return page_values(snapshot(), media, body) | {"hints": hints_for(snapshot(), query)}
 
 
 @blueprint.get("/query.<any(csv, tsv):format>")

@@ -3,7 +3,7 @@
 import pytest
 
 from ontology.namespaces import IRI
-from queries.binder import bind
+from queries.binder import bind, examples, text_of
 from tests.support import TURTLE, Cli
 
 FACTS = """
@@ -66,12 +66,23 @@ def test_a_list_and_its_reasons_are_those_that_recommend_gives(store, user):
     )
 
 
+@pytest.mark.parametrize("name", examples())
+def test_an_example_says_what_to_edit_and_answers_as_it_stands(store, name):
+    assert text_of(f"examples/{name}").splitlines()[1].startswith("# Edit: ")
+    assert store.json("query", name)["results"]["bindings"]
+
+
+def test_a_name_in_place_of_undef_picks_the_listener(store):
+    query = text_of("examples/recommendations").replace("{ UNDEF }", '{ "Cy" }')
+    assert {row[0] for row in store.select(query)} == {"http://example.org/cy"}
+
+
 def test_what_is_shared_is_named_once(store):
-    (slot,) = store.column(
-        "SELECT ?slot { ?list rec:for <http://example.org/ann> ; olo:slot ?slot . "
-        "?slot olo:item <http://example.org/kino> }"
+    (holder,) = store.column(
+        "SELECT ?list { ?list rec:for <http://example.org/ann> ; a ln:ArtistRecommendations }"
     )
-    assert [row[-1] for row in store.select(bind("results/explanation", slot=[IRI(slot)]))] in (
+    query = bind("results/explanation", list=[holder], item=[IRI("http://example.org/kino")])
+    assert [row[-1] for row in store.select(query)] in (
         ["slow, jazz"],
         ["jazz, slow"],
     )

@@ -13,6 +13,7 @@ from api.services.query import named_examples, query_text
 from api.services.stores import open_store
 from api.views.explained_lists import simulation_notice
 from api.views.query_answers import form_of, media_for, table_of, write_answer
+from api.views.query_hints import hints_for
 
 
 def command(
@@ -39,7 +40,8 @@ def command(
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         with open_store(store, tell).read() as snapshot:
-            answer = snapshot.answer(query_text(Finder(snapshot, tell), given, parameters))
+            query = query_text(Finder(snapshot, tell), given, parameters)
+            answer = snapshot.answer(query)
             if (format, form_of(answer)) == ("table", "table"):
                 say_table(*table_of(answer))
             elif (format, form_of(answer)) == ("table", "boolean"):
@@ -51,6 +53,8 @@ def command(
                 )
                 if format in ("json", "xml"):
                     out.write(b"\n")
+            for hint in hints_for(snapshot, query):
+                tell(hint)
             if notice := simulation_notice(snapshot):
                 tell(notice)
     finally:

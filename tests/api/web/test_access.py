@@ -20,6 +20,7 @@ READS = [
     "/id/genre/jazz",
     "/search?q=a",
     "/.well-known/void",
+    "/shapes",
 ]
 CLICK = {"Sec-Fetch-User": "?1"}
 NAMES = ["linernotes:8337", "host.docker.internal", "localhost.example.org"]

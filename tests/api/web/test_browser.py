@@ -146,7 +146,8 @@ def test_why_this_adds_up_draws_its_paths_and_runs_its_own_query(page, server, l
     nodes = [link.get_attribute("href") for link in page.locator(".paths a").all()]
     assert {server.get(node, "text/html").status_code for node in nodes} == {200}
     page.get_by_role("link", name="Run this query").click()
-    expect(page.locator("#answer table")).to_be_visible()
+    expect(page.locator("#answer table")).to_be_in_viewport()
+    assert "VALUES ?item { <" in page.locator("textarea").input_value()
     answered = list(map(float, page.locator("#answer td:nth-child(5)").all_inner_texts()))
     assert answered == pytest.approx(terms[: len(answered)], abs=0.001)
 

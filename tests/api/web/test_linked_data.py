@@ -1,6 +1,9 @@
 import gzip
+import html
 import json
 import re
+import subprocess
+import sys
 from urllib.parse import urldefrag
 
 import pyoxigraph as ox
@@ -9,7 +12,8 @@ import rdflib
 import requests
 from rdflib.compare import isomorphic
 
-from ontology import ONTOLOGY_FILE
+from ontology import ONTOLOGY_FILE, SHAPES_FILE
+from ontology.namespaces import HYDRA, OLO
 from tests.support import TURTLE, Cli, Served, web_server
 
 SYNTAXES = ["text/turtle", "application/ld+json", "application/n-triples", "application/rdf+xml"]
@@ -74,6 +78,77 @@ def test_the_pages_of_a_long_description_hold_all_of_it(server, trained_sample):
 def test_the_ontology_is_served_as_rdf_and_as_a_page(server):
     assert isomorphic(graph_of(server.get("ontology")), rdflib.Graph().parse(ONTOLOGY_FILE))
     assert 'id="contribution"' in server.get("ontology", BROWSER).text
+
+
+def test_the_ontology_states_its_version_and_loads_in_owlready2_in_silence(public_server):
+    script = """import sys, owlready2
+owlready2.get_ontology(sys.argv[1]).load()
+world = owlready2.default_world
+print(world["https://w3id.org/linernotes#because"].range[0].name)"""
+    address = public_server.address("ontology?format=rdf")
+    done = subprocess.run([sys.executable, "-c", script, address], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("Reason\n", "")
+    (version,) = graph_of(public_server.get("ontology")).objects(None, rdflib.OWL.versionInfo)
+    assert f"Version {version}." in public_server.get("ontology", BROWSER).text
+
+
+def test_the_shapes_are_served_and_void_names_them(server):
+    (address,) = graph_of(server.get(".well-known/void")).objects(None, rdflib.DCTERMS.conformsTo)
+    assert isomorphic(graph_of(server.get(address)), rdflib.Graph().parse(SHAPES_FILE))
+    assert len({len(graph_of(server.get(address, syntax))) for syntax in SYNTAXES}) == 1
+    assert "sh:NodeShape" in server.get(address, BROWSER).text
+
+
+def test_a_client_that_follows_hydra_from_the_address_it_asked_gets_each_triple_once(cli, write):
+    fans = [f":fan{number} :likes :list ." for number in range(1100)]
+    slots = [
+        f":list olo:slot :s{number} . :s{number} olo:index {number} ; olo:item :song ."
+        for number in range(1, 1051)
+    ]
+    own = ':list rdfs:label "Björk/Mix" ; :likes :list ; :mood "calm", "odd" .'
+    cli("import", write("big.ttl", TURTLE + "\n".join([*fans, *slots, own])))
+    thing = "http://example.org/list"
+    with Served(cli) as served:
+        address, triples = served.address(f"describe?format=nt&iri={thing}"), []
+        while address:
+            response = served.get(address)
+            page = [
+                tuple(node.value for node in quad.triple)
+                for quad in ox.parse(response.content, ox.RdfFormat.N_TRIPLES)
+            ]
+            triples += [triple for triple in page if thing in triple]
+            address = next((to for *link, to in page if link == [address, HYDRA.next]), None)
+        assert response.headers["Content-Disposition"] == "inline; filename=Bjork_Mix.nt"
+        page = served.get("describe", BROWSER, iri=thing, page=1).text
+        links = set(map(html.unescape, re.findall(r'<td><a href="([^"]+)"', page)))
+        (mood,) = (link for link in links if link.endswith("mood"))
+        assert served.get(mood, BROWSER).status_code == 200
+    assert len(triples) == len(set(triples)) == 1100 + 1050 + 4
+    assert [slot for _, property, slot in triples if property == OLO.slot] == [
+        f"http://example.org/s{number}" for number in range(1, 1051)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "file"),
+    [
+        ("dump.nq.gz", "dump.nq.gz"),
+        ("ontology?format=rdf", "linernotes.rdf"),
+        ("id/genre/jazz?format=turtle", "jazz.ttl"),
+        ("sparql?query=ASK{}&format=xml", "answer.xml"),
+        ("sparql?query=CONSTRUCT{}{}&format=json", "answer.jsonld"),
+        ("sparql?query=SELECT*{}&format=application/sparql-results+json", "answer.json"),
+    ],
+)
+def test_a_download_has_a_file_name(server, path, file):
+    assert server.request("HEAD", path).headers["Content-Disposition"].endswith(f"filename={file}")
+
+
+@pytest.mark.parametrize("path", ["sparql?query=ASK{}", "sparql", "id/genre/jazz", "shapes", "why"])
+def test_an_unknown_format_is_an_error_that_lists_the_known(server, path):
+    for accept in "*/*", BROWSER:
+        response = server.get(path, accept, format="xlsx")
+        assert (response.status_code, "ttl, jsonld" in response.text) == (400, True)
 
 
 def test_the_dump_holds_what_void_counts_and_imports_as_facts_alone(

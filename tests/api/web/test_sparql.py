@@ -168,6 +168,8 @@ def test_a_graph_comes_in_each_syntax(server, media):
     [
         ("text/csv;q=0.5, application/sparql-results+xml;q=0.9", "application/sparql-results+xml"),
         ("text/*", "text/csv"),
+        ("text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", "application/sparql-results+json"),
+        ("text/csv; q=.9, */*; q=.2", "text/csv"),
         ("*/*, application/sparql-results+json;q=0", "application/sparql-results+xml"),
         ("application/json", "application/sparql-results+json"),
         ("text/tab-separated-values; charset=utf-8, */*;q=0.1", "text/tab-separated-values"),
@@ -276,3 +278,45 @@ def test_a_syntax_error_is_marked_at_the_endpoint_and_on_the_page(server):
     for path in "query", "sparql":
         page = server.get(path, "text/html", query=query).text
         assert f"<code>{html.escape(excerpt)}</code></pre>" in page
+
+
+def shown(server, query):
+    page = server.get("query", "text/html", query=query).text
+    return page[page.index('<section id="answer">') :].partition("</section>")[0]
+
+
+@pytest.mark.parametrize(("triples", "expected"), [(0, 0), (3, 3), (600, 500)])
+def test_a_shown_graph_is_valid_turtle_even_when_it_is_cut(server, triples, expected):
+    template = " ".join(rf'mo:a ln:p{number} "x ;\ny\u2028" .' for number in range(triples))
+    answer = shown(server, f"CONSTRUCT {{ {template} }} {{}}")
+    turtle = html.unescape(re.search("<code>(.*)</code>", answer, re.DOTALL)[1])
+    assert len(list(ox.parse(turtle, ox.RdfFormat.TURTLE))) == expected
+    assert "foaf:" not in turtle
+
+
+def test_no_property_or_graph_in_an_answer_links_to_nothing(server):
+    answer = shown(server, 'SELECT DISTINCT ?g ?p { GRAPH ?g { ?s rdfs:label "Björk" ; ?p [] } }')
+    links = re.findall(r'<td><a href="([^"]+)"', answer)
+    assert "rdf:type" in answer
+    assert {server.get(html.unescape(link), "text/html").status_code for link in links} == {200}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * { ?r a ln:Reason }",
+        "SELECT (COUNT(*) AS ?n) { ?r rdf:type olo:Slot }",
+        "PREFIX c: <http://purl.org/ontology/co/core#> ASK { ?r a c:Counter }",
+        "SELECT * { ?r a <http://www.holygoat.co.uk/owl/redwood/0.1/tags/Tagging> }",
+        "SELECT * { ?r a olo:OrderedList }",
+    ],
+)
+def test_asking_for_an_unstated_class_shows_a_pattern_that_matches(server, query):
+    hint = html.unescape(re.search('role="note">(.*?)</p>', shown(server, query))[1])
+    assert hint in server.cli.run("query", query)[2]
+    assert server.cli.select(f"SELECT ?x {{ {hint.partition('pattern: ')[2]} }} LIMIT 1")
+
+
+def test_a_stated_class_gets_no_hint_and_the_ontology_page_has_the_patterns(server):
+    assert 'role="note"' not in shown(server, "ASK { ?r a mo:MusicArtist } # a ln:Reason")
+    assert "<code>?x ln:contribution []</code>" in server.get("ontology", "text/html").text
