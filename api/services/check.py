@@ -1,5 +1,6 @@
 """Checks a store against the shapes and the ontology."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from api.services.progress import Progress, quiet
@@ -15,12 +16,15 @@ def check(snapshot: Snapshot, reasoner: bool = True, progress: Progress = quiet)
     shapes, is_reasoned = Shapes(snapshot), reasoner and java_is_present()
     progress("Reading the graph")
     census = Census(snapshot, [*shapes.traits(), *(reasoned_traits() if is_reasoned else ())])
-    findings = [_described("shapes", finding) for finding in shapes.validate(census, progress)]
-    verdict = "skipped: no Java" if reasoner else "skipped"
-    if is_reasoned:
-        progress("Running HermiT")
-        found = [_described("reasoner", finding) for finding in contradictions(census)]
-        findings, verdict = findings + found, "inconsistent" if found else "consistent"
+    with ThreadPoolExecutor(1) as beside:
+        # HermiT is another process, so it can work while the shapes are checked.
+        reasoning = beside.submit(lambda: list(contradictions(census)) if is_reasoned else [])
+        findings = [_described("shapes", finding) for finding in shapes.validate(census, progress)]
+        verdict = "skipped: no Java" if reasoner else "skipped"
+        if is_reasoned:
+            progress("Running HermiT")
+            found = [_described("reasoner", finding) for finding in reasoning.result()]
+            findings, verdict = findings + found, "inconsistent" if found else "consistent"
     passed = all(finding["severity"] == "warning" for finding in findings)
     return {"ok": passed, "reasoner": verdict, "findings": findings}
 
