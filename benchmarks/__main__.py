@@ -10,6 +10,7 @@ BENCHMARKS = {
     "serving": ["serving"],
     "scrobbling": ["scrobbling"],
     "listens": ["listens"],
+    "library": ["library"],
     "names": ["names"],
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],

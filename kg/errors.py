@@ -41,6 +41,10 @@ class MalformedError(UserError):
         super().__init__("\n".join([*printable, f"  {mark}"]))
 
 
+class PatternError(UserError):
+    """A mix's pattern that cannot be run. More lines may quote the place of a slip."""
+
+
 class NotFoundError(UserError):
     """A name or an IRI that the store does not know."""
 

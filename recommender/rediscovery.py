@@ -8,14 +8,18 @@ from recommender.explanation import Ranking, Reason, ReasonKind, Scored
 LATELY_DAYS = 90.0
 
 
+def longing(plays: float, days: float) -> float:
+    """log(1 + plays), times a share that rises from a half, where "lately" ends, towards one."""
+    return math.log1p(plays) * days / (days + LATELY_DAYS)
+
+
 def rediscover(listener: str, history: Mapping[str, tuple[float, float]], count: int) -> Ranking:
     """`history` has each artist's plays, and the days from their last play to the listener's last.
 
-    The score is log(1 + plays), times a share that rises from a half, where "lately" ends,
-    towards one. An artist played only once was never a favourite.
+    An artist played only once was never a favourite.
     """
     scores = {
-        artist: math.log1p(plays) * days / (days + LATELY_DAYS)
+        artist: longing(plays, days)
         for artist, (plays, days) in history.items()
         if days > LATELY_DAYS and plays > 1
     }

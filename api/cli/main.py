@@ -24,6 +24,7 @@ COMMANDS = {
     "recommend": "Recommend artists or playlists, each with its reasons.",
     "explain": "Say why an item is or is not recommended, term by term.",
     "predict": "Predict a listener's rating, and say why it is high or low.",
+    "mix": "Make a playlist to hear now, from the listener's own library.",
     "compose": "Compose a playlist from the tracks of recommended ones.",
     "evaluate": "Hold data out, and measure how well the engines find it.",
     "tune": "Search for the settings that suit this store, for `train` to use.",

@@ -29,6 +29,14 @@ Encoding = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write .m3u8, .xspf, .jspf or .csv."),
+]
+PathMaps = Annotated[
+    list[str] | None,
+    typer.Option("--map-path", metavar="FROM=TO", help="How paths start for a player elsewhere."),
+]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")]
 Engines = Annotated[
     list[str] | None,

@@ -1,6 +1,7 @@
 """What scanning a folder and reading a server share, and listing and removing libraries."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from api.services.progress import Progress, quiet
@@ -74,8 +75,9 @@ def list_libraries(store: Store) -> list[dict[str, Any]]:
 def remove_library(store: Store, place: str, user: str, progress: Progress = quiet) -> Library:
     """Its tracks stay known, and so do the plays, stars and playlists that came from a server."""
     libraries, owner = Libraries(store.folder), None
-    with store.read() as snapshot:
-        if user:
+    if user:
+        owner = Ref(user)  # An undo may have taken the listener, and left their library's sign-in.
+        with store.read() as snapshot, suppress(NotFoundError):
             iri = find_exactly(snapshot, user, Role.LISTENER)
             owner = Ref(label_of(snapshot, iri), iri=portable(iri, snapshot.base))
     wanted = owner_iri(owner), place.rstrip("/") if "://" in place else str(whole_path(place))

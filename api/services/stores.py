@@ -29,6 +29,10 @@ class _Upkeep:
         Libraries(store.folder).forget(listener)
 
 
+def libraries_of(store: Store) -> Libraries:
+    return Libraries(store.folder)
+
+
 def default_location() -> str:
     return os.environ.get("LINERNOTES_STORE") or str(user_data_path("linernotes") / "store")
 

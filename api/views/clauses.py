@@ -65,6 +65,8 @@ class Clauses:
                 return self._friend(evidence, item)
             case ReasonKind.OLD_FAVOURITE:
                 return Clause("you have not played ", self._labels[evidence], " lately")
+            case ReasonKind.OWN_HISTORY:
+                return Clause("it is in your own music")
             case ReasonKind.POPULARITY:
                 return Clause("its place by popularity (not personal)")
             case ReasonKind.RATED_PLAYLIST if self._occasion.predicted:

@@ -8,6 +8,7 @@ from kg.errors import (
     MalformedError,
     NotFoundError,
     NotTrainedError,
+    PatternError,
     RemoteError,
     UnclearNameError,
     UserError,
@@ -54,4 +55,6 @@ def lines_for(error: UserError | UnicodeError | OSError) -> list[str]:
     if isinstance(error, OSError):
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return [f"{cause}. Check the path, its permissions and the free space."]
-    return str(error).split("\n") if isinstance(error, MalformedError) else [str(error)]
+    return (
+        str(error).split("\n") if isinstance(error, MalformedError | PatternError) else [str(error)]
+    )

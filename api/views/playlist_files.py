@@ -1,17 +1,21 @@
-"""A composed playlist as a file that players, services and spreadsheets read."""
+"""A mix or a composed playlist as a file that players, services and spreadsheets read."""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from api.views.explained_lists import present, simulation_notice
+from api.views.locations import PathMap, as_line, as_uri, mapped
+from api.views.plurals import counted
 from api.views.safe_text import one_line, spreadsheet_text
 from kg.errors import UserError
 from kg.files import replacing
+from kg.formats.rows import mbid_in
 from kg.identity import slug
 from kg.names import labels_of
 from kg.results.model import ResultList
@@ -19,6 +23,27 @@ from kg.store.facts import Facts
 from kg.store.lookups import values_of
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
+
+WITH_LOCATIONS = "m3u8", "xspf"
+_SPACED_NAME = re.compile(r"(?:^|/)\s|\s/")
+_JSPF_PLAYLIST = "https://musicbrainz.org/doc/jspf#playlist"
+
+
+class Listing(NamedTuple):
+    """What a file is made from."""
+
+    title: str
+    results: ResultList
+    sentences: Mapping[str, str] = {}
+    """For each track that has other words than its reasons give."""
+    paths: Mapping[str, str] | None = None
+    """For each track of the library, if there is one. A server may give none."""
+
+
+class PlaylistFile(NamedTuple):
+    content: bytes
+    tracks: int
+    warnings: list[str]
 
 
 class Entry(NamedTuple):
@@ -30,6 +55,7 @@ class Entry(NamedTuple):
     mbid: str
     score: float
     reason: str
+    location: str
 
     @property
     def identifiers(self) -> list[str]:
@@ -44,7 +70,7 @@ def _m3u8(title: str, note: str, entries: Sequence[Entry]) -> str:
     for entry in entries:
         seconds = round(entry.milliseconds / 1000) if entry.milliseconds else -1
         name = " - ".join(filter(None, (entry.artist, entry.title)))
-        lines += [f"#EXTINF:{seconds},{name}", entry.iri]
+        lines += [f"#EXTINF:{seconds},{name}", as_line(entry.location or entry.iri)]
     return "\n".join(lines) + "\n"
 
 
@@ -68,6 +94,7 @@ def _xspf(title: str, note: str, entries: Sequence[Entry]) -> str:
     for entry in entries:
         track = ElementTree.SubElement(tracks, "track")
         for key, value in [
+            *([("location", as_uri(entry.location))] if entry.location else []),
             *(("identifier", each) for each in entry.identifiers),
             *_track_fields(entry).items(),
         ]:
@@ -78,7 +105,12 @@ def _xspf(title: str, note: str, entries: Sequence[Entry]) -> str:
 
 def _jspf(title: str, note: str, entries: Sequence[Entry]) -> str:
     tracks = [{"identifier": entry.identifiers, **_track_fields(entry)} for entry in entries]
-    playlist = {"title": title, **({"annotation": note} if note else {}), "track": tracks}
+    playlist: dict[str, object] = {
+        "title": title,
+        **({"annotation": note} if note else {}),
+        "track": tracks,
+    }
+    playlist["extension"] = {_JSPF_PLAYLIST: {"public": False}}
     return json.dumps({"playlist": playlist}, ensure_ascii=False, indent=2) + "\n"
 
 
@@ -111,37 +143,95 @@ def format_of(name: str) -> str:
     return ending
 
 
-def playlist_file(facts: Facts, results: ResultList, title: str, format: str) -> bytes:
-    shown, items = present(facts, results), results.ranking.items
+def _entries(facts: Facts, listing: Listing, maps: Sequence[PathMap]) -> list[Entry]:
+    shown, items = present(facts, listing.results), listing.results.ranking.items
+    paths = {track: mapped(path, maps) for track, path in (listing.paths or {}).items() if path}
     tracks = [IRI(scored.item) for scored in items]
     albums = dict(sorted(facts.select(bind("lookup/albums-of", track=tracks))))
     album_titles = labels_of(facts, albums.values())
     lengths = {
         key: value for key, value in values_of(facts, MO.duration, tracks) if type(value) is float
     }
-    mbids = dict(values_of(facts, MO.musicbrainz_guid, tracks))
-    entries = [
+    mbids = dict(sorted(values_of(facts, MO.musicbrainz_guid, tracks), key=str))
+    return [
         Entry(
             scored.item,
             one_line(shown.labels[scored.item]),
             one_line(shown.credit(scored.item)),
             one_line(album_titles.get(albums.get(scored.item, ""), "")),
             round(length) if 0 < (length := lengths.get(scored.item, 0)) < 1e12 else None,
-            one_line(str(mbids.get(scored.item, ""))),
+            mbid_in(mbids.get(scored.item)),
             scored.score,
-            one_line(shown.words.sentence(scored)),
+            one_line(listing.sentences.get(scored.item) or shown.words.sentence(scored)),
+            paths.get(scored.item, ""),
         )
         for scored in items
     ]
-    note = one_line(simulation_notice(facts) or "")
-    return FORMATS[format][1](one_line(title), note, entries).encode()
+
+
+def _playable(
+    entries: list[Entry], listing: Listing, maps: Sequence[PathMap]
+) -> tuple[list[Entry], list[str]]:
+    located = [entry for entry in entries if entry.location]
+    if listing.paths is None:
+        return entries, [
+            "No player can play this file: it names the tracks, and has no locations. For those, "
+            "add a library with `linernotes import FOLDER`."
+        ]
+    if entries and not located:
+        return entries, [
+            "No player can play this file: no paths are known, or may be shown here. Use "
+            "`linernotes mix --push`, or import the library's folder."
+        ]
+    warnings = []
+    if missing := len(entries) - len(located):
+        warnings.append(
+            f"Left out: {counted(missing, 'tracks')} with no path. Scan the library again."
+        )
+    if maps and located and all(each.location == listing.paths[each.iri] for each in located):
+        warnings.append("No path starts as the mapping says, so all are as they were.")
+    if spaced := [each.title for each in located if _SPACED_NAME.search(each.location)]:
+        warnings.append(
+            f'mpd will skip "{spaced[0]}": it trims a space at either end of a name in a path. '
+            "Rename that file or folder."
+        )
+    return located, warnings
+
+
+def _for_listenbrainz(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """It refuses a playlist in which any track has no MBID."""
+    identified = [entry for entry in entries if entry.mbid]
+    if len(identified) == len(entries):
+        return entries, []
+    if not identified:
+        return entries, ["ListenBrainz will not take this file: no track has a MusicBrainz id."]
+    missing = counted(len(entries) - len(identified), "tracks")
+    return identified, [f"Left out: {missing} with no MusicBrainz id, which ListenBrainz requires."]
+
+
+def playlist_file(
+    facts: Facts, listing: Listing, format: str, maps: Sequence[PathMap] = ()
+) -> PlaylistFile:
+    """The warnings are in the file too, for whoever downloads it."""
+    entries, warnings = _entries(facts, listing, maps), list[str]()
+    if format in WITH_LOCATIONS:
+        entries, warnings = _playable(entries, listing, maps)
+    elif format == "jspf":
+        entries, warnings = _for_listenbrainz(entries)
+    note = one_line(" ".join(filter(None, [simulation_notice(facts), *warnings])))
+    content = FORMATS[format][1](one_line(listing.title), note, entries).encode()
+    return PlaylistFile(content, len(entries), warnings)
 
 
 def download_name(title: str, format: str) -> str:
     return f"{slug(title)}.{format}"
 
 
-def write_playlist(facts: Facts, results: ResultList, title: str, file: Path) -> None:
-    """Whole or not at all, in the format that the file's name ends in."""
+def write_playlist(
+    facts: Facts, listing: Listing, file: Path, maps: Sequence[PathMap] = ()
+) -> list[str]:
+    """Whole or not at all, in the format that the file's name ends in. Returns what to say."""
+    made = playlist_file(facts, listing, format_of(file.name), maps)
     with replacing(file) as stream:
-        stream.write(playlist_file(facts, results, title, format_of(file.name)))
+        stream.write(made.content)
+    return [f"Wrote {counted(made.tracks, 'tracks')} to {file}", *made.warnings]

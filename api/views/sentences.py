@@ -9,7 +9,11 @@ from kg.terms import shared_term
 from ontology.namespaces import IRI
 from recommender.explanation import Reason, ReasonKind, Scored
 
-_LINKS = {ReasonKind.OLD_FAVOURITE: "before", ReasonKind.SOURCE_PLAYLIST: "matching"}
+_LINKS = {
+    ReasonKind.OLD_FAVOURITE: "before",
+    ReasonKind.OWN_HISTORY: "so far",
+    ReasonKind.SOURCE_PLAYLIST: "matching",
+}
 """What introduces the shared descriptions, where it is not "both"."""
 
 _MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.PLAYED_TRACK, ReasonKind.USED_TAG

@@ -29,6 +29,7 @@ from api.web import (
     json_api,
     linked_data,
     listenbrainz,
+    mixes,
     pages,
     sign_in,
     sparql,
@@ -46,7 +47,7 @@ def create_app(site: Site) -> Flask:
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    routes = sign_in, sparql, dataset, linked_data, pages, forms, json_api, listenbrainz
+    routes = sign_in, sparql, dataset, linked_data, pages, forms, json_api, listenbrainz, mixes
     for module in access, *routes:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)

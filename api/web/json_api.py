@@ -10,27 +10,32 @@ from flask import Blueprint, Response, abort, request
 
 from api.services import feedback
 from api.services.ask_models import predict_rating
+from api.services.compose import playable_composition
 from api.services.find import find_exact_listener, find_playlist
 from api.services.liked import MAX_LIKED, fan_list, liked_artists
-from api.services.recommend import ListKind, composition, list_for
+from api.services.recommend import ListKind, list_for
 from api.services.runs import last_run, published_length
+from api.services.shelf import Need, Shelf
+from api.services.stores import libraries_of
 from api.views.errors import NotTrainedError
 from api.views.explained_lists import list_json, prediction_json
 from api.views.names import notes_json
-from api.views.playlist_files import FORMATS, download_name, playlist_file
+from api.views.playlist_files import FORMATS, Listing
 from api.web.access import require_operator
+from api.web.downloads import download, need_for
 from api.web.site import finder, release_snapshot, root, site, snapshot
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_ITEMS = 1000
 MAX_BODY_BYTES = 10_000
+_REPEATABLE = ("api.recommend", "like"), ("api.compose", "map")
 
 
 @blueprint.before_request
 def _refuse_repeats() -> None:
     """Of two values for a parameter that takes one, neither is dropped in silence."""
     for name, values in request.args.lists():
-        if len(set(values)) > 1 and (request.endpoint, name) != ("api.recommend", "like"):
+        if len(set(values)) > 1 and (request.endpoint, name) not in _REPEATABLE:
             abort(400, f"Give `{name}` once.")
 
 
@@ -87,14 +92,14 @@ def compose() -> dict[str, Any] | Response:
     is_personal = "user" in given or "like" not in given
     listener = finder().listener(_text(given, "user")) if is_personal else None
     playlist = finder().playlist(given["like"]) if "like" in given else None
-    results, title = composition(state, listener, playlist, _count())
+    need = need_for(format)
+    shelf = (
+        Shelf(state, libraries_of(site().store), listener, need) if need is Need.BY_PATH else None
+    )
+    results, title, paths, _ = playable_composition(state, listener, playlist, _count(), shelf)
     if format == "json":
         return _with_names(list_json(state, results, personal=listener is not None))
-    response = Response(playlist_file(state, results, title, format), mimetype=FORMATS[format][0])
-    response.headers["Content-Disposition"] = (
-        f'attachment; filename="{download_name(title, format)}"'
-    )
-    return response
+    return download(Listing(title, results, paths=paths), format)
 
 
 def _number(name: str, value: object) -> Decimal:

@@ -192,16 +192,20 @@ class Subsonic:
     def playlist(self, id: str) -> Described:
         return part(self.call("getPlaylist", id=id), "playlist", dict)
 
-    def create_playlist(self, title: str) -> str:
+    def create_playlist(self, title: str, songs: Sequence[str]) -> str:
         """Its id. Not every server answers with that, so it is found by a name that none has."""
         name = f"{title} ({secrets.token_hex(4)})"
-        self.call("createPlaylist", name=name)
-        for id, playlist in self.playlists().items():
-            if text(playlist, "name") == name:
-                comment = f"{OUR_MARK}, which replaces its songs. Delete it to stop that."
-                self.call("updatePlaylist", playlistId=id, name=title, comment=comment)
-                return id
-        raise RemoteError("The music server does not list the playlist that it was asked to make.")
+        self.call("createPlaylist", name=name, songId=songs)
+        ids = [id for id, each in self.playlists().items() if text(each, "name") == name]
+        if not ids:
+            raise RemoteError("The music server does not list the playlist that it was to make.")
+        comment = f"{OUR_MARK}, which replaces its songs. Delete it to stop that."
+        try:
+            self.call("updatePlaylist", playlistId=ids[0], name=title, comment=comment)
+        except RemoteError:
+            self.call("deletePlaylist", id=ids[0])
+            raise
+        return ids[0]
 
     def fill_playlist(self, id: str, songs: Sequence[str]) -> None:
         self.call("createPlaylist", playlistId=id, songId=songs)

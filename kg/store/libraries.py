@@ -14,6 +14,9 @@ from typing import Any, NamedTuple
 from kg.identity import digest
 from kg.sqlite import connect, reporting, transaction
 
+MIXES = "mixes"
+"""The topic of the notes that keep members' mixes for the week."""
+
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS libraries (id TEXT PRIMARY KEY, owner TEXT, place TEXT, sign_in TEXT);
@@ -100,10 +103,6 @@ class Libraries:
         query = "SELECT * FROM copies WHERE key IN (SELECT value FROM json_each(?))"
         return {row[0]: Place(*row[1:]) for row in self._rows(query, json.dumps(list(keys)))}
 
-    def has_paths(self, library: Library) -> bool:
-        query = f"SELECT 1 FROM copies WHERE {_OF_LIBRARY} AND path != '' LIMIT 1"
-        return bool(self._rows(query, library.id))
-
     def save(self, library: Library, places: Mapping[str, Place], gone: Iterable[str]) -> None:
         row = library.id, library.owner, library.place, json.dumps(dict(library.sign_in))
         with self._writing() as database:
@@ -125,19 +124,31 @@ class Libraries:
         query = "SELECT key, value FROM notes WHERE owner = ? AND topic = ? ORDER BY rowid"
         return {key: json.loads(value) for key, value in self._rows(query, owner, topic)}
 
-    def note(self, owner: str, topic: str, changes: Mapping[str, Any]) -> None:
-        """None deletes a note."""
+    def note_of(self, owner: str, topic: str, key: str) -> Any:
+        query = "SELECT value FROM notes WHERE owner = ? AND topic = ? AND key = ?"
+        return next((json.loads(value) for (value,) in self._rows(query, owner, topic, key)), None)
+
+    def note(self, owner: str, topic: str, changes: Mapping[str, Any], most: int = -1) -> None:
+        """None deletes a note. Given `most`, only so many of the newest stay."""
         with self._writing() as database:
             database.executemany(
                 "REPLACE INTO notes VALUES (?, ?, ?, ?)",
                 [(owner, topic, key, json.dumps(value)) for key, value in changes.items()],
             )
-            database.execute("DELETE FROM notes WHERE value = 'null'")
+            database.execute(
+                """DELETE FROM notes WHERE owner = ?1 AND topic = ?2 AND rowid NOT IN (
+                    SELECT rowid FROM notes WHERE owner = ?1 AND topic = ?2 AND value != 'null'
+                    ORDER BY rowid DESC LIMIT ?3)""",
+                (owner, topic, most),
+            )
 
     def forget(self, listener: str) -> None:
+        """Everyone's mixes go too, since their reasons may name the listener."""
         if self.file.exists():
             for library in self.all():
                 if library.owner == listener:
                     self.remove(library)
             with self._writing() as database:
-                database.execute("DELETE FROM notes WHERE owner = ?", [listener])
+                database.execute(
+                    "DELETE FROM notes WHERE owner = ? OR topic = ?", (listener, MIXES)
+                )

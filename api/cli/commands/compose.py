@@ -1,18 +1,21 @@
 """`linernotes compose`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from api.cli import options
 from api.cli.lists import say_list
-from api.cli.terminal import tell
+from api.cli.outputs import need_and_maps
+from api.cli.terminal import say, say_json, tell
+from api.services.compose import playable_composition
 from api.services.find import Finder
-from api.services.recommend import composition
-from api.services.stores import open_store
-from api.views.playlist_files import format_of, write_playlist
-from api.views.plurals import counted
+from api.services.shelf import Need, Shelf
+from api.services.stores import libraries_of, open_store
+from api.views.explained_lists import list_json
+from api.views.mixes import items_json, missing_lines
+from api.views.names import notes_json
+from api.views.playlist_files import Listing, write_playlist
 
 
 def command(
@@ -21,21 +24,35 @@ def command(
         str | None, typer.Option(metavar="PLAYLIST", help="Continue this playlist.")
     ] = None,
     count: options.Count = 15,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Write .m3u8, .xspf, .jspf or .csv."),
-    ] = None,
+    output: options.Output = None,
+    map_path: options.PathMaps = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
-    if output:
-        format_of(output.name)  # A wrong ending is refused before any work.
-    with open_store(store, tell).read() as snapshot:
+    (need, maps), opened = need_and_maps(output, map_path), open_store(store, tell)
+    with opened.read() as snapshot:
         finder = Finder(snapshot, tell)
         listener = finder.listener(user) if user else None
         playlist = finder.playlist(like) if like else None
-        results, title = composition(snapshot, listener, playlist, count)
+        shelf = (
+            Shelf(snapshot, libraries_of(opened), listener, need) if need is Need.BY_PATH else None
+        )
+        results, title, paths, missing = playable_composition(
+            snapshot, listener, playlist, count, shelf
+        )
         if output:
-            write_playlist(snapshot, results, title, output)
-            tell(f"Wrote {counted(len(results.ranking.items), 'tracks')} to {output}")
-        say_list(snapshot, results, as_json, "" if listener else title, finder.notes)
+            for line in write_playlist(
+                snapshot, Listing(title, results, paths=paths), output, maps
+            ):
+                tell(line)
+        to_get = items_json(snapshot, missing)
+        if as_json and to_get:
+            shown = list_json(snapshot, results, personal=listener is not None)
+            say_json(
+                shown
+                | {"worth_getting": {"tracks": to_get, "artists": []}}
+                | notes_json(finder.notes)
+            )
+        else:
+            say_list(snapshot, results, as_json, "" if listener else title, finder.notes)
+            say(*missing_lines(to_get))

@@ -1,0 +1,96 @@
+"""`linernotes mix`."""
+
+from contextlib import closing
+from functools import partial
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.outputs import need_and_maps
+from api.cli.terminal import say, say_json, tell
+from api.services.find import Finder, find_exact_listener
+from api.services.mixes import mix
+from api.services.recipe import USUAL_LENGTH, recipe_of
+from api.services.shelf import Need
+from api.services.stores import Store, libraries_of, open_store
+from api.views.errors import UserError
+from api.views.mixes import mix_json, mix_lines, mix_listing
+from api.views.names import notes_json
+from api.views.playlist_files import write_playlist
+
+
+def _select(store: Store, query: str) -> bytes:
+    # Flask takes 0.15 s to load.
+    from api.web.limits import Limits  # noqa: PLC0415
+    from api.web.patterns import selecting  # noqa: PLC0415
+    from api.web.query_pool import QueryPool  # noqa: PLC0415
+
+    with closing(QueryPool(str(store.folder), Limits())) as pool:
+        return selecting(pool)(query)
+
+
+def command(
+    user: Annotated[str | None, typer.Argument(metavar="[USER]")] = None,
+    count: options.Count = USUAL_LENGTH,
+    style: Annotated[
+        Literal["mix", "discover", "favourites", "rediscover"],
+        typer.Option(help="Some of each, or only new, favourite or long unheard tracks."),
+    ] = "mix",
+    like: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An artist, a track, an album or a playlist."),
+    ] = None,
+    genre: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this genre, and those under it.")
+    ] = None,
+    decade: Annotated[
+        list[str] | None, typer.Option(metavar="1960s", help="Only this decade.")
+    ] = None,
+    where: Annotated[
+        str, typer.Option(metavar="PATTERN", help="Only tracks that match, in SPARQL, as ?track.")
+    ] = "",
+    seed: Annotated[int, typer.Option(metavar="N", help="Draw another mix for this week.")] = 0,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="What to call the playlist.")] = "",
+    output: options.Output = None,
+    map_path: options.PathMaps = None,
+    push: Annotated[
+        bool, typer.Option("--push", help="Put it on the listener's server, anew every week.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if push and not user:
+        raise UserError("--push needs a USER, whose server it goes to.")
+    (need, maps), opened = need_and_maps(output, map_path), open_store(store, tell)
+    with opened.read() as snapshot:
+        finder, private = Finder(snapshot, tell), libraries_of(opened)
+        find = partial(find_exact_listener, snapshot) if push else finder.listener
+        recipe = recipe_of(
+            finder,
+            find(user) if user else None,
+            count=count,
+            style=style,
+            like=like or (),
+            genres=genre or (),
+            decades=decade or (),
+            where=where,
+            seed=seed,
+        )
+        made = mix(
+            snapshot, private, recipe, partial(_select, opened), Need.ON_SERVER if push else need
+        )
+        made = made._replace(title=title.strip() or made.title)
+        if push:
+            # The HTTP client loads rdflib, which takes 0.2 s.
+            from api.services.push import push_mix  # noqa: PLC0415
+
+            verb = "Created" if push_mix(private, made) else "Replaced"
+            tell(f'{verb} "{made.title}" on the music server. `linernotes serve` renews it weekly.')
+        if output:
+            for line in write_playlist(snapshot, mix_listing(snapshot, made), output, maps):
+                tell(line)
+        if as_json:
+            say_json(mix_json(snapshot, made) | notes_json(finder.notes))
+        else:
+            say(*mix_lines(snapshot, made))

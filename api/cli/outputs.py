@@ -1,0 +1,15 @@
+"""What `-o` and `--map-path` ask for. A mistake in them is refused before any work."""
+
+from pathlib import Path
+
+from api.services.shelf import Need
+from api.views.errors import UserError
+from api.views.locations import PathMap, path_maps
+from api.views.playlist_files import WITH_LOCATIONS, format_of
+
+
+def need_and_maps(output: Path | None, typed_maps: list[str] | None) -> tuple[Need, list[PathMap]]:
+    has_locations = output is not None and format_of(output.name) in WITH_LOCATIONS
+    if typed_maps and not has_locations:
+        raise UserError("--map-path is for the paths in a file. Give it with -o, .m3u8 or .xspf.")
+    return Need.BY_PATH if has_locations else Need.ANYHOW, path_maps(typed_maps or ())

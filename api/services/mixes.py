@@ -1,0 +1,78 @@
+"""A playlist to hear now. A member's is kept for the week, so playing it does not change it."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime
+from typing import NamedTuple
+
+from api.services.drawn import Drawn
+from api.services.recipe import Recipe, Select, title_of
+from api.services.runs import require_run
+from api.services.shelf import Need, Shelf
+from kg.errors import DiskError
+from kg.extraction.activity import Activity
+from kg.identity import absolute, digest
+from kg.store.libraries import MIXES, Libraries
+from kg.store.snapshot import Snapshot
+from ontology.namespaces import IRI
+from queries.binder import bind
+
+MOST_KEPT = 12
+"""Of one member's mixes."""
+
+
+class Mix(NamedTuple):
+    recipe: Recipe
+    title: str
+    week: str
+    drawn: Drawn
+    shelf: Shelf
+
+
+def this_week() -> str:
+    """As ISO counts them, from Monday to Sunday by this machine's clock."""
+    return datetime.now().astimezone().strftime("%G-W%V")
+
+
+def _occasion(facts: Snapshot, listener: IRI, recipe: Recipe, week: str) -> str:
+    """What makes it another mix: the week, an import, its training, and artists not to be used."""
+    ((imported,),) = facts.select_all(bind("lookup/last-import", listener=[listener]))
+    is_learnt = facts.state.learnt >= (imported or 0)
+    ignored = sorted(Activity(facts, [listener]).ignorings)
+    return digest(json.dumps([facts.base, recipe, week, imported, is_learnt, ignored]))
+
+
+def _state(facts: Snapshot, listener: IRI, shelf: Shelf) -> str:
+    """What may take tracks out of a mix, or change their reasons."""
+    activity = Activity(facts, [listener])
+    disliked = sorted(each.item for each in activity.ratings if not each.liked)
+    libraries = [library.id for library in shelf.libraries]
+    run = require_run(facts).started.isoformat()
+    return digest(
+        json.dumps([sorted(activity.dismissals), disliked, libraries, run, facts.state.ledger])
+    )
+
+
+def mix(
+    facts: Snapshot, private: Libraries, recipe: Recipe, select: Select, need: Need = Need.ANYHOW
+) -> Mix:
+    listener, week = absolute(recipe.listener, facts.base), this_week()
+    shelf = Shelf(facts, private, listener, need)
+
+    def made(earlier: Drawn | None) -> Drawn:
+        from api.services.draw_mix import draw_mix  # NumPy and SciPy take 0.4 s to load.
+
+        return draw_mix(facts, recipe, shelf, week, select, earlier)
+
+    if not listener or not facts.member(listener):
+        return Mix(recipe, title_of(facts, recipe), week, made(None), shelf)
+    key, state = _occasion(facts, listener, recipe, week), _state(facts, listener, shelf)
+    kept = private.note_of(recipe.listener, MIXES, key)
+    drawn = Drawn.from_json(kept["drawn"]) if kept else None
+    if drawn is None or kept["state"] != state:
+        drawn = made(drawn)
+        with suppress(DiskError, OSError):
+            note = {"state": state, "drawn": asdict(drawn)}
+            private.note(recipe.listener, MIXES, {key: note}, most=MOST_KEPT)
+    return Mix(recipe, title_of(facts, recipe), week, drawn, shelf)

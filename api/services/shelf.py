@@ -1,0 +1,92 @@
+"""The tracks that one listener can play, and where they lie."""
+
+from collections.abc import Collection, Iterable
+from enum import Enum, auto
+from functools import cached_property
+from itertools import chain
+
+from kg.identity import absolute, portable
+from kg.names import labels_of, makers_of
+from kg.store.facts import Facts
+from kg.store.libraries import Libraries, Library, Place
+from kg.store.lookups import rows_for, while_described
+from queries.binder import bind
+
+
+class Need(Enum):
+    """How the tracks are to be played."""
+
+    ANYHOW = auto()
+    BY_PATH = auto()
+    ON_SERVER = auto()
+
+
+@while_described
+def _read_so_far(facts: Facts) -> dict[str, Collection[str]]:
+    return {}
+
+
+def tracks_in(facts: Facts, library: Library) -> Collection[str]:
+    known = _read_so_far(facts)
+    if library.id not in known:
+        query = bind("extract/copies", start=[f"{facts.base}copy/{library.id}/"])
+        owner = absolute(library.owner, facts.base)
+        rows = facts.select_own(query, [owner]) if library.owner else facts.select(query)
+        known[library.id] = dict.fromkeys(sorted(track for (track,) in rows))
+    return known[library.id]
+
+
+class Shelf:
+    """Of a listener's own libraries and everyone's, those that meet the need."""
+
+    def __init__(self, facts: Facts, private: Libraries, listener: str | None, need: Need) -> None:
+        self._facts, self._private, self._listener = facts, private, listener
+        usable = private.of(portable(listener or "", facts.base))
+        folders = [each for each in usable if not each.is_server]
+        if need is Need.ON_SERVER:
+            usable = [each for each in usable if each.is_server]
+        elif need is Need.BY_PATH:
+            usable = folders or usable
+        self.libraries = usable
+
+    @cached_property
+    def tracks(self) -> Collection[str]:
+        """None at all where there is no library, or its import was undone."""
+        held = (tracks_in(self._facts, library) for library in self.libraries)
+        return dict.fromkeys(chain.from_iterable(held))
+
+    def places(self, tracks: Iterable[str]) -> dict[str, Place]:
+        """Of those that are here. They are looked up one by one, which spares a scan of all."""
+        ours, start = {library.id for library in self.libraries}, f"{self._facts.base}copy/"
+        rows = rows_for(self._facts, "lookup/copies-of", track=tracks) if ours else []
+        keys = {
+            key: track
+            for track, copy in sorted(rows, reverse=True)
+            if (key := copy.removeprefix(start)).partition("/")[0] in ours
+        }
+        places = self._private.places_of(keys)
+        return {track: places[key] for key, track in keys.items() if key in places}
+
+    def paths(self, tracks: Iterable[str]) -> dict[str, str] | None:
+        """None where there is no library."""
+        if not self.libraries:
+            return None
+        shelf = Shelf(self._facts, self._private, self._listener, Need.BY_PATH)
+        return {track: place.path for track, place in shelf.places(tracks).items()}
+
+    def versions_of(self, tracks: Collection[str]) -> dict[str, str]:
+        """For each track that is here in some version: itself, or else that version."""
+        from recommender.songs import song_title  # NumPy takes 0.3 s to load.
+
+        here = {track: track for track in self.places(tracks)}
+        makers = makers_of(self._facts, [track for track in tracks if track not in here])
+        artists = {artist for own in makers.values() for artist in own}
+        works = sorted(rows_for(self._facts, "extract/works-by", artist=artists), reverse=True)
+        held = self.places(work for work, _ in works)
+        titles = labels_of(self._facts, [*held, *makers])
+        songs = {(artist, song_title(titles[work])): work for work, artist in works if work in held}
+        for track, own in makers.items():
+            names = [(artist, song_title(titles[track])) for artist in own]
+            if versions := [songs[name] for name in names if name in songs]:
+                here[track] = versions[0]
+        return here

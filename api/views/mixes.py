@@ -1,0 +1,134 @@
+"""A mix in words, as JSON, and as what a playlist file is made from."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from api.services.mixes import Mix
+from api.views.explained_lists import Presenter, present, simulation_notice
+from api.views.list_lines import item_name
+from api.views.playlist_files import Listing
+from api.views.plurals import counted
+from kg.identity import absolute
+from kg.results.model import FALLBACKS, ListKind, ResultList
+from kg.store.facts import Facts
+from recommender.explanation import LEAST_SCORE, Scored
+from recommender.mix_styles import Part
+
+PARTS = {
+    Part.NEW: "new to you",
+    Part.LONG_UNHEARD: "long unheard",
+    Part.FAVOURITE: "a favourite",
+    Part.FAMILIAR: "familiar",
+}
+_SOUGHT = {
+    "mix": "",
+    "discover": " new to you",
+    "favourites": " that you played more than once, rated well or put in a playlist",
+    "rediscover": " that you last played, by a dated listen, over 90 days ago",
+}
+
+
+def _sentence(mix: Mix, shown: Presenter, scored: Scored, history: str) -> str:
+    own = f"{history[:1].upper()}{history[1:]}." if history else ""
+    if own and not mix.recipe.like:
+        return own
+    if scored.score < LEAST_SCORE:
+        return "Nothing that you play points to it yet. It fills the mix."
+    return f"{shown.words.sentence(scored)} {own}".strip()
+
+
+def _results(mix: Mix) -> ResultList:
+    return ResultList(ListKind.TRACKS, mix.drawn.tracks)
+
+
+def sentences_of(mix: Mix, shown: Presenter) -> dict[str, str]:
+    drawn = zip(mix.drawn.tracks.items, mix.drawn.histories, strict=True)
+    return {scored.item: _sentence(mix, shown, scored, history) for scored, history in drawn}
+
+
+def advice_on(mix: Mix) -> str | None:
+    recipe, drawn, advice = mix.recipe, mix.drawn, []
+    if (found := len(drawn.parts)) < recipe.length:
+        amount = f"only {counted(found, 'tracks')}" if found else "no track"
+        where = "The library" if drawn.has_library else "The store"
+        fitting = " for this request" if recipe.is_narrowed or recipe.like else ""
+        advice.append(f"{where} has {amount}{_SOUGHT[recipe.style]}{fitting}.")
+    if drawn.tracks.method in FALLBACKS:
+        advice.append(
+            "Nothing is known to link this music to the taste, so popularity chose. Import a "
+            "listening history or run `linernotes fetch hetrec`, and then `linernotes train`."
+        )
+    if not drawn.has_library:
+        advice.append("To play mixes, add a library with `linernotes import FOLDER` or `connect`.")
+    return " ".join(advice) or None
+
+
+def items_json(facts: Facts, results: ResultList) -> list[dict[str, Any]]:
+    """Each with its strongest case in one sentence."""
+    if not results.ranking.items:
+        return []
+    shown = present(facts, results)
+    return [
+        shown.item(scored, rank) | {"text": shown.words.sentence(scored)}
+        for rank, scored in enumerate(results.ranking.items, start=1)
+    ]
+
+
+def mix_json(facts: Facts, mix: Mix) -> dict[str, Any]:
+    """It has no paths: only a playlist file does."""
+    drawn, shown = mix.drawn, present(facts, _results(mix))
+    sentences, listener = sentences_of(mix, shown), absolute(mix.recipe.listener, facts.base)
+    items = [
+        shown.item(scored, rank) | {"part": part.value, "text": sentences[scored.item]}
+        for rank, (scored, part) in enumerate(zip(drawn.tracks.items, drawn.parts, strict=True), 1)
+    ]
+    return {
+        "user": shown.named(listener) if listener else None,
+        "title": mix.title,
+        "week": mix.week,
+        "style": mix.recipe.style,
+        "method": drawn.tracks.method,
+        "fallback": drawn.tracks.method in FALLBACKS,
+        "simulated": simulation_notice(facts) is not None,
+        "library": drawn.has_library,
+        "advice": advice_on(mix),
+        "items": items,
+        "worth_getting": {
+            "tracks": items_json(facts, ResultList(ListKind.TRACKS, drawn.tracks_to_get)),
+            "artists": items_json(facts, ResultList(ListKind.ARTISTS, drawn.artists_to_get)),
+        },
+    }
+
+
+def missing_lines(
+    tracks: Sequence[dict[str, Any]], artists: Sequence[dict[str, Any]] = ()
+) -> Iterator[str]:
+    if tracks or artists:
+        yield from ("", "Worth getting, and not in the library")
+    for opening, items in ("", tracks), ("Music by ", artists):
+        for item in items:
+            yield from (f"   - {opening}{item_name(item)}", f"       {item['text']}")
+
+
+def mix_lines(facts: Facts, mix: Mix) -> Iterator[str]:
+    shown = mix_json(facts, mix)
+    yield f"{mix.title} (week {mix.week})"
+    if notice := simulation_notice(facts):
+        yield notice
+    yield ""
+    for item in shown["items"]:
+        yield f"{item['rank']:>3}. {item_name(item)}  ({PARTS[item['part']]})"
+        yield f"       {item['text']}"
+    yield from missing_lines(**shown["worth_getting"])
+    if shown["advice"]:
+        yield from ("", shown["advice"])
+
+
+def mix_listing(facts: Facts, mix: Mix) -> Listing:
+    sentences = sentences_of(mix, present(facts, _results(mix)))
+    notes = {
+        track: f"{PARTS[part].capitalize()}. {sentence}"
+        for (track, sentence), part in zip(sentences.items(), mix.drawn.parts, strict=True)
+    }
+    paths = mix.shelf.paths(sentences) if mix.drawn.has_library else None
+    return Listing(mix.title, _results(mix), notes, paths)

@@ -1,0 +1,29 @@
+"""A playlist file as an answer."""
+
+from flask import Response, request
+
+from api.services.shelf import Need
+from api.views.locations import path_maps
+from api.views.playlist_files import FORMATS, WITH_LOCATIONS, Listing, download_name, playlist_file
+from api.web.credentials import sent_operators_token, signed_in
+from api.web.site import snapshot
+
+
+def need_for(format: str) -> Need:
+    return Need.BY_PATH if format in WITH_LOCATIONS else Need.ANYHOW
+
+
+def may_see_paths() -> bool:
+    """Reading the store, as anyone may with --public, is not enough."""
+    return sent_operators_token() or signed_in()
+
+
+def download(listing: Listing, format: str) -> Response:
+    if listing.paths and not may_see_paths():
+        listing = listing._replace(paths={})
+    made = playlist_file(snapshot(), listing, format, path_maps(request.args.getlist("map")))
+    response = Response(made.content, mimetype=FORMATS[format][0])
+    name = download_name(listing.title, format)
+    response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
+    response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,114 @@
+"""A listener's mix: as a page, as JSON and as a playlist file."""
+
+import re
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
+
+from api.services.mixes import Mix, mix
+from api.services.recipe import USUAL_LENGTH, Recipe, recipe_of
+from api.services.shelf import Need
+from api.services.stores import libraries_of
+from api.views.errors import NotTrainedError, UnclearNameError, UserError, status_for
+from api.views.mixes import PARTS, mix_json, mix_listing
+from api.views.names import notes_json
+from api.views.pages import Page
+from api.views.playlist_files import FORMATS
+from api.web.access import require_same_state
+from api.web.downloads import download, may_see_paths, need_for
+from api.web.pages import rendered
+from api.web.patterns import selecting
+from api.web.site import finder, site, snapshot
+
+blueprint = Blueprint("mixes", __name__)
+_REPEATABLE = "like", "genre", "decade", "map"
+
+
+@blueprint.before_request
+def _refuse_repeats() -> None:
+    for name, values in request.args.lists():
+        if len(set(values)) > 1 and name not in (*_REPEATABLE, "artist"):
+            abort(400, f"Give `{name}` once.")
+
+
+def _texts(name: str) -> list[str]:
+    return [text.strip() for text in request.args.getlist(name) if text.strip()]
+
+
+def _whole_number(name: str, usual: int) -> int:
+    text = next(iter(_texts(name)), str(usual))
+    if not re.fullmatch("-?[0-9]{1,18}", text):
+        raise UserError(f"`{name}` must be a whole number.")
+    return int(text)
+
+
+def _recipe(listener: str | None) -> Recipe:
+    return recipe_of(
+        finder(),
+        listener,
+        count=_whole_number("n", USUAL_LENGTH),
+        style=request.args.get("style") or "mix",
+        like=_texts("like"),
+        genres=_texts("genre"),
+        decades=_texts("decade"),
+        where=request.args.get("where", ""),
+        seed=_whole_number("seed", 0),
+    )
+
+
+def _select(query: str) -> bytes:
+    answer = selecting(site().pool)(query)
+    require_same_state()
+    return answer
+
+
+def _mix(recipe: Recipe, need: Need = Need.ANYHOW) -> Mix:
+    return mix(snapshot(), libraries_of(site().store), recipe, _select, need)
+
+
+def _listener(field: str) -> str | None:
+    return next(map(finder().listener, _texts(field)), None)
+
+
+@blueprint.get("/api/mix")
+def answer() -> dict[str, Any] | Response:
+    format = request.args.get("format", "json")
+    if format not in ("json", *FORMATS):
+        abort(400, f"`format` must be one of json, {', '.join(FORMATS)}.")
+    made = _mix(_recipe(_listener("user")), need_for(format))
+    if format == "json":
+        return mix_json(snapshot(), made) | notes_json(finder().notes)
+    return download(mix_listing(snapshot(), made), format)
+
+
+@blueprint.get("/mix")
+def page() -> tuple[str, int]:
+    """A mistake in the form is shown above it, with all that was typed."""
+    listener, shown, problem = _listener("listener"), None, None
+    try:
+        shown = mix_json(snapshot(), _mix(_recipe(listener)))
+    except UserError as error:
+        if isinstance(error, UnclearNameError) and error.choices:
+            raise
+        problem = error
+    asked = {
+        name: own for name in ("n", "style", "where", "seed", *_REPEATABLE) if (own := _texts(name))
+    }
+    values = {"listener": listener, "mix": shown, "problem": problem, "asked": asked}
+    return rendered(Page("mix.html", values)), status_for(problem) if problem else 200
+
+
+@blueprint.app_template_global()
+def weekly_mix(listener: str) -> dict[str, Any] | None:
+    """For a member's page. It is drawn once a week, and after that only read."""
+    if not snapshot().member(listener):
+        return None
+    try:
+        shown = mix_json(snapshot(), _mix(recipe_of(finder(), listener)))
+    except NotTrainedError:
+        return None
+    return shown if shown["items"] else None
+
+
+blueprint.add_app_template_global(may_see_paths)
+blueprint.add_app_template_global(lambda part: PARTS[part], "part_words")

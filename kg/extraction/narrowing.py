@@ -1,0 +1,87 @@
+"""The tracks of a genre or a decade. What a track does not say, its album or its artist does."""
+
+from collections.abc import Collection, Iterable
+
+from kg.extraction.activity import Activity
+from kg.extraction.descriptions import Descriptions
+from kg.extraction.excerpt import Excerpt
+from kg.store.facts import Facts
+from kg.store.lookups import instances_of, links_of, rows_for, values_of, while_described
+from ontology.namespaces import DCTERMS, IRI, LN, MO, SKOS
+from queries.binder import bind
+
+_MOST_KEPT = 20
+
+
+@while_described
+def _found_so_far(facts: Facts) -> dict[object, set[str]]:
+    return {}
+
+
+def _keep(known: dict[object, set[str]], key: object, tracks: set[str]) -> set[str]:
+    if len(known) >= _MOST_KEPT:
+        known.clear()
+    known[key] = tracks
+    return tracks
+
+
+def _lacking(facts: Facts, property: IRI, things: Iterable[str]) -> set[str]:
+    wanted = set(things)
+    return wanted.difference(thing for thing, _ in values_of(facts, property, wanted))
+
+
+def _albums_in(facts: Facts, things: Collection[str]) -> list[tuple[IRI, IRI]]:
+    """(album, track) for the albums among these things, which may be most of a library."""
+    return links_of(facts, MO.track, instances_of(facts, MO.Record).intersection(things))
+
+
+def tracks_of_decade(facts: Facts, first_year: int) -> set[str]:
+    """Albums are among them too."""
+    known = _found_so_far(facts)
+    if (found := known.get(first_year)) is not None:
+        return found
+    query = bind("extract/issued-in", digits=[str(first_year)[:3]])
+    works: set[str] = {work for (work,) in facts.select(query)}
+    others = (track for _, track in _albums_in(facts, works) if track not in works)
+    return _keep(known, first_year, works | _lacking(facts, DCTERMS.issued, others))
+
+
+def _family(facts: Facts, genre: IRI) -> set[IRI]:
+    """The genre, and every one from which it is inferred."""
+    activity = Activity(facts, [])
+    widen = Descriptions(activity).widen
+    genres = instances_of(facts, MO.Genre).union(
+        (narrow for narrow, _ in links_of(facts, SKOS.broader)), activity.aliases.links, [genre]
+    )
+    wanted = widen((MO.genre, genre))
+    return {each for each in genres if wanted <= widen((MO.genre, each))}
+
+
+def tracks_of_genre(facts: Facts, genre: IRI) -> set[str]:
+    """Albums and artists are among them too."""
+    known = _found_so_far(facts)
+    if (found := known.get(genre)) is not None:
+        return found
+    family = _family(facts, genre)
+    tags = [tag for tag, named in links_of(facts, LN.namesGenre) if named in family]
+    given: set[str] = {thing for thing, _ in rows_for(facts, "pages/given-genre", genre=family)}
+    given.update(thing for thing, _ in rows_for(facts, "pages/tagged-with", tag=tags))
+    on_albums = (track for _, track in _albums_in(facts, given) if track not in given)
+    inheriting = _lacking(facts, MO.genre, on_albums) | _by_artists(facts, given, family)
+    return _keep(known, genre, given | inheriting)
+
+
+def _by_artists(facts: Facts, given: set[str], family: set[IRI]) -> set[str]:
+    """Tracks with no genre, on no album with one, whose artist is of the family."""
+    aliases = Activity(facts, []).aliases
+    ours = f"{facts.base}track/", f"{facts.base}album/"
+    artists = aliases.every(thing for thing in given if not thing.startswith(ours))
+    made = aliases.in_second_place(rows_for(facts, "extract/works-by", artist=artists))
+    bare = _lacking(facts, MO.genre, (work for work, _ in made))
+    albums = rows_for(facts, "lookup/albums-of", track=bare)
+    bare_albums = _lacking(facts, MO.genre, (album for _, album in albums))
+    bare.difference_update(track for track, album in albums if album not in bare_albums)
+    makers = {artist for work, artist in made if work in bare}
+    about = Descriptions(Excerpt(facts, aliases.every(makers)))
+    fitting = {artist for artist in makers if not family.isdisjoint(about.artist_genres(artist))}
+    return {work for work, artist in made if work in bare and artist in fitting}

@@ -1,0 +1,208 @@
+import json
+import shutil
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+
+from api.services import mixes
+from tests.audio_files import SHELF, write_audio
+from tests.music_servers import Mpd
+from tests.support import assert_adds_up
+
+
+def songs(artists, numbers):
+    return {f"{artist} {number}" for artist in artists for number in numbers}
+
+
+ON_SHELF = songs(SHELF, range(1, 9))
+LATELY, LONG_AGO = songs(["Monk", "Mingus"], [1, 2, 3]), songs(["Evans", "Anvil"], [1, 2, 3, 4])
+NEW = ON_SHELF - LATELY - LONG_AGO - {"Coltrane 1"}
+
+
+def test_a_mix_is_from_the_library_mostly_new_and_explained(trained_household):
+    shown = trained_household.json("mix", "ann", "-n", 20)
+    items = shown["items"]
+    assert Counter(item["part"] for item in items) == {"new": 13, "long-unheard": 4, "favourite": 3}
+    allowed = {
+        "new": NEW,
+        "long-unheard": LONG_AGO,
+        "favourite": LATELY,
+    }
+    for item in items:
+        assert item["label"] in allowed[item["part"]]
+        assert item["reasons"]
+        assert_adds_up(item)
+        assert item["text"].startswith(
+            ("Because", "Nothing") if item["part"] == "new" else ("3 plays, until", "1 play, until")
+        )
+    assert all(one["by"] != other["by"] for one, other in pairwise(items))
+    assert max(Counter(item["by"] for item in items).values()) == 2
+    assert [item["label"] for item in shown["worth_getting"]["tracks"]] == ["Hat and Beard"]
+    assert {item["label"] for item in shown["worth_getting"]["artists"]}.isdisjoint(SHELF)
+    assert trained_household.json("mix", "ann", "-n", 20) == shown
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--style", "discover"], NEW),
+        (["--style", "rediscover"], LONG_AGO),
+        (["--style", "favourites"], LATELY | songs(["Evans"], [1, 2, 3, 4])),
+        (
+            ["--genre", "Jazz", "--decade", "60s", "--style", "discover"],
+            NEW & songs(["Mingus", "Coltrane", "Evans"], range(9)),
+        ),
+        (
+            ["--genre", "be-bop", "--genre", "post punk"],
+            songs(["Monk", "Mingus", "Кино"], range(1, 9)),
+        ),
+        (
+            ["--decade", "1950", "--where", "?track mo:track_number ?n FILTER (?n > 6) # late"],
+            {"Monk 7", "Monk 8"},
+        ),
+        (
+            ["--where", "?listen ln:heard ?track ; ln:countedIn/ln:listener ?listener"],
+            LATELY | LONG_AGO,
+        ),
+        (["--decade", "1920s"], set()),
+    ],
+)
+def test_styles_and_narrowing_give_just_the_tracks_that_fit(trained_household, options, expected):
+    shown = trained_household.json("mix", "ann", "-n", 100, *options)
+    assert sorted(item["label"] for item in shown["items"]) == sorted(expected)
+    assert shown["advice"].startswith("The library has")
+
+
+def test_a_track_with_no_genre_or_year_has_its_albums_or_its_artists(household, tmp_path, write):
+    for title, album, artist in (
+        ("Bare", "", "Monk"),
+        ("Loud", "Noise", "Monk"),
+        ("Other", "", "Anvil"),
+    ):
+        write_audio(tmp_path / f"more/{title}.flac", title=title, album=album, artist=artist)
+    household("import", tmp_path / "more")
+    metal = household.column("SELECT ?genre { ?genre skos:prefLabel 'heavy metal' }")[0]
+    said = f"<{household.iri('Noise')}> <http://purl.org/ontology/mo/genre> <{metal}> ; <http://purl.org/dc/terms/issued> '2011-05-01' ."
+    household("import", write("album.ttl", said))
+
+    def others(*options):
+        return set(household.names("mix", "ann", "-n", 100, *options)) - ON_SHELF
+
+    assert others("--genre", "jazz") == {"Bare"}
+    assert others("--genre", "metal") == {"Loud", "Other"}
+    assert others("--decade", "2010s") == {"Loud"}
+
+
+def test_what_is_liked_steers_the_mix(trained_household):
+    shown = trained_household.json("mix", "ann", "-n", 6, "--like", "Saxon")
+    assert shown["title"] == "Mix for ann: like Saxon"
+    assert {item["by"] for item in shown["items"]} <= {"Anvil", "Saxon", "Venom", "AC/DC", "Кино"}
+    assert trained_household.json("mix", "--like", "Saxon")["user"] is None
+
+
+def test_a_mix_lasts_the_week_through_listening_and_only_loses_what_is_dismissed(
+    household, monkeypatch
+):
+    asked = "mix", "ann", "-n", 10
+    first = household.json(*asked)["items"]
+    names = [item["label"] for item in first]
+    household.scrobble(
+        "ann", *[(item["by"], item["label"], 300 * item["rank"]) for item in first[:3]]
+    )
+    assert household.names(*asked) == names
+    household.tell("dismiss", "ann", names[4])
+    after = household.names(*asked)
+    assert (len(after), set(names) - set(after)) == (10, {names[4]})
+    assert set(household.names(*asked, "--seed", 1)) != set(after)
+    monkeypatch.setattr(mixes, "this_week", lambda: "2099-W01")
+    assert set(household.names(*asked)) != set(after)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--genre", "jazzz"], "Did you mean jazz"),
+        (["--decade", "1965"], "like 1960s"),
+        (["--where", "?song a mo:Track"], "?track"),
+        (["--map-path", "/a=/b"], "-o"),
+        (["--push"], "linernotes connect"),
+        (["-n", 501], "500"),
+    ],
+)
+def test_a_mistake_is_named(trained_household, options, words):
+    assert words in trained_household.fails("mix", "ann", *options)
+
+
+ODD = [
+    "#1 & <co> 100%",
+    "two  spaces.",
+    "cafe\u0301 ‘x’ 日本語 🎵",
+    'back\\slash "q" it\'s',
+    "a%20b+c?d=e;f",
+    "tab\there",
+    "c:/x",
+]
+
+
+def test_mpd_queues_every_entry_whatever_its_path(household, shelf, tmp_path, require):
+    require(shutil.which("mpd"), "mpd is not on the PATH")
+    music = tmp_path / "my music"
+    for number, name in enumerate(ODD):
+        file = (
+            music
+            / name
+            / f"{name.replace('/', '')}.{('mp3', 'flac', 'ogg', 'opus', 'm4a')[number % 5]}"
+        )
+        write_audio(file, title=f'Odd {number}, "it" #EXT', artist=f"Odd\n{number}")
+    household("libraries", "--remove", shelf)
+    household("import", music)
+    with Mpd(tmp_path / "mpd", music) as mpd:
+        for name, options in ("whole", []), ("within", ["--map-path", f"{music}="]):
+            titles = household.names("mix", "ann", "-o", mpd.playlists / f"{name}.m3u", *options)
+            assert (mpd.queued(name), len(titles)) == (titles, len(ODD))
+    write_audio(music / "ends so /x.wav", title="Spaced", artist="Odd")
+    household("import", music)
+    assert 'mpd will skip "Spaced"' in household.run("mix", "ann", "-o", tmp_path / "mix.xspf")[2]
+    found = ElementTree.parse(tmp_path / "mix.xspf").iterfind(".//{*}location")
+    assert {Path(unquote(each.text.removeprefix("file://"))) for each in found} == set(
+        filter(Path.is_file, music.rglob("*"))
+    )
+
+
+def test_compose_writes_what_the_library_has_and_lists_the_rest_apart(
+    trained_household, shelf, tmp_path
+):
+    shown = trained_household.json("compose", "--like", "cy's", "ann", "-o", tmp_path / "c.m3u8")
+    paths = [line for line in (tmp_path / "c.m3u8").read_text().splitlines() if line[0] != "#"]
+    assert len(paths) == len(shown["items"]) > 0
+    assert all(Path(path).is_file() and Path(path).is_relative_to(shelf) for path in paths)
+    shown = trained_household.json("compose", "ann", "-n", 60, "-o", tmp_path / "c.m3u8")
+    assert "Coltrane 5" in [item["label"] for item in shown["items"]]
+    assert [item["label"] for item in shown["worth_getting"]["tracks"]] == ["Hat and Beard"]
+
+
+@pytest.mark.parametrize("command", ["mix", "compose"])
+def test_a_file_that_cannot_play_says_so(trained_sample, tmp_path, command):
+    status, _, said = trained_sample.run(command, "listener 1", "-o", tmp_path / "x.m3u8")
+    assert (status, "No player can play" in said) == (0, True)
+    assert "No player can play" in (tmp_path / "x.m3u8").read_text()
+
+
+def test_jspf_has_what_listenbrainz_requires(household, tmp_path):
+    mbid = "11111111-2222-3333-4444-555555555555"
+    write_audio(
+        tmp_path / "more/x.mp3", title="Known", artist="Monk", date=1951, musicbrainz_trackid=mbid
+    )
+    household("import", tmp_path / "more")
+    _, _, said = household.run("mix", "ann", "--decade", "50s", "-o", tmp_path / "x.jspf")
+    assert "8 tracks with no MusicBrainz id" in said
+    playlist = json.loads((tmp_path / "x.jspf").read_text())["playlist"]
+    assert playlist["title"] == "Mix for ann: 1950s"
+    assert playlist["extension"]["https://musicbrainz.org/doc/jspf#playlist"]["public"] is False
+    assert [track["identifier"][0] for track in playlist["track"]] == [
+        f"https://musicbrainz.org/recording/{mbid}"
+    ]

@@ -1,0 +1,68 @@
+import time
+
+import pytest
+
+from api.services import mixes, push
+from api.services.stores import open_store
+from tests.music_servers import in_front_of
+from tests.support import Served
+
+
+@pytest.fixture
+def in_week(monkeypatch):
+    def move_to(week):
+        for module in mixes, push:
+            monkeypatch.setattr(module, "this_week", lambda: week)
+
+    return move_to
+
+
+def refresh(cli):
+    return push.refresh_pushed(open_store(str(cli.store)), None)
+
+
+def test_a_push_replaces_our_playlist_and_never_its_namesake(household, subsonic, in_week):
+    subsonic.call("createPlaylist", name="Mix for ann", songId=subsonic.song("Venom 1"))
+    (theirs,) = subsonic.playlists()
+    away = []
+    with in_front_of(subsonic, lambda method, *rest: method in away and (503, {}, b"")) as proxy:
+        household("connect", "subsonic", proxy.url, "--user", "ann")
+        titles = household.names("mix", "ann", "-n", 8, "--push")
+        ((_, id, pushed),) = [each for each in subsonic.playlists() if each != theirs]
+        assert pushed == titles
+        titles = household.names("mix", "ann", "-n", 6, "--seed", 1, "--push")
+        assert sorted(subsonic.playlists()) == sorted([theirs, ("Mix for ann", id, titles)])
+        assert refresh(household) == 0
+
+        in_week("2099-W01")
+        away.append("search3")
+        assert refresh(household) == 0
+        assert ("Mix for ann", id, titles) in subsonic.playlists()
+        away.clear()
+        assert (refresh(household), refresh(household)) == (1, 0)
+        renewed = household.names("mix", "ann", "-n", 6, "--seed", 1)
+        assert renewed != titles
+        assert sorted(subsonic.playlists()) == sorted([theirs, ("Mix for ann", id, renewed)])
+        assert household.column("SELECT ?n { [] foaf:maker/rdfs:label 'ann' ; olo:length ?n }") == [
+            1
+        ]
+
+        # Without our comment it is theirs, as if the server had given the id to another.
+        subsonic.call("updatePlaylist", playlistId=id, comment="Mine now")
+        in_week("2099-W02")
+        before = subsonic.playlists()
+        assert (refresh(household), subsonic.playlists()) == (0, before)
+        assert [each["pushed"] for each in household.json("libraries")] == [[], []]
+
+
+def test_a_running_server_renews_last_weeks_mix(household, subsonic, in_week):
+    household("connect", "subsonic", subsonic.url, "--user", "ann")
+    in_week("2001-W01")
+    household("mix", "ann", "--push", "--title", "Firsts", "--where", "?track mo:track_number 1")
+    ((_, id, _),) = subsonic.playlists()
+    subsonic.call("createPlaylist", playlistId=id, songId=subsonic.song("Monk 8"))
+    with Served(household):
+        deadline = time.monotonic() + 90
+        while len((now := subsonic.playlists()[0])[2]) == 1 and time.monotonic() < deadline:
+            time.sleep(0.2)
+    assert (now[:2], len(now[2]), {title[-2:] for title in now[2]}) == (("Firsts", id), 10, {" 1"})

@@ -1,0 +1,61 @@
+import html
+import re
+
+import jsonschema
+import pytest
+
+from tests.support import Served
+
+
+@pytest.fixture(scope="module")
+def server(trained_household):
+    with Served(trained_household, "--public", "--query-seconds", "1") as served:
+        yield served
+
+
+def test_the_api_answers_as_described_and_as_the_command_line_does(server):
+    answer = server.get("api/mix", user="ann", n=12, genre=["jazz", "metal"], seed=3).json()
+    assert answer == server.cli.json(
+        "mix", "ann", "-n", 12, "--genre=jazz", "--genre=metal", "--seed=3"
+    )
+    described = server.get("api/openapi.json").json()
+    schema = described["paths"]["/mix"]["get"]["responses"]["200"]["content"]["application/json"][
+        "schema"
+    ]
+    jsonschema.validate(answer, schema | {"components": described["components"]})
+    assert len(answer["items"]) == 12
+
+
+@pytest.mark.parametrize("route", ["api/mix", "api/compose"])
+def test_paths_are_for_those_who_are_signed_in(server, shelf, route):
+    assert f"\n{shelf}/" in server.get(route, user="ann", format="m3u8").text
+    assert "\n/mnt/" in server.get(route, user="ann", format="m3u8", map=f"{shelf}=/mnt").text
+    for format in "m3u8", "xspf", "jspf", "csv", "json":
+        assert shelf.parent.name not in server.stranger.get(route, user="ann", format=format).text
+    assert "No player can play" in server.stranger.get(route, user="ann", format="m3u8").text
+
+
+def test_a_pattern_has_the_limits_of_any_query(server):
+    def refusal(where):
+        return server.get("api/mix", user="ann", where=where).json()["error"]["message"]
+
+    assert "time limit" in refusal(
+        "?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER (CONCAT(STR(?c), STR(?f), STR(?i)) = STR(?track))"
+    )
+    assert "SERVICE" in refusal(f"SERVICE <{server.address('sparql')}> {{ ?track ?p ?o }}")
+    assert "Line 1, column 8" in refusal("?track nope:genre ?genre")
+
+
+def test_the_members_page_leads_to_the_whole_mix_and_keeps_a_mistaken_form(server):
+    items = server.get("api/mix", user="ann").json()["items"]
+    page = server.get(server.cli.iri("ann"), "text/html").text
+    assert html.escape(items[0]["text"]) in page
+    link = html.unescape(re.search(r'href="(/mix\?[^"]*)"', page)[1])
+    whole = html.unescape(server.get(link, "text/html").text)
+    assert all(item["label"] in whole and item["text"] in whole for item in items)
+    wrong = server.get("mix", "text/html", listener="ann", decade="<b>1965")
+    assert (wrong.status_code, 'value="&lt;b&gt;1965"' in wrong.text, "<b>" in wrong.text) == (
+        400,
+        True,
+        False,
+    )

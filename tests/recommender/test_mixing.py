@@ -1,0 +1,72 @@
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recommender.mix_styles import STYLES, Part
+from recommender.mixing import Choices, Pick, draw, in_drawn_order, spread
+
+
+def choices_of(artists, parts):
+    """Each song can play one part, and earlier songs are better."""
+    merits = 1 / np.arange(1, len(parts) + 1)
+    own = {part: np.where([each is part for each in parts], merits, np.nan) for part in Part}
+    return Choices(np.array(artists, np.int64), own)
+
+
+PLENTY = choices_of(np.arange(4000) // 40, list(Part) * 1000)
+
+
+def test_a_mix_is_mostly_new_with_a_few_favourites_spaced_evenly():
+    picks = draw(PLENTY, STYLES["mix"], 20, seed=1)
+    assert Counter(part for _, part in picks) == {
+        Part.NEW: 12,
+        Part.LONG_UNHEARD: 5,
+        Part.FAVOURITE: 3,
+    }
+    assert max(Counter(song // 40 for song, _ in picks).values()) == 2
+    assert {part for _, part in picks[:10]} == {part for _, part in picks[10:]}
+
+
+def test_the_first_song_drawn_follows_the_stated_weights():
+    chance, merits = np.random.default_rng(0), np.array([0.2, np.nan, 9.0, 0.5])
+    firsts = Counter(in_drawn_order(merits, np.arange(4), 2, 2, chance)[0] for _ in range(3000))
+    weights = {2: 1 / 4, 3: 1 / 9, 0: 1 / 16}
+    for song, weight in weights.items():
+        assert firsts[song] / 3000 == pytest.approx(weight / sum(weights.values()), abs=0.025)
+
+
+def test_a_song_that_nothing_points_to_comes_only_when_no_other_is_left():
+    merits = np.array([0.0, -1.0, 0.2, 0.1])
+    for seed in range(20):
+        assert set(in_drawn_order(merits, np.arange(4), 9, 2, np.random.default_rng(seed))[:2]) == {
+            2,
+            3,
+        }
+
+
+@given(st.lists(st.integers(0, 3), max_size=12))
+def test_no_artist_follows_themselves_more_often_than_they_must(artists):
+    picks = [Pick(song, Part.NEW) for song in range(len(artists))]
+    ordered = spread(picks, np.array(artists))
+    runs = sum(artists[one.song] == artists[other.song] for one, other in pairwise(ordered))
+    commonest = max(Counter(artists).values(), default=0)
+    assert (sorted(ordered), runs) == (picks, max(0, 2 * commonest - len(artists) - 1))
+    assert runs or spread(ordered, np.array(artists)) == ordered
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.sampled_from(Part)), max_size=40),
+    st.sampled_from(list(STYLES)),
+    st.integers(1, 30),
+)
+def test_a_mix_is_as_long_as_its_style_allows_and_keeps_what_it_is_told_to(songs, style, count):
+    choices = choices_of([artist for artist, _ in songs], [part for _, part in songs])
+    picks = draw(choices, STYLES[style], count, seed=0)
+    fitting = {Pick(song, part) for song, (_, part) in enumerate(songs) if part in STYLES[style]}
+    assert len(picks) == len(set(picks) & fitting) == min(count, len(fitting))
+    again = draw(choices, STYLES[style], count, seed=5, kept=picks[1:])
+    assert (len(again), set(picks[1:]) <= set(again)) == (len(picks), True)
