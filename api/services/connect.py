@@ -53,7 +53,7 @@ def read_server(store: Store, connection: Connection, progress: Progress = quiet
     """Nothing is kept, of the sign-in either, unless the whole library has been read."""
     member, library = connection
     server, report = Subsonic(library.place, library.sign_in), Report()
-    songs, albums = server.catalogue(progress)
+    songs, albums, is_navidrome = server.catalogue(progress)
     tracks = {id: track for id in sorted(songs) if (track := track_of_song(songs[id], albums))}
     if not tracks:
         raise RemoteError(
@@ -61,10 +61,8 @@ def read_server(store: Store, connection: Connection, progress: Progress = quiet
         )
     report.recognised["the music server"] = "a Subsonic library"
     report.left_out["songs with no artist or no title"] += len(songs) - len(tracks)
-    # Navidrome makes a path up from the tags, unless it is told to report the real one.
-    makes_up_paths = text(server.call("ping"), "type") == "navidrome"
     places = {
-        library.key(id): Place(id, _path(songs[id], makes_up_paths), "", version_of(track))
+        library.key(id): Place(id, _path(songs[id], is_navidrome), "", version_of(track))
         for id, track in tracks.items()
     }
     known = known_versions(store, library)
@@ -87,9 +85,10 @@ def read_server(store: Store, connection: Connection, progress: Progress = quiet
     return report
 
 
-def _path(song: Described, makes_up_paths: bool) -> str:
+def _path(song: Described, is_navidrome: bool) -> str:
+    """Navidrome makes a path up from the tags, unless it is told to report the real, whole one."""
     path = text(song, "path")
-    is_real = path.startswith("/") or path[1:3] == ":\\" or not makes_up_paths
+    is_real = path.startswith("/") or path[1:3] == ":\\" or not is_navidrome
     return path if is_real and len(path.splitlines()) == 1 else ""
 
 

@@ -49,6 +49,7 @@ class Catalogue(NamedTuple):
 
     songs: dict[str, Described]
     albums: dict[str, Described]
+    is_navidrome: bool
 
 
 def server_address(typed: str) -> str:
@@ -144,6 +145,7 @@ class Subsonic:
         Navidrome answers a search that failed with an empty page, and some servers list nothing
         for an empty query. So what the search lacks is asked for album by album.
         """
+        is_navidrome = text(self.call("ping"), "type") == "navidrome"
         albums = _paged(
             lambda offset: self._listed(
                 "getAlbumList2",
@@ -174,12 +176,13 @@ class Subsonic:
             if found[id] < part(album, "songCount", int):
                 progress(f"Reading the server: {len(songs):,} songs")
                 own = self._listed("getAlbum", "album", "song", id=id)
-                if len(own) < album["songCount"]:
+                # Navidrome goes on counting the files that have gone missing, and lists none.
+                if len(own) < album["songCount"] and not is_navidrome:
                     raise _partial(f'the album "{text(album, "name")}"')
                 songs |= own
         if found.keys() - albums.keys() - {""}:
             raise _partial("its list of albums")
-        return Catalogue(songs, albums)
+        return Catalogue(songs, albums, is_navidrome)
 
     def playlists(self) -> dict[str, Described]:
         """The account's own, without their songs. The server lists others' public ones too."""

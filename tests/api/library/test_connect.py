@@ -57,7 +57,7 @@ def test_a_folder_and_a_server_with_the_same_music_give_the_same_tracks(cli, sub
 
 
 def as_navidrome(songs):
-    """It answers as Navidrome's source does: by a token, and with OpenSubsonic's fields."""
+    """As its source has it: a token, OpenSubsonic's fields, and missing files in an album's count."""
 
     def respond(request, body):
         form = {name: own[0] for name, own in parse_qs(body.decode()).items()}
@@ -76,7 +76,7 @@ def as_navidrome(songs):
             album = {
                 "id": "x",
                 "artist": "Low",
-                "songCount": len(songs),
+                "songCount": 2,
                 "originalReleaseDate": {"year": 2001},
             }
             answer["albumList2"] = {"album": [album]}
