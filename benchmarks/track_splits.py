@@ -1,7 +1,6 @@
 """The three real data sets of tracks, imported as a user would, and cut for validation and test.
 
-In each, only songs that somebody has in the training part are ranked and asked for. A song that
-is known but has no audience could only have come from the held-out part, which would be a hint.
+Each function gives the validation split, which holds nothing of the test, and the test split.
 """
 
 import csv
@@ -11,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from api.services.stores import open_store
 from api.services.studies import read_music
@@ -21,10 +21,15 @@ from kg.identity import name_key
 from kg.names import stated_labels
 from recommender.evaluation.folds import FOLDS, fold_of, ones_at
 from recommender.evaluation.tracks import TrackSplit, hold_out_entries, hold_out_plays
-from recommender.sparse import column_counts, without, without_columns
+from recommender.sparse import without
 
 SEED = 0
 VALIDATION_FROM, TEST_FROM, END = "2016-07-01", "2017-01-01", "2018-01-01"
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
 
 
 def rows_of(path):
@@ -32,14 +37,14 @@ def rows_of(path):
         return list(csv.reader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def imported(tables, *paths):
-    """The music of a store of these tables and files, and the label of everything in it."""
+def imported(tables):
+    """The music of a store of these tables, and the label of everything in it."""
     with tempfile.TemporaryDirectory() as folder:
         for name, rows in tables.items():
             with Path(folder, name).open("w", encoding="utf-8", newline="") as stream:
                 csv.writer(stream).writerows(rows)
         store = Path(folder, "store")
-        run("import", *paths, *(Path(folder, name) for name in tables), "--store", store)
+        run("import", *(Path(folder, name) for name in tables), "--store", store)
         with open_store(str(store)).read() as snapshot:
             interests = Interests(Activity(snapshot).prefetch())
             return read_music(interests, interests.listening()), stated_labels(snapshot)
@@ -48,22 +53,10 @@ def imported(tables, *paths):
 def genres_of(artists):
     """An artist has the genres that Every Noise gives the same name, in any case."""
     genres = defaultdict(list)
-    with (data("everynoise") / "genre_artists.tsv").open(encoding="utf-8", newline="") as stream:
-        for row in csv.DictReader(stream, delimiter="\t"):
-            genres[row["artist"].casefold()].append(row["genre"])
+    for row in table(data("everynoise") / "genre_artists.tsv"):
+        genres[row["artist"].casefold()].append(row["genre"])
     named = sorted(artist for artist in set(artists) if artist.casefold() in genres)
     return [("artist", "genres"), *((each, "|".join(genres[each.casefold()])) for each in named)]
-
-
-def of_known_songs(split):
-    unheard = np.flatnonzero(column_counts(split.training.tracks.collections) == 0)
-    return replace(split, test=without_columns(split.test, unheard))
-
-
-def dealt_twice(music, hold_out, cells_of):
-    test = hold_out(music, fold_of(cells_of(music), 0, FOLDS, SEED))
-    validation = hold_out(test.training, fold_of(cells_of(test.training), 0, FOLDS, SEED + 1))
-    return of_known_songs(validation), of_known_songs(test)
 
 
 def lfm2b(genres=False):
@@ -73,31 +66,58 @@ def lfm2b(genres=False):
     tables = {"plays.csv": [("user", "artist", "track", "count"), *plays]}
     if genres:
         tables["genres.csv"] = genres_of(track[0] for track in tracks)
-    return dealt_twice(imported(tables)[0], hold_out_plays, lambda music: music.dealt)
+    music, _ = imported(tables)
+    test = hold_out_plays(music, fold_of(music.dealt, 0, FOLDS, SEED))
+    return hold_out_plays(test.training, fold_of(test.training.dealt, 0, FOLDS, SEED + 1)), test
+
+
+def _with_test(split, labels, held):
+    """With these (row's label, artist, title) to be found, where the song is known and new."""
+    repertoire, profiles = split.training.tracks.repertoire, split.profiles
+    rows = {labels[iri]: row for row, iri in enumerate(profiles.listeners)}
+    artists = {name_key(labels[iri]): iri for iri in repertoire.artists}
+    held = [each for each in held if each[0] in rows]
+    songs = repertoire.rows_named((artists.get(name_key(by), ""), title) for _, by, title in held)
+    whose = np.array([rows[each[0]] for each in held])
+    found = ones_at(whose[songs >= 0], songs[songs >= 0], profiles.plays.shape)
+    return replace(split, test=without(found, profiles.plays))
+
+
+def _continued(entries, seed):
+    """The split, and the entries that it trains on."""
+    lists = np.unique([entry[1] for entry in entries], return_inverse=True)[1]
+    places = ones_at(lists, np.arange(len(entries)), (lists.max() + 1, len(entries)))
+    held = set(fold_of(places, 0, FOLDS, seed).indices.tolist())
+    kept = [entry for at, entry in enumerate(entries) if at not in held]
+    header = "user", "playlist", "artist", "track", "genres"
+    music, labels = imported({"playlists.csv": [header, *kept]})
+    fans = hold_out_entries(music, csr_array(music.tracks.listed.shape))
+    return _with_test(fans, labels, [entries[at][1:4] for at in sorted(held)]), kept
 
 
 def playlists():
-    """The same for each playlist's tracks. Its list is that of `--like` with those that are left."""
-    music, _ = imported({}, data("playlists"))
-    return dealt_twice(music, hold_out_entries, lambda music: music.tracks.listed)
+    """The same for each playlist's tracks. Its list is that of `--like` with those that are left.
+
+    The file gives each track the genres of its playlist. So entries are held out before the
+    import: a track would otherwise keep the mark of the playlist that it was taken from.
+    """
+    columns = "USER_ID", "PLAYLIST_ID", "ARTIST", "TRACK_NAME", "GENRES"
+    entries = [
+        [row[name] for name in columns] for row in table(data("playlists") / "playlists.tsv")
+    ]
+    test, kept = _continued(entries, SEED)
+    return _continued(kept, SEED + 1)[0], test
 
 
 def _by_time(plays, start, end):
     """A store of what came before `start`, and the songs that each DJ first played from then."""
     earlier = [play for play in plays if play[1] < start]
     music, labels = imported({"plays.csv": [("user", "date", "artist", "title"), *earlier]})
-    repertoire, profiles = music.tracks.repertoire, music.tracks.profiles
-    djs = {labels[iri]: row for row, iri in enumerate(profiles.listeners)}
-    artists = {name_key(labels[iri]): iri for iri in repertoire.artists}
-    later = [play for play in plays if start <= play[1] < end and play[0] in djs]
-    songs = repertoire.rows_named((artists.get(name_key(play[2]), ""), play[3]) for play in later)
-    rows = np.array([djs[play[0]] for play in later])
-    played = ones_at(rows[songs >= 0], songs[songs >= 0], profiles.plays.shape)
-    return TrackSplit(music, profiles, without(played, profiles.plays))
+    later = [(dj, artist, title) for dj, date, artist, title in plays if start <= date < end]
+    return _with_test(TrackSplit(music, music.tracks.profiles, None), labels, later)
 
 
 def wfmu():
     """2017 is the test, and the second half of 2016 the validation."""
-    with (data("wfmu") / "plays.tsv").open(encoding="utf-8", newline="") as stream:
-        plays = list(csv.reader(stream, delimiter="\t"))[1:]
+    plays = [list(row.values()) for row in table(data("wfmu") / "plays.tsv")]
     return _by_time(plays, VALIDATION_FROM, TEST_FROM), _by_time(plays, TEST_FROM, END)

@@ -1,23 +1,22 @@
-"""How much of their scores the reasons of listed artists leave unnamed."""
+"""How much of their scores the reasons of listed items leave unnamed."""
 
 from dataclasses import replace
 
 from recommender.datasets import Profiles
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures
-from recommender.items.model import ArtistModel
-from recommender.items.ranking import rank
+from recommender.items.ranking import Engine, rank
 
 REMAINDERS = {"remainder_median": 0.5, "remainder_p90": 0.9}
 MOST_LISTENERS = 400
 """Of more listeners than this, every n-th is taken."""
 
 
-def measure_remainders(model: ArtistModel, profiles: Profiles, length: int) -> Measures:
+def measure_remainders(engine: Engine, profiles: Profiles, length: int) -> Measures:
     """Lists that fall back on popularity have one term, and are left out."""
     everyone = range(len(profiles.listeners))
     step = max(1, -(-len(everyone) // MOST_LISTENERS))
-    rankings = rank(model, profiles.part(slice(0, len(everyone), step)), length)
+    rankings = rank(engine, profiles.part(slice(0, len(everyone), step)), length)
     shares = [
         (row, abs(scored.remainder) / scored.score)
         for row, ranking in zip(everyone[::step], rankings, strict=True)

@@ -1,14 +1,30 @@
 """Holding out some of the songs that listeners play or playlists hold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Sparse
+from recommender.arrays import Floats, Indices, Sparse, row_of, top
 from recommender.datasets import Listening, Profiles, TrackProfiles
 from recommender.evaluation.artists import hold_out
-from recommender.sparse import moved_columns, with_values, within, without
+from recommender.evaluation.metrics import Measures, list_measures, surprisal
+from recommender.evaluation.remainders import measure_remainders
+from recommender.items.model import fit
+from recommender.items.ranking import BLOCK_CELLS, barred_for, listed, or_fallback
+from recommender.items.settings import ArtistSettings, TrackSettings
+from recommender.items.track_model import TrackEngine, fit_tracks
+from recommender.sparse import (
+    column_counts,
+    moved_columns,
+    with_values,
+    within,
+    without,
+    without_columns,
+)
+from recommender.threads import single_blas_thread
 from recommender.track_listening import TrackListening
 
 
@@ -64,17 +80,17 @@ def _reduced(music: Music, tracks: TrackListening) -> Music:
 def hold_out_plays(music: Music, cells: Sparse) -> TrackSplit:
     """Take these (listener, song) cells out of the plays, and out of those listeners' playlists."""
     old, test = music.tracks, within(music.dealt, cells)
-    listed = without(old.listed, csr_array(old.owned.T @ test))
-    training = _reduced(music, replace(old, counted=without(old.counted, test), listed=listed))
+    left = without(old.listed, csr_array(old.owned.T @ test))
+    training = _reduced(music, replace(old, counted=without(old.counted, test), listed=left))
     return TrackSplit(training, training.tracks.profiles, test)
 
 
 def hold_out_entries(music: Music, cells: Sparse) -> TrackSplit:
     """Take these (playlist, song) cells out of the playlists, and out of their makers' plays."""
     old, test = music.tracks, within(music.tracks.listed, cells)
-    listed, counted = without(old.listed, test), without(old.counted, old.owned @ test)
-    training = _reduced(music, replace(old, counted=counted, listed=listed))
-    makers, data = listed @ old.repertoire.makers, training.artists
+    left, counted = without(old.listed, test), without(old.counted, old.owned @ test)
+    training = _reduced(music, replace(old, counted=counted, listed=left))
+    makers, data = left @ old.repertoire.makers, training.artists
     makers.sort_indices()
 
     def nothing(width: int) -> Sparse:
@@ -87,6 +103,85 @@ def hold_out_entries(music: Music, cells: Sparse) -> TrackSplit:
         nothing(len(data.artists)),
         nothing(len(data.profiles.listeners)),
     )
-    barred = nothing(listed.shape[1])
-    fans = TrackProfiles(old.playlists, listed, nothing(0), barred, nothing(0), makers, of_artists)
+    barred = nothing(left.shape[1])
+    fans = TrackProfiles(old.playlists, left, nothing(0), barred, nothing(0), makers, of_artists)
     return TrackSplit(training, fans, test)
+
+
+def measure_tracks(
+    split: TrackSplit,
+    of_artists: ArtistSettings,
+    settings: TrackSettings | None,
+    length: int,
+    seed: int,
+    explained: bool = False,
+) -> dict[str, Measures]:
+    """Train both engines and measure the tracks'; if `explained`, its reasons too.
+
+    With no settings, it is popularity.
+    """
+    data = split.training
+    if settings is None:
+        audiences = column_counts(data.tracks.collections).astype(np.float64)
+        return measure_track_scores(split, lambda rows: np.tile(audiences, (len(rows), 1)), length)
+    artists = fit(data.artists, of_artists, seed) if data.artists.artists else None
+    engine = TrackEngine(fit_tracks(data.tracks, settings, seed), artists)
+    reasons = {"reasons": measure_remainders(engine, split.profiles, length)} if explained else {}
+    return measure_track_engine(split, engine, length) | reasons
+
+
+def measure_track_engine(
+    split: TrackSplit, engine: TrackEngine, length: int
+) -> dict[str, Measures]:
+    """Its lists as they would be served: with the fallback, and with few songs of one artist."""
+    profiles = split.profiles
+
+    def choose(row: int, scores: Floats, withheld: Indices) -> Indices:
+        barred = np.concatenate([barred_for(engine, profiles, row), withheld])
+        scores = or_fallback(engine, scores, barred)[2]
+        return listed(partial(engine.thinned, profiles, row), scores, barred, length)
+
+    return _measure(split, partial(engine.scorer.scores, profiles), choose, length)
+
+
+def measure_track_scores(
+    split: TrackSplit, scores_of: Callable[[range], Floats], length: int
+) -> dict[str, Measures]:
+    """Measure anything that scores all songs for a range of rows."""
+
+    def choose(row: int, scores: Floats, withheld: Indices) -> Indices:
+        own = (row_of(each, row)[0] for each in (split.profiles.plays, split.profiles.dismissed))
+        candidates = np.delete(np.arange(len(scores)), np.concatenate([*own, withheld]))
+        return candidates[top(scores[candidates], length)]
+
+    return _measure(split, scores_of, choose, length)
+
+
+def _measure(
+    split: TrackSplit,
+    scores_of: Callable[[range], Floats],
+    choose: Callable[[int, Floats, Indices], Indices],
+    length: int,
+) -> dict[str, Measures]:
+    """Songs that somebody has in training ("all") are ranked apart from the others ("unseen").
+
+    The mere presence of a song that nobody has is a hint that it was held out.
+    """
+    rows, (height, width) = split.training.tracks.collections, split.test.shape
+    audiences = column_counts(rows).astype(np.float64)
+    withheld = {"all": np.flatnonzero(audiences == 0), "unseen": np.flatnonzero(audiences)}
+    wanted = {name: without_columns(split.test, others) for name, others in withheld.items()}
+    lists: dict[str, dict[int, Indices]] = {name: {} for name in wanted}
+    step = max(1, BLOCK_CELLS // width)
+    for first in range(0, height, step):
+        block = range(first, min(first + step, height))
+        with single_blas_thread():
+            for row, scores in zip(block, scores_of(block), strict=True):
+                for name in (name for name in wanted if len(row_of(wanted[name], row)[0])):
+                    lists[name][row] = choose(row, scores, withheld[name])
+    novelty = surprisal(audiences, rows.shape[0])
+    return {
+        name: list_measures(made, wanted[name], length, novelty, width - len(withheld[name]))
+        for name, made in lists.items()
+        if made
+    }

@@ -13,11 +13,13 @@ from recommender.items.least_squares import Equations, Shared, gram, products
 from recommender.items.liking import typical, typical_of_rows
 from recommender.items.scorer import Terms
 from recommender.items.settings import ArtistSettings
-from recommender.sparse import owners, with_values
+from recommender.sparse import column_counts, owners, with_values
 from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)
 _LONG_ROW = 1000
+FAME_DISCOUNT, BREADTH_DISCOUNT = 0.5, 0.3
+"""The powers of an item's audience, and of a listener's number of items, in an emphasis."""
 
 
 def confidence(counts: Floats, strength: float) -> Floats:
@@ -47,6 +49,29 @@ def weighted_tag_cells(
 
 
 @dataclass(frozen=True)
+class Emphasis:
+    """A play says more the fewer others play the item, and the fewer items its listener plays."""
+
+    of_items: Floats
+    usual_size: float
+    """The mean number of items that a listener plays."""
+
+    def applied(self, trust: Floats, items: Indices, sizes: Indices | int) -> Floats:
+        """To the weights of some plays, given how many items each one's listener has."""
+        breadth = np.maximum(sizes, 1) / self.usual_size
+        weights: Floats = 1 + (trust - 1) * self.of_items[items] * breadth**-BREADTH_DISCOUNT
+        return weights
+
+
+def emphasis_in(plays: Sparse) -> Emphasis:
+    """Every column has plays."""
+    audiences, sizes = column_counts(plays), np.diff(plays.indptr)
+    return Emphasis(
+        (audiences / audiences.mean()) ** -FAME_DISCOUNT, float(sizes[sizes > 0].mean())
+    )
+
+
+@dataclass(frozen=True)
 class Factorisation:
     """A listener's factors are solved exactly from their plays and tags whenever they are served.
 
@@ -62,6 +87,8 @@ class Factorisation:
     """As trained. They only serve to fold in new artists, and an earlier version saved none."""
     typical_plays: Floats | None = None
     """Of each of those listeners."""
+    emphasis: Emphasis | None = None
+    """Songs have one. Artists have none, as in the paper."""
 
     @property
     def tag_weights(self) -> tuple[float, float]:
@@ -108,6 +135,8 @@ class Factorisation:
         if not strength:
             tags, uses = tags[:0], uses[:0]
         trust = play_cells(plays, typical(plays), settings)
+        if self.emphasis:
+            trust = self.emphasis.applied(trust, artists, len(artists))
         extra, pull = weighted_tag_cells(uses, settings.listener_tag_confidence, strength, settings)
         own = self.factors_for(profiles.listeners[row], artists)
         if len(tags):
@@ -161,12 +190,18 @@ def factorise_plays(
     seed: int,
     progress: Callable[[int], None],
     cluster: Runner | None,
+    emphasis: Emphasis | None = None,
 ) -> Factorisation:
     # Imported here because ranking needs no compiled code, and loading numba takes 0.3 s.
     from recommender.items.solver import Term, factorise
 
     usual = typical_of_rows(plays)
-    trust = with_values(plays, play_cells(plays.data, usual[owners(plays)], settings))
+    rows = owners(plays)
+    cells = play_cells(plays.data, usual[rows], settings)
+    if emphasis:
+        items, sizes = plays.indices.astype(np.int64), np.bincount(rows)[rows]
+        cells = emphasis.applied(cells, items, sizes)
+    trust = with_values(plays, cells)
     terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
     for group, counts, strength, weight in (
         (LISTENERS, listener_tags, settings.listener_tag_confidence, settings.listener_tag_weight),
@@ -191,4 +226,4 @@ def factorise_plays(
         progress,
         cluster,
     )
-    return Factorisation(artists, tags, regularisation, settings, listeners, usual)
+    return Factorisation(artists, tags, regularisation, settings, listeners, usual, emphasis)

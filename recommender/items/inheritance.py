@@ -11,24 +11,20 @@ from recommender.items.liking import likings_of
 from recommender.items.scorer import Scorer, Terms
 from recommender.sparse import cells, entries, look_up, owners, with_values
 
-ADDED_AUDIENCE = 1.0
-"""Added to a song's audience, so that one which nobody plays has a share too."""
+STANDING, FAME = 0.5, 0.125
+"""The powers of a song's audience beside its artist's leading song's, and beside the usual one."""
 
 
-def shares_of(makers: Sparse, audiences: Floats, leading: Floats) -> Sparse:
-    """Songs × artists: 1 for an artist's most widely played song, and less for their others.
+def shares_of(makers: Sparse, audiences: Floats) -> Sparse:
+    """Songs × artists: how much the song inherits. A duet takes half from each singer.
 
-    `leading` is the audience of that song for each artist. A duet takes half from each singer.
+    One is added to every audience, so where nobody's tracks are known every share is whole.
     """
-    songs = owners(makers)
-    standing = (audiences[songs] + ADDED_AUDIENCE) / (leading[makers.indices] + ADDED_AUDIENCE)
-    return with_values(makers, standing / np.diff(makers.indptr)[songs])
-
-
-def leading_audiences(makers: Sparse, audiences: Floats) -> Floats:
-    leading = np.zeros(makers.shape[1])
-    np.maximum.at(leading, makers.indices, audiences[owners(makers)])
-    return leading
+    songs, heard, leading = owners(makers), audiences + 1, np.ones(makers.shape[1])
+    np.maximum.at(leading, makers.indices, heard[songs])
+    usual = heard[audiences > 0].mean() if audiences.any() else 1.0
+    shares = (heard[songs] / leading[makers.indices]) ** STANDING * (heard[songs] / usual) ** FAME
+    return with_values(makers, shares / np.diff(makers.indptr)[songs])
 
 
 @dataclass(frozen=True)

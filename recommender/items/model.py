@@ -59,7 +59,7 @@ class ArtistModel:
         salient = self.salient, self.salient_descriptions
         return Background(*names, self.friends, self.artist_tags, *salient)
 
-    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
+    def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
         return candidates
 
     def account(

@@ -9,6 +9,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Floats32, Indices, Sparse, top
 from recommender.datasets import Profiles
+from recommender.explanation import ReasonKind
 from recommender.items.least_squares import weighted_sum
 from recommender.items.liking import likings, likings_of
 from recommender.items.scorer import Terms
@@ -42,7 +43,7 @@ class Neighbours:
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         artists, liking = likings_of(profiles.plays, row)
         weights = self.weights[self.places[artists], self.places[items, None]]
-        return [Terms(profiles.played, artists, weights * liking)]
+        return [Terms(ReasonKind.PLAYED_ARTIST, artists, weights * liking)]
 
 
 def fit_neighbours(plays: Sparse, regularisation: float) -> Neighbours:

@@ -1,6 +1,6 @@
 """From scores to explained lists, a block of listeners at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol
 
@@ -36,7 +36,7 @@ class Engine(Protocol):
     @property
     def withheld(self) -> Indices: ...
 
-    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
+    def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
         """The candidates that may stand in one list. Only a better one may crowd another out."""
 
     def account(
@@ -75,11 +75,13 @@ def _contenders(scores: Floats, barred: Indices, count: int) -> Indices:
     return np.flatnonzero(above)
 
 
-def listed(engine: Engine, scores: Floats, barred: Indices, count: int) -> Indices:
-    """The list, best first."""
+def listed(
+    thinned: Callable[[Floats, Indices], Indices], scores: Floats, barred: Indices, count: int
+) -> Indices:
+    """One listener's list, best first."""
     for reach in count, _WIDER * count, len(scores):
         contenders = _contenders(scores, barred, reach)
-        best = best_of(scores, engine.thinned(scores, contenders), count)
+        best = best_of(scores, thinned(scores, contenders), count)
         if len(best) == count or scores[contenders].min(initial=np.inf) < LEAST_SCORE:
             break
     return best
@@ -103,7 +105,7 @@ def rank(engine: Engine, profiles: Profiles, count: int) -> Iterator[Ranking]:
             for row, own in zip(rows, engine.scorer.scores(profiles, rows), strict=True):
                 barred = barred_for(engine, profiles, row)
                 method, scorer, scores = or_fallback(engine, own, barred)
-                best = listed(engine, scores, barred, count)
+                best = listed(partial(engine.thinned, profiles, row), scores, barred, count)
                 items = in_blocks(partial(engine.account, scorer, profiles, row, scores), best)
                 block.append(Ranking(profiles.listeners[row], method, items))
         yield from block
@@ -119,5 +121,5 @@ def standing(
         method, scorer, scores = or_fallback(engine, own, barred)
         (scored,) = engine.account(scorer, profiles, row, scores, item).explained(opened)
     candidates = _candidates(len(scores), barred)
-    offered = engine.thinned(scores, candidates[scores[candidates] >= LEAST_SCORE])
+    offered = engine.thinned(profiles, row, scores, candidates[scores[candidates] >= LEAST_SCORE])
     return Standing(method, scored, place_among(offered, scores[offered], item[0]), len(offered))

@@ -50,23 +50,20 @@ class ArtistSettings:
 
 @dataclass(frozen=True)
 class TrackSettings:
-    factors: int = 128
+    factors: int = 256
     iterations: int = 8
     regularisation: float = 100.0
     play_confidence: float = 40.0
-    maker_confidence: float = 140.0
+    maker_confidence: float = 300.0
     """γ, where a song's artists take the place of tags."""
-    neighbour_weight: float = 0.5
-    """In the blend, where the factorisation counts 1: the weight of the item-to-item model."""
-    neighbour_regularisation: float = 10.0
     description_weight: float = 0.5
-    """In the blend: the weight of shared albums, genres, tags and decades."""
-    familiarity_weight: float = 0.1
+    """In the blend, where the factorisation counts 1: the weight of shared descriptions."""
+    familiarity_weight: float = 0.25
     """In the blend: the weight of the listener's liking of the song's artist."""
-    artist_weight: float = 0.5
+    artist_weight: float = 0.3
     """In the blend: the weight of the artist engine's score of the song's artist."""
     per_artist: int = 3
-    """The most songs by one artist in a list."""
+    """The most songs in a list by an artist who has no large share of the listener's."""
 
     def __post_init__(self) -> None:
         _check_ranges(self)

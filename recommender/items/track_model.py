@@ -7,17 +7,16 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from recommender.arrays import Floats, Indices, Sparse, Vocabulary, no_rows, padded
+from recommender.arrays import Floats, Indices, Sparse, Vocabulary, no_rows, padded, row_of
 from recommender.datasets import Profiles
 from recommender.explanation import ReasonKind
 from recommender.grouping import LAST_RESORT, Account, all_of
 from recommender.items.accounts import account_of
 from recommender.items.blend import Blend, Part
-from recommender.items.factorisation import Factorisation, factorise_plays
-from recommender.items.inheritance import Inheritance, leading_audiences, shares_of
+from recommender.items.factorisation import Factorisation, emphasis_in, factorise_plays
+from recommender.items.inheritance import Inheritance, shares_of
 from recommender.items.likeness import ITEM_SLACK, Likeness, emphasis_of, rarity
 from recommender.items.model import ArtistModel
-from recommender.items.neighbours import Neighbours, fit_neighbours
 from recommender.items.popularity import Popularity
 from recommender.items.reasons import artist_sources
 from recommender.items.scorer import Scorer
@@ -28,6 +27,12 @@ from recommender.repertoire import Repertoire, Track
 from recommender.sparse import column_counts, moved_columns, unit_rows, with_values
 from recommender.threads import Runner
 from recommender.track_listening import TrackListening
+
+FEW_FACTORS = 128
+"""No more are fitted where the listeners, or the songs, are at most twice as many."""
+DEVOTION, DEVOTION_SLACK = 12, 5
+"""An artist gets up to so many more places in a list, by their share of the listener's songs.
+The slack is added to the number of those songs."""
 
 
 @dataclass(frozen=True)
@@ -43,22 +48,18 @@ class TrackModel:
     covered: Indices = field(default_factory=no_rows)
     """The songs that have factors."""
     factorisation: Factorisation | None = None
-    neighbours: Neighbours | None = None
 
     def plus(self, tracks: Iterable[Track]) -> "TrackModel":
         """With tracks that came after the training. They move no score of another song's."""
         repertoire = self.repertoire.plus(tracks)
         if not self.repertoire.songs:
             return unplayed(repertoire, self.settings)
-        size, near = len(repertoire.songs), self.neighbours
         of_pair = float(np.log((len(self.audiences) + 1) / 2))
         return replace(
             self,
             repertoire=repertoire,
-            audiences=padded(self.audiences, size),
+            audiences=padded(self.audiences, len(repertoire.songs)),
             rarity=padded(self.rarity, len(repertoire.descriptions), of_pair),
-            neighbours=near
-            and Neighbours(padded(near.places, size, len(near.weights) - 1), near.weights),
         )
 
 
@@ -87,11 +88,14 @@ def fit_tracks(
     no_tags = sparse.csr_array((rows.shape[0], shared.shape[1]))
     plays = rows[:, covered]
     plays.sort_indices()
+    fitted = settings.of_factorisation
+    if min(plays.shape) <= 2 * FEW_FACTORS:
+        fitted = replace(fitted, factors=min(fitted.factors, FEW_FACTORS))
     factorisation = factorise_plays(
-        plays, no_tags, shared, settings.of_factorisation, seed, progress, cluster
+        plays, no_tags, shared, fitted, seed, progress, cluster, emphasis_in(plays)
     )
-    neighbours = fit_neighbours(rows, settings.neighbour_regularisation)
-    return replace(model, covered=covered, factorisation=factorisation, neighbours=neighbours)
+    factorisation = replace(factorisation, listener_factors=None, typical_plays=None)
+    return replace(model, covered=covered, factorisation=factorisation)
 
 
 @dataclass(frozen=True)
@@ -127,8 +131,7 @@ class TrackEngine:
 
     @cached_property
     def _shares(self) -> Sparse:
-        makers, audiences = self.model.repertoire.makers, self.model.audiences
-        return shares_of(makers, audiences, leading_audiences(makers, audiences))
+        return shares_of(self.model.repertoire.makers, self.model.audiences)
 
     @cached_property
     def popularity(self) -> Popularity:
@@ -150,7 +153,6 @@ class TrackEngine:
         likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
         parts: list[tuple[float, Part | None]] = [
             (1.0, Subset(model.factorisation, model.covered) if model.factorisation else None),
-            (settings.neighbour_weight, model.neighbours),
             (settings.description_weight, likeness if traits.nnz else None),
         ]
         inheritance = Inheritance(
@@ -162,12 +164,14 @@ class TrackEngine:
         )
         return Blend(inheritance, [(weight, part) for weight, part in parts if part and weight])
 
-    def thinned(self, scores: Floats, candidates: Indices) -> Indices:
-        """Only each artist's best few."""
+    def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
+        """Only each artist's best few. A song counts for its first artist."""
         order = candidates[np.lexsort((-scores[candidates], self.leads[candidates]))]
-        artists = self.leads[order]
+        artists, theirs = self.leads[order], np.sort(self.leads[row_of(profiles.plays, row)[0]])
         place = np.arange(len(order)) - np.searchsorted(artists, artists)
-        return np.sort(order[(place < self.model.settings.per_artist) | (artists < 0)])
+        played = np.searchsorted(theirs, artists, "right") - np.searchsorted(theirs, artists)
+        most = self.model.settings.per_artist + DEVOTION * played // (len(theirs) + DEVOTION_SLACK)
+        return np.sort(order[(place < most) | (artists < 0)])
 
     def account(
         self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
