@@ -14,6 +14,7 @@ BENCHMARKS = {
     "names": ["names"],
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],
+    "track_accuracy": ["track_accuracy"],
     "fold_in": ["fold_in"],
     "explanations": ["explanations"],
     "playlist_accuracy": ["playlist_accuracy"],

@@ -8,8 +8,6 @@ from implicit.nearest_neighbours import bm25_weight
 from scipy.linalg import lapack
 from scipy.sparse import csr_matrix
 
-from recommender.sparse import column_counts
-
 WEIGHTINGS = ("ones", "logarithm", "bm25")
 
 
@@ -72,10 +70,3 @@ class Ease:
         diagonal = (1 - np.asarray(by_song.multiply(solved).sum(axis=1))) / self.regularisation
         scores = (solved / -diagonal).T
         return lambda rows: scores[own[rows]]
-
-
-@dataclass(frozen=True)
-class Popular:
-    def scorer(self, split):
-        audiences = column_counts(split.training.tracks.collections).astype(float)
-        return lambda rows: np.tile(audiences, (len(rows), 1))

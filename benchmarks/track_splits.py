@@ -5,7 +5,6 @@ Each function gives the validation split, which holds nothing of the test, and t
 
 import csv
 import tempfile
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,23 +49,11 @@ def imported(tables):
             return read_music(interests, interests.listening()), stated_labels(snapshot)
 
 
-def genres_of(artists):
-    """An artist has the genres that Every Noise gives the same name, in any case."""
-    genres = defaultdict(list)
-    for row in table(data("everynoise") / "genre_artists.tsv"):
-        genres[row["artist"].casefold()].append(row["genre"])
-    named = sorted(artist for artist in set(artists) if artist.casefold() in genres)
-    return [("artist", "genres"), *((each, "|".join(genres[each.casefold()])) for each in named)]
-
-
-def lfm2b(genres=False):
+def lfm2b():
     """A fifth of each listener's tracks is held out, and a fifth of the rest for validation."""
     tracks, pairs = (rows_of(data("lfm2b-10k") / name) for name in ("tracks.tsv", "dataset.inter"))
     plays = [(user, *tracks[int(track)][:2], 1) for user, track in pairs[1:]]
-    tables = {"plays.csv": [("user", "artist", "track", "count"), *plays]}
-    if genres:
-        tables["genres.csv"] = genres_of(track[0] for track in tracks)
-    music, _ = imported(tables)
+    music, _ = imported({"plays.csv": [("user", "artist", "track", "count"), *plays]})
     test = hold_out_plays(music, fold_of(music.dealt, 0, FOLDS, SEED))
     return hold_out_plays(test.training, fold_of(test.training.dealt, 0, FOLDS, SEED + 1)), test
 

@@ -3,18 +3,27 @@
 A term is a share of a score, not what the score would lose: the rest of a taste weighs more then.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.arrays import Indices, Vocabulary
-from recommender.datasets import Catalogue, Profiles, Tastes
+from recommender.datasets import Catalogue, Profiles, Tastes, TrackProfiles
 from recommender.descriptions import listened_genres
 from recommender.explanation import Reason, ReasonKind
 from recommender.items.model import ArtistModel
-from recommender.sparse import with_columns, without_columns
+from recommender.items.track_model import TrackEngine
+from recommender.sparse import (
+    column_counts,
+    entries,
+    pattern,
+    with_columns,
+    without,
+    without_columns,
+)
 
 
 class Evidence(NamedTuple):
@@ -24,6 +33,7 @@ class Evidence(NamedTuple):
     tags: list[str]
     friends: list[str]
     playlists: list[str]
+    tracks: Sequence[str] = ()
 
 
 _KINDS = (
@@ -36,6 +46,7 @@ _KINDS = (
         ReasonKind.SHARED_AUDIENCE,
         ReasonKind.SOURCE_PLAYLIST,
     },
+    {ReasonKind.PLAYED_TRACK},
 )
 
 
@@ -45,7 +56,7 @@ def evidence_behind(reasons: Iterable[Reason]) -> Evidence:
     return Evidence(*([each.evidence for each in terms if each.kind in kinds] for kinds in _KINDS))
 
 
-def _known(names: Vocabulary, keys: list[str]) -> Indices:
+def _known(names: Vocabulary, keys: Sequence[str]) -> Indices:
     rows = names.rows(keys)
     return rows[rows >= 0]
 
@@ -59,6 +70,32 @@ def profiles_without(profiles: Profiles, model: ArtistModel, evidence: Evidence)
         without_columns(profiles.tags, _known(model.tags, evidence.tags)),
         with_columns(profiles.dismissed, artists),
         without_columns(profiles.friends, _known(model.listeners, evidence.friends)),
+    )
+
+
+def tracks_without(
+    profiles: TrackProfiles, engine: TrackEngine, evidence: Evidence
+) -> TrackProfiles:
+    """An artist takes the listener's songs by them along. No song becomes new to them."""
+    repertoire, of_artists, usual = engine.model.repertoire, profiles.of_artists, engine.usual
+    keys = [*evidence.artists, *(each for each in usual if usual[each] in evidence.artists)]
+    artists, played = (
+        _known(repertoire.artists, keys),
+        np.flatnonzero(column_counts(profiles.plays)),
+    )
+    songs, makers, _ = entries(repertoire.makers, played)
+    gone = np.union1d(
+        _known(repertoire.songs, evidence.tracks), played[songs[np.isin(makers, artists)]]
+    )
+    left = without_columns(profiles.plays, gone)
+    if engine.of_artists:
+        of_artists = profiles_without(of_artists, engine.of_artists, evidence)
+    return replace(
+        profiles,
+        plays=left,
+        dismissed=pattern(profiles.dismissed + without(profiles.plays, left)),
+        makers=without_columns(profiles.makers, artists),
+        of_artists=of_artists,
     )
 
 

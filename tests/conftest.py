@@ -75,7 +75,7 @@ def trained_sample(tmp_path_factory):
     cli = Cli(tmp_path_factory.mktemp("sample") / "store")
     import_records(open_store(str(cli.store)), lambda report: sample_records(40))
     config = cli.store.with_name("settings.toml")
-    config.write_text("length = 5\n[artists]\nfactors = 16\n")
+    config.write_text("length = 5\n[artists]\nfactors = 16\n[tracks]\nfactors = 16\n")
     cli("train", "--config", config)
     return cli
 

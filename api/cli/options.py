@@ -43,7 +43,7 @@ Engines = Annotated[
     typer.Option("--engine", metavar="NAME", help="An artist engine. Repeat it for several."),
 ]
 Kind = Annotated[
-    Literal["artists", "playlists"] | None,
+    Literal["artists", "tracks", "playlists"] | None,
     typer.Option(help="Only this. By default, whatever the store has data for."),
 ]
 TestPairs = Annotated[

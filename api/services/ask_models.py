@@ -76,12 +76,15 @@ def for_fan_of(
 def standing_in(
     snapshot: Snapshot, lists: Lists, kind: ListKind, item: str, count: int, opened: bool
 ) -> Standing | None:
-    """For the one listener of `lists`. A track has none unless it is among `count` composed."""
+    """For the one listener of `lists`. In a composition of `count`, only its tracks have one."""
     if kind is ListKind.ARTISTS:
         if lists.artist_model is None:
             raise nothing_to_offer(kind)
         _require_known(snapshot, item, lists.artist_model.artists)
         return ranking.standing(lists.artist_model, lists.profiles, 0, item, opened)
+    if kind is ListKind.TRACKS:
+        _require_known(snapshot, item, lists.track_engine.items)
+        return ranking.standing(lists.track_engine, lists.track_profiles, 0, item, opened)
     from recommender.playlists.composition import compose
     from recommender.playlists.ranking import standing
 

@@ -14,6 +14,7 @@ import numpy as np
 from api.services.ask_models import for_fan_of
 from api.services.fold_in import described_artists
 from api.services.genre_members import artists_of_genre
+from api.services.make_lists import PERSONAL
 from api.services.models import has_model_for
 from api.services.popular import popular_artists
 from api.services.portions import Portion, by_name, in_order, most_first
@@ -22,7 +23,7 @@ from api.services.runs import last_run, published_length
 from api.views.list_summaries import Summary, published_summary, summarise
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
-from kg.results.model import ListKind
+from kg.results.model import FALLBACKS, ListKind
 from kg.results.reading import read_list
 from kg.store.database import value_of
 from kg.store.lookups import (
@@ -81,7 +82,7 @@ def _taste(snapshot: Snapshot, plays: Mapping[str, int]) -> list[tuple[str, floa
 def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
     """Every kind of list that the last run can give the listener."""
     run, lists = last_run(snapshot), {}
-    for kind in ListKind.ARTISTS, ListKind.PLAYLISTS, ListKind.COMPOSED:
+    for kind in PERSONAL:
         if run and has_model_for(snapshot, kind):
             with suppress(NotTrainedError):
                 lists[kind.value] = published_summary(snapshot, kind, listener) or summarise(
@@ -174,7 +175,22 @@ def track(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
         "homes": by_name(snapshot, homes, 2 * SHOWN),
         "compared": len(compared),
         "company": _sharing_most(company),
+        "similar": _similar_tracks(snapshot, iri),
     }
+
+
+def _similar_tracks(snapshot: Snapshot, track: IRI) -> Summary | None:
+    """The list for a fan of this one track, if it is more than popularity."""
+    if has_model_for(snapshot, ListKind.TRACKS):
+        with suppress(NotTrainedError):
+            results = for_fan_of(snapshot, [track], ListKind.TRACKS, SHOWN)
+            if results.ranking.items and results.ranking.method not in FALLBACKS:
+                return summarise(snapshot, results)
+    return None
+
+
+def has_dismissed(snapshot: Snapshot, listener: IRI, thing: IRI) -> bool:
+    return thing in _linked(snapshot, listener, LN.dismissed)
 
 
 def tag(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:

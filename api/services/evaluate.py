@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from api.services.progress import Progress, quiet
-from api.services.settings import PLAYLISTS, Settings, Tuned, choose_settings
+from api.services.settings import PLAYLISTS, TRACKS, Settings, Tuned, choose_settings, kind_tuned
 from api.services.studies import read_study
 from api.views.explained_lists import simulation_notice
 from kg.errors import UserError
@@ -23,7 +23,7 @@ from recommender.threads import IN_TURN, Runner
 @dataclass(frozen=True)
 class Scope:
     kind: str | None = None
-    """Either "artists" or "playlists"; by default, whatever there is data for."""
+    """One of "artists", "tracks" and "playlists"; by default, whatever there is data for."""
     folds: int | None = None
     length: int | None = None
     test_pairs: Path | None = None
@@ -41,7 +41,7 @@ class Evaluation:
     simulated: bool
     notes: list[str]
     settings: dict[str, dict[str, Any]]
-    """Of each artist engine, and of the playlist recommender, if they were measured."""
+    """Of each artist engine, and of those for tracks and playlists, if they were measured."""
     tables: list[Table]
 
     def to_json(self) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def evaluate(
     progress: Progress = quiet,
     run: Runner | None = None,
 ) -> Evaluation:
-    """Measure each artist engine of `compared`; the first also gives the seed and the playlists'.
+    """Measure each artist engine of `compared`; the first also gives all other settings.
 
     `tuned` is what went into those settings. It keeps to data that their search never saw.
     """
@@ -93,13 +93,15 @@ def evaluate(
     first, tasks = compared[0], study.tasks
     engines = {each.artists.engine: each.artists for each in compared if Task.ARTISTS in tasks}
     settings = {name: asdict(each) for name, each in engines.items()}
-    if set(tasks) - {Task.ARTISTS}:
-        settings[PLAYLISTS] = asdict(first.playlists)
+    for kind in TRACKS, PLAYLISTS:
+        if any(task.kind == kind for task in tasks):
+            settings[kind] = asdict(getattr(first, kind))
     used = {name: each for name, each in (tuned or {}).items() if name in settings}
     folds = scope.folds or (1 if used or scope.test_pairs else FOLDS)
     study = replace(study, folds=folds, seed=first.seed, length=scope.length)
 
     plans: list[Plan] = [*experiments.artist_plans(engines)] if engines else []
+    plans += experiments.track_plans(study, first.artists, first.tracks)
     plans += experiments.playlist_plans(study, first.playlists)
     if scope.sweeps:
         plans += experiments.artist_sweeps(engines)
@@ -123,7 +125,7 @@ def _tuning_notes(study: Study, used: Mapping[str, Tuned]) -> list[str]:
     seen = [
         name
         for name, tuned in used.items()
-        if study.folds > 1 or tuned.unseen != study.fingerprint(artists=name != PLAYLISTS)
+        if study.folds > 1 or tuned.unseen != study.fingerprint(kind_tuned(name))
     ]
     if seen:
         return [

@@ -26,7 +26,7 @@ _KINDS = {
     Role.ARTIST: ListKind.ARTISTS,
     Role.ALBUM: ListKind.PLAYLISTS,
     Role.PLAYLIST: ListKind.PLAYLISTS,
-    Role.TRACK: ListKind.COMPOSED,
+    Role.TRACK: ListKind.TRACKS,
 }
 
 _SAME = 1e-5
@@ -70,14 +70,15 @@ class Verdict:
     """The artists that the listener said not to use."""
 
 
-def kind_of(snapshot: Snapshot, item: IRI) -> ListKind:
-    """Of the list that could hold it."""
+def kind_of(snapshot: Snapshot, item: IRI, composed: bool = False) -> ListKind:
+    """Of the list that could hold it. A track may be asked about in the `composed` playlist."""
     item = aliases_in(snapshot).of(item)
-    return next(_KINDS[role] for role in roles_of(snapshot, [item])[item] if role in _KINDS)
+    kind = next(_KINDS[role] for role in roles_of(snapshot, [item])[item] if role in _KINDS)
+    return ListKind.COMPOSED if composed and kind is ListKind.TRACKS else kind
 
 
-def explain(snapshot: Snapshot, listener: IRI, item: IRI) -> Verdict:
-    item, kind = aliases_in(snapshot).of(item), kind_of(snapshot, item)
+def explain(snapshot: Snapshot, listener: IRI, item: IRI, composed: bool = False) -> Verdict:
+    item, kind = aliases_in(snapshot).of(item), kind_of(snapshot, item, composed)
     length = published_length(require_run(snapshot))
     ranking = list_for(snapshot, kind, listener, length).ranking
     lists = live_lists(snapshot, [listener], [item])
@@ -102,6 +103,9 @@ def _verdict(
     snapshot: Snapshot, lists: Lists, kind: ListKind, ranking: Ranking, item: IRI, length: int
 ) -> Verdict:
     listener, items = IRI(ranking.listener), ranking.items
+    if kind is ListKind.TRACKS:
+        with suppress(OutdatedModelError):
+            item = IRI(lists.song_of(item))
     place = next((at for at, each in enumerate(items, start=1) if each.item == item), None)
     try:
         standing = standing_in(snapshot, lists, kind, item, length, opened=True)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from kg.errors import Choice, UnclearNameError
+from kg.errors import AmbiguousError, Choice, UnclearNameError, UnknownNameError
 from kg.names import PLAYLISTS, Role, find, find_exactly
 from kg.names.captions import caption
+from kg.names.credited import credited_work
 from kg.names.finder import match
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import IRI
@@ -69,8 +70,23 @@ class Finder:
         return self._find(name, PLAYLISTS)
 
     def recommendable(self, name: str) -> IRI:
-        """Anything that a list can hold."""
-        return self._find(name, RECOMMENDABLE)
+        """Anything that a list can hold. A track or an album may be named with its artist."""
+        try:
+            return self._find(name, RECOMMENDABLE)
+        except UnclearNameError:
+            if work := credited_work(self.snapshot, name):
+                return work
+            raise
+
+    def music(self, name: str) -> IRI:
+        """The same, but an artist comes before the albums and tracks of that name."""
+        try:
+            find_artist(self.snapshot, name)
+        except UnknownNameError:
+            return self.recommendable(name)
+        except AmbiguousError:
+            pass
+        return self.artist(name)
 
 
 def find_exact_listener(snapshot: Snapshot, name: str) -> IRI:

@@ -27,11 +27,12 @@ class FanList(NamedTuple):
     labels: list[str]
 
 
-def liked_artists(finder: Finder, names: Iterable[str]) -> Liked:
-    liked = Liked({}, [])
+def liked_artists(finder: Finder, names: Iterable[str], kind: ListKind = ListKind.ARTISTS) -> Liked:
+    """A list of tracks may start from tracks, albums and playlists too."""
+    liked, find = Liked({}, []), finder.music if kind is ListKind.TRACKS else finder.artist
     for name in dict.fromkeys(names):
         try:
-            liked.artists.setdefault(finder.artist(name), name)
+            liked.artists.setdefault(find(name), name)
         except UnclearNameError as error:
             liked.unclear.append(error)
     return liked

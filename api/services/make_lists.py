@@ -32,7 +32,7 @@ from recommender.items.model import ArtistModel
 from recommender.items.ranking import Engine, rank
 from recommender.items.track_model import TrackEngine
 from recommender.threads import IN_TURN, Runner, Shared
-from recommender.what_if import Evidence, profiles_without, tastes_without
+from recommender.what_if import Evidence, profiles_without, tastes_without, tracks_without
 
 if TYPE_CHECKING:
     from recommender.playlists.composition import Composition
@@ -177,6 +177,12 @@ class Lists:
         artists = self.profiles if self.artist_model else self._interests.profiles(none, none, none)
         return self.track_interests.listening(self.track_engine.model.repertoire, artists).profiles
 
+    def song_of(self, track: str) -> str:
+        """The version that the track's song goes by."""
+        engine = self.track_engine
+        (row,) = self.track_interests.songs(engine.model.repertoire, [track]).tolist()
+        return engine.items[row] if row >= 0 else track
+
     @cached_property
     def tastes(self) -> Tastes:
         assert self.playlist_model
@@ -193,6 +199,9 @@ class Lists:
     def without(self, evidence: Evidence, kind: ListKind) -> Lists:
         """For one kind of list, of listeners whose music lacks this. The models stay the same."""
         other = copy(self)
+        if kind is ListKind.TRACKS:
+            other.track_profiles = tracks_without(self.track_profiles, self.track_engine, evidence)
+            return other
         vars(other).pop("affinity", None)
         if kind is not ListKind.PLAYLISTS and (model := self.artist_model):
             other.profiles = profiles_without(self.profiles, model, evidence)

@@ -14,8 +14,11 @@ from kg.results.model import ListKind
 from kg.store.lookups import grouped
 from recommender.arrays import row_of
 from recommender.datasets import Catalogue
+from recommender.items.ranking import is_crowded_out
 
 _ONLY_NEW = "Only what is new to you is recommended"
+_GOES_WITH = "You said “not this” of {}, and it goes with that."
+_ANY_VERSION = "You said “not this” of {}, and so of this song in any version."
 _AFTER_TRAINING = "It can be recommended after the next training."
 
 
@@ -38,6 +41,8 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle(f"{_ONLY_NEW}, and your own data gives it as an artist whom you play.")
     elif kind is ListKind.ARTISTS and _is_withheld(lists, kind, item):
         yield Obstacle(f"It is new, and has no tags or descriptions. {_AFTER_TRAINING}")
+    if kind is ListKind.TRACKS:
+        yield from _of_song(lists, listener, item, ties, labels)
     if kind is not ListKind.PLAYLISTS:
         return
     if rated := ties.rating(listener, item):
@@ -48,6 +53,45 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle(f"{_ONLY_NEW}, and you have played {played}.")
     elif _is_withheld(lists, kind, item):
         yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
+
+
+def _of_song(
+    lists: Lists, listener: str, song: str, ties: Ties, labels: Labels
+) -> Iterator[Obstacle]:
+    engine, profiles, activity = lists.track_engine, lists.track_profiles, lists.activity
+    row, makers = engine.items.row(song), ties.makers(song)
+    if ignored := [each for each in makers if (listener, each) in activity.ignored]:
+        yield Obstacle(f"You said not to use {labels[ignored[0]]}.")
+    elif row in row_of(profiles.plays, 0)[0]:
+        known = Clauses(ties, labels, Occasion(listener), graded=True).known_track(song)
+        yield Obstacle(f"{_ONLY_NEW}, and {known}.")
+    elif poorly := lists.track_interests.rated_poorly(engine.model.repertoire, row):
+        yield Obstacle(f"You gave {rating_text(poorly)} to {labels[poorly.item]}.")
+    elif row in engine.withheld:
+        yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
+    elif is_crowded_out(engine, profiles, 0, row):
+        artist = labels[engine.model.repertoire.artists[engine.leads[row]]]
+        yield Obstacle(
+            f"A list has only a few tracks by {artist}, and others of theirs score more."
+        )
+
+
+def _song_dismissals(lists: Lists, song: str, labels: Labels) -> Iterator[Obstacle]:
+    """Of its other versions, of their albums, and of its artists."""
+    activity, repertoire = lists.activity, lists.track_engine.model.repertoire
+    row = repertoire.songs.row(song)
+    artists = {
+        activity.aliases.of(repertoire.artists[each]) for each in row_of(repertoire.makers, row)[0]
+    }
+    along = grouped((cause, work) for _, work, cause in activity.dismissed_with)
+    for _, cause in sorted(activity.dismissals):
+        usual = activity.aliases.of(cause)
+        if usual in artists or song in along[cause]:
+            yield Obstacle(_GOES_WITH.format(labels[cause]), cause)
+        elif usual != song and row in lists.track_interests.songs(
+            repertoire, [cause, *along[cause]]
+        ):
+            yield Obstacle(_ANY_VERSION.format(labels[cause]), cause)
 
 
 def _is_withheld(lists: Lists, kind: ListKind, item: str) -> bool:
@@ -65,6 +109,9 @@ def _dismissals(lists: Lists, kind: ListKind, item: str, labels: Labels) -> Iter
     yield from (Obstacle("You said “not this”.", thing) for thing in itself)
     if kind is ListKind.ARTISTS:
         return
+    if kind is ListKind.TRACKS:
+        yield from _song_dismissals(lists, item, labels)
+        return
     causes = {cause for _, work, cause in activity.dismissed_with if work == item}
     catalogue = lists.playlist_model.catalogue if lists.playlist_model else None
     if catalogue and item in catalogue.tracks:
@@ -72,13 +119,12 @@ def _dismissals(lists: Lists, kind: ListKind, item: str, labels: Labels) -> Iter
         artists = {catalogue.artists[artist] for artist in credits}
         causes.update(thing for thing in said if activity.aliases.of(thing) in artists)
     for cause in sorted(causes):
-        yield Obstacle(f"You said “not this” of {labels[cause]}, and it goes with that.", cause)
+        yield Obstacle(_GOES_WITH.format(labels[cause]), cause)
     if causes or itself or not catalogue:
         return
     if item in catalogue.tracks:
         for cause in _with_version_of(activity, catalogue, item):
-            text = f"You said “not this” of {labels[cause]}, and so of this song in any version."
-            yield Obstacle(text, cause)
+            yield Obstacle(_ANY_VERSION.format(labels[cause]), cause)
     elif catalogue.playlists.rows([item])[0] in row_of(lists.tastes.dismissed_playlists, 0)[0]:
         yield Obstacle("You said “not this” of most of its tracks, or of their artists or albums.")
 

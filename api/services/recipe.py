@@ -90,7 +90,7 @@ def recipe_of(
         portable(listener or "", base),
         count,
         style,
-        sorted({portable(finder.recommendable(name), base) for name in like}),
+        sorted({portable(finder.music(name), base) for name in like}),
         sorted({portable(_genre(finder, name), base) for name in genres}),
         sorted(set(map(_decade, decades))),
         where.strip(),

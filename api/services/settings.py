@@ -17,8 +17,8 @@ from recommender.playlists.settings import PlaylistSettings
 
 Section = TypeVar("Section")
 
-PLAYLISTS = "playlists"
-"""The name under which the playlist recommender is tuned, beside the artist engines' names."""
+TRACKS, PLAYLISTS = "tracks", "playlists"
+"""The names under which those recommenders are tuned, beside the artist engines' names."""
 _TUNED_FILE = "tuned.json"
 
 
@@ -67,6 +67,10 @@ class Tuned:
     """A fingerprint of the test data that the search was kept from."""
 
 
+def kind_tuned(name: str) -> str:
+    return name if name in (TRACKS, PLAYLISTS) else "artists"
+
+
 def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
     """What `tune` saved for each engine. It applies to the default preset only."""
     file = store.folder / _TUNED_FILE
@@ -75,7 +79,8 @@ def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
     try:
         saved = {name: Tuned(**entry) for name, entry in json.loads(file.read_bytes()).items()}
         for name, tuned in saved.items():
-            shipped = PlaylistSettings() if name == PLAYLISTS else ArtistSettings(engine=name)
+            is_engine = kind_tuned(name) == "artists"
+            shipped = ArtistSettings(engine=name) if is_engine else getattr(Settings(), name)
             override(shipped, tuned.settings)
     except (ValueError, TypeError, AttributeError) as error:
         raise UserError(f"{file} can't be used ({error}). Run `linernotes tune --reset`.") from None
@@ -101,10 +106,8 @@ def choose_settings(
         raise UserError(f'There is no preset "{preset}". Choose {" or ".join(ARTIST_PRESETS)}.')
     shipped = Settings(artists=ARTIST_PRESETS[preset], playlists=PLAYLIST_PRESETS[preset])
     # The last word on the engine decides whose tuned settings lie beneath the user's.
-    sections = {"artists": _as_asked(shipped, engine, configs).artists.engine, PLAYLISTS: PLAYLISTS}
-    saved = {
-        part: tuned[name].settings for part, name in sections.items() if tuned and name in tuned
-    }
+    names = _as_asked(shipped, engine, configs).artists.engine, TRACKS, PLAYLISTS
+    saved = {kind_tuned(name): tuned[name].settings for name in names if tuned and name in tuned}
     return _as_asked(override(shipped, saved), engine, configs)
 
 

@@ -37,16 +37,21 @@ def read_study(
     """Whatever of this kind there is enough of, and notes for the user. Pairs are of one kind."""
     table = _read_pairs(test_pairs, encoding) if test_pairs else None
     progress("Reading the graph")
-    activity, listening, library = Activity(facts).prefetch(), None, None
+    if table and kind == "tracks":
+        raise UserError("--test-pairs are of artists or albums. Leave it out for tracks.")
+    activity, listening, library, music = Activity(facts).prefetch(), None, None, None
+    interests = Interests(activity)
     if kind != "playlists":
-        listening = Interests(activity).listening()
+        listening = interests.listening()
     if kind != "artists":
         forget_own_taggings(activity)
-        if described := extract_described(activity):
-            library = Library(described[0], extract_tastes(activity, described[0]), described[1])
-    study = Study(listening, library)
+    if kind in (None, "playlists") and (described := extract_described(activity)):
+        library = Library(described[0], extract_tastes(activity, described[0]), described[1])
+    if listening and kind != "artists" and not table:
+        music = read_music(interests, listening)
+    study = Study(None if kind == "tracks" else listening, library, music=music)
     if not study.tasks:
-        needs = {"artists": "artists played", "playlists": "ratings or tracks"}
+        needs = {"artists": "artists played", "tracks": "tracks", "playlists": "ratings or tracks"}
         what = needs.get(kind or "", "artists played, ratings or tracks")
         raise UserError(
             f"The store has too little to hold any out: it takes two listeners or playlists, and "
@@ -57,7 +62,15 @@ def read_study(
 
 
 def read_music(interests: Interests, listening: Listening) -> Music:
-    """The interests are everyone's."""
+    """The interests are everyone's. A listener's tags of a track would tell that they play it."""
+    activity = interests.activity
+    heard = {
+        (listener, track)
+        for listener, own in activity.heard.items()
+        for tracks in own.values()
+        for track in tracks
+    }
+    activity.taggings = {each for each in activity.taggings if each[:2] not in heard}
     tracks = TrackInterests(interests)
     return Music(listening, tracks.listening(tracks.repertoire(), listening.profiles))
 

@@ -10,9 +10,11 @@ from api.services.evaluate import simulation_warning
 from api.services.progress import Progress, quiet
 from api.services.settings import (
     PLAYLISTS,
+    TRACKS,
     Settings,
     Tuned,
     choose_settings,
+    kind_tuned,
     read_tuned,
     save_tuned,
 )
@@ -20,7 +22,7 @@ from api.services.studies import read_study
 from kg.errors import UserError
 from kg.store.embedded import Store
 from recommender.evaluation.intervals import Interval
-from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search
+from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search, track_goals
 from recommender.evaluation.trials import Study, Task
 from recommender.items.settings import ENGINES
 from recommender.threads import IN_TURN, Runner
@@ -81,7 +83,7 @@ def tune(
         warning = simulation_warning(snapshot)
     study = whole.for_validation()
     goals = _goals(study, list(shipped))
-    shipped[PLAYLISTS] = Settings().playlists
+    shipped |= {TRACKS: Settings().tracks, PLAYLISTS: Settings().playlists}
     # The default engine is the one in use, so it gets three shares of the time.
     shares = [3 if name == default else 1 for name, _ in goals]
     chosen, searches = dict(shipped), []
@@ -107,7 +109,7 @@ def tune(
     for name in {each.name for each in searches if each.trials > 1}:
         saved.pop(name, None)
         if changes := _changes(shipped[name], chosen[name]):
-            saved[name] = Tuned(changes, whole.fingerprint(artists=name != PLAYLISTS))
+            saved[name] = Tuned(changes, whole.fingerprint(kind_tuned(name)))
     save_tuned(store, saved)
     if not all(each.finished for each in searches):
         notes.append("The time ran out before every search ended. A larger --budget may find more.")
@@ -116,6 +118,7 @@ def tune(
 
 def _goals(study: Study, engines: list[str]) -> list[tuple[str, Goal]]:
     goals = [(name, artist_goal(name, study)) for name in engines if Task.ARTISTS in study.tasks]
+    goals += [(TRACKS, goal) for goal in track_goals(study)]
     goals += [(PLAYLISTS, goal) for goal in playlist_goals(study)]
     if not goals:
         raise UserError("Too little is left to tune on once the test data is out. Import more.")

@@ -24,7 +24,7 @@ MEASURES = {
         "A held-out artist's place among 100 random ones, weighted by plays; 0% is best.",
     ),
     "remainder_median": Measure(
-        "median remainder", ".1%", "The size of a listed artist's remainder, over their score."
+        "median remainder", ".1%", "The size of a listed item's remainder, over its score."
     ),
     "remainder_p90": Measure(
         "90th percentile", ".1%", "Nine in ten remainders are at most this share of their score."

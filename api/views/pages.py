@@ -8,6 +8,7 @@ from api.services.dataset import ontology_triples, some
 from api.services.explain import Verdict, explain, explain_to_fan, kind_of
 from api.services.find import RECOMMENDABLE, Finder, Note
 from api.services.liked import MAX_LIKED, Liked, fan_list, liked_artists
+from api.services.models import has_model_for
 from api.services.popular import popular_artists
 from api.services.runs import last_run
 from api.services.status import contents, sources
@@ -93,12 +94,15 @@ def page_of(finder: Finder, iri: IRI, viewer: str | None) -> Page | None:
         if not slots:
             return None
         listener, item = slots[0]
-        return why_page(snapshot, explain(snapshot, listener, item))
+        composed = iri.startswith(list_iri(snapshot.base, ListKind.COMPOSED, listener))
+        return why_page(snapshot, explain(snapshot, listener, item, composed))
     role = main_role(snapshot, iri)
     if role is None:
         return None
     gather, template, schema_type = _PAGES[role]
-    values = gather(snapshot, iri)
+    values, listener = gather(snapshot, iri), finder.listener(viewer) if viewer else None
+    if role is Role.TRACK:
+        values["is_dismissed"] = listener and browse.has_dismissed(snapshot, listener, iri)
     schema = {"@context": "https://schema.org", **_schema(snapshot, iri, schema_type)}
     if role in (Role.ALBUM, Role.TRACK):
         schema["byArtist"] = [_schema(snapshot, each, "MusicGroup") for each in values["makers"]]
@@ -113,7 +117,7 @@ def page_of(finder: Finder, iri: IRI, viewer: str | None) -> Page | None:
         title=label_of(snapshot, iri),
         role=role,
         schema=schema,
-        viewer=finder.listener(viewer) if viewer else None,
+        viewer=listener,
         **values,
     )
 
@@ -147,27 +151,33 @@ def search_page(snapshot: Snapshot, text: str, kind: str | None, number: int) ->
     return _page(snapshot, "search", text=text, groups=groups, is_near=found.is_near, **shown)
 
 
-def _liked(finder: Finder, names: Sequence[str]) -> Liked:
+def _liked(finder: Finder, names: Sequence[str], kind: ListKind) -> Liked:
     if extra := names[MAX_LIKED:]:
         text = f"A list starts from at most {MAX_LIKED} artists. Left out: {', '.join(extra)}."
         finder.note(Note(extra[0], text))
-    return liked_artists(finder, names[:MAX_LIKED])
+    return liked_artists(finder, names[:MAX_LIKED], kind)
 
 
-def like_page(finder: Finder, names: Sequence[str]) -> Page:
-    snapshot, liked = finder.snapshot, _liked(finder, names)
+def like_page(finder: Finder, names: Sequence[str], kind: str) -> Page:
+    """Artists, or tracks. Each page leads to the other, if the store has tracks."""
+    if kind not in (ListKind.ARTISTS, ListKind.TRACKS):
+        raise UserError("`kind` must be one of artists, tracks.")
+    snapshot, liked = finder.snapshot, _liked(finder, names, ListKind(kind))
     for error in liked.unclear:
         finder.leave_out(error)
     used, summary, problem = list(liked.artists), None, None
     try:
         if used:
-            fan = fan_list(finder, liked, ListKind.ARTISTS, FAN_LENGTH)
+            fan = fan_list(finder, liked, ListKind(kind), FAN_LENGTH)
             used, summary = fan.artists, summarise(snapshot, fan.results)
     except NotTrainedError as error:
         problem = str(error)
     return _page(
         snapshot,
         "like",
+        kind=kind,
+        has_tracks=has_model_for(snapshot, ListKind.TRACKS),
+        only_artists=all(main_role(snapshot, each) is Role.ARTIST for each in used),
         liked=list(liked.artists),
         used=used,
         problem=problem,
@@ -175,16 +185,19 @@ def like_page(finder: Finder, names: Sequence[str]) -> Page:
     )
 
 
-def verdict_on(finder: Finder, name: str, viewer: str | None, artists: Sequence[str]) -> Verdict:
-    """Both "why this?" and "why not?", for a listener or for a fan of some artists."""
+def verdict_on(
+    finder: Finder, name: str, viewer: str | None, artists: Sequence[str], composed: bool = False
+) -> Verdict:
+    """Both "why this?" and "why not?", for a listener or for a fan of some music."""
     snapshot = finder.snapshot
     listener = finder.listener(viewer) if viewer else None
     item = finder.recommendable(name)
     if listener:
-        return explain(snapshot, listener, item)
+        return explain(snapshot, listener, item, composed)
     if not artists:
         raise UserError("Say whom this is for: a listener, or some artists that you like.")
-    fan = fan_list(finder, _liked(finder, artists), kind_of(snapshot, item), FAN_LENGTH)
+    kind = kind_of(snapshot, item, composed)
+    fan = fan_list(finder, _liked(finder, artists, kind), kind, FAN_LENGTH)
     return explain_to_fan(snapshot, fan.artists, fan.results, item)
 
 

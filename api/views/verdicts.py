@@ -11,7 +11,7 @@ from api.views.explained_lists import Presenter, simulation_notice
 from api.views.list_lines import item_name, term_lines
 from api.views.scales import scale_text
 from api.views.score_sheet import Row, ScoreSheet
-from kg.results.model import FALLBACKS, METHODS
+from kg.results.model import FALLBACKS, METHODS, ListKind
 from kg.results.writing import explanation_lines, prediction_lines
 from kg.store.snapshot import Snapshot
 from kg.terms import ANONYMOUS, evidence_of
@@ -79,7 +79,8 @@ def _standing_lines(node: str, verdict: Verdict, sheet: ScoreSheet) -> Iterator[
 def verdict_triples(snapshot: Snapshot, verdict: Verdict, why: str) -> list[ox.Triple]:
     """Its nodes are fragments of its own address, which starts with `why`."""
     whom = [("artist", each) for each in verdict.liked] or [("listener", verdict.listener)]
-    node = f"{why}?{urlencode([*whom, ('item', verdict.item)])}#standing"
+    where = [("kind", verdict.kind.value)] if verdict.kind is ListKind.COMPOSED else []
+    node = f"{why}?{urlencode([*whom, ('item', verdict.item), *where])}#standing"
     text = "".join(_standing_lines(node, verdict, ScoreSheet(snapshot, verdict)))
     return [quad.triple for quad in ox.parse(text, ox.RdfFormat.N_TRIPLES)]
 

@@ -73,7 +73,7 @@ def recommend() -> dict[str, Any]:
         return _with_names(list_json(state, list_for(state, kind, listener, count)))
     if "user" in request.args or len(liked) > MAX_LIKED:
         abort(400, f"Give either `user`, or `like` up to {MAX_LIKED} times.")
-    fan = fan_list(finder(), liked_artists(finder(), liked), kind, count)
+    fan = fan_list(finder(), liked_artists(finder(), liked, kind), kind, count)
     return _with_names(list_json(state, fan.results, personal=False))
 
 

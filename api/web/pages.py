@@ -64,7 +64,7 @@ def search() -> str:
 
 @blueprint.get("/like")
 def like() -> str:
-    return rendered(like_page(finder(), _artists()))
+    return rendered(like_page(finder(), _artists(), request.args.get("kind", "artists")))
 
 
 def _why_format() -> str:
@@ -80,7 +80,8 @@ def why() -> Response:
     """A page, unless JSON or RDF is asked for."""
     require_known_format(_WHY_FORMATS)
     media = _why_format()
-    verdict = verdict_on(finder(), request.args.get("item", "").strip(), viewer(), _artists())
+    item, composed = request.args.get("item", "").strip(), request.args.get("kind") == "composed"
+    verdict = verdict_on(finder(), item, viewer(), _artists(), composed)
     if media == HTML:
         page = why_page(snapshot(), verdict, request.args.get("terms") == "all")
         return negotiated(rendered(page), media)

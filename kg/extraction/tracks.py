@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.extraction.activity import Activity
+from kg.extraction.activity import Activity, Rated
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.extraction.excerpt import Excerpt
 from kg.extraction.listening import Interests
@@ -70,17 +70,23 @@ class TrackInterests:
         self._interests, self.activity = interests, interests.activity
 
     @cached_property
-    def _rated(self) -> list[tuple[IRI, IRI, bool]]:
-        """(listener, thing, whether they liked it): what they rated, and the tracks of albums."""
+    def _rated(self) -> list[tuple[IRI, IRI, Rated]]:
+        """(listener, thing, rating): what they rated, and the unrated tracks of those albums."""
         ratings = self.activity.ratings
         on = grouped(links_of(self.activity.facts, MO.track, (each.item for each in ratings)))
         own = {(each.listener, each.item) for each in ratings}
         return [
-            (each.listener, thing, each.liked)
+            (each.listener, thing, each)
             for each in ratings
             for thing in (each.item, *on[each.item])
             if thing == each.item or (each.listener, thing) not in own
         ]
+
+    def rated_poorly(self, repertoire: Repertoire, song: int) -> Rated | None:
+        """A rating in the lower half of its scale, of a version of the song or of its album."""
+        poor = [(thing, rated) for _, thing, rated in self._rated if not rated.liked]
+        rows = self.songs(repertoire, (thing for thing, _ in poor)).tolist()
+        return poor[rows.index(song)][1] if song in rows else None
 
     @cached_property
     def _kept(self) -> list[tuple[IRI, IRI]]:
@@ -91,7 +97,7 @@ class TrackInterests:
     @cached_property
     def _unwanted(self) -> list[tuple[IRI, IRI]]:
         said = [*self.activity.dismissed, *(row[:2] for row in self.activity.dismissed_with)]
-        return said + [(listener, thing) for listener, thing, liked in self._rated if not liked]
+        return said + [(who, thing) for who, thing, rated in self._rated if not rated.liked]
 
     def unknown(self, repertoire: Repertoire, most: int) -> set[str]:
         """What they name and the repertoire lacks. Of each listener's plays, only so many."""
@@ -176,7 +182,7 @@ class TrackInterests:
         lists = activity.playlists_among(row[0] for row in activity.entries)
         entries = [row[:2] for row in activity.entries if row[0] in lists]
         playlists = Vocabulary(playlist for playlist, _ in entries)
-        liked = [(listener, thing) for listener, thing, liked in self._rated if liked]
+        liked = [(who, thing) for who, thing, rated in self._rated if rated.liked]
         return TrackListening(
             repertoire,
             self._counted(listeners, repertoire),

@@ -9,7 +9,7 @@ from recommender.evaluation.predictions import Variant
 from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
-from recommender.items.settings import ArtistSettings
+from recommender.items.settings import ArtistSettings, TrackSettings
 from recommender.playlists.settings import PlaylistSettings
 from recommender.ratings import COMMON_SCALE
 
@@ -49,6 +49,27 @@ def artist_plans(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
     if lines := [Line(name, trial, "reasons") for name, trial in trials.items() if trial.explained]:
         title = "Artists: the share of a score that its reasons leave unnamed"
         yield Plan("artists-reasons", title, tuple(REMAINDERS), lines)
+
+
+def track_plans(
+    study: Study, of_artists: ArtistSettings, settings: TrackSettings
+) -> Iterator[Plan]:
+    for task, key, title in (
+        (Task.SONGS, "tracks", "Tracks"),
+        (Task.LISTED_SONGS, "tracks-continue", "Tracks to continue a playlist"),
+    ):
+        if task not in study.tasks:
+            continue
+        ours = Trial(task, settings, explained=task is Task.SONGS, of_artists=of_artists)
+        trials = {"track-blend": ours, "popularity": Trial(task, None)}
+        yield Plan(key, title, _LISTS, [Line(name, trial) for name, trial in trials.items()])
+        # Popularity has no order for songs that nobody has.
+        unseen = f"{title}: those unseen in training, in lists of them alone"
+        yield Plan(f"{key}-unseen", unseen, _LISTS[:-1], [Line("track-blend", ours, "unseen")])
+        if ours.explained:
+            unnamed = "Tracks: the share of a score that its reasons leave unnamed"
+            lines = [Line("track-blend", ours, "reasons")]
+            yield Plan("tracks-reasons", unnamed, tuple(REMAINDERS), lines)
 
 
 def artist_sweeps(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:

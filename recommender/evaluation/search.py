@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar
 from recommender.evaluation.intervals import Interval, Observations, paired_difference
 from recommender.evaluation.predictions import Variant
 from recommender.evaluation.trials import Study, Task, Trial, run_trial
-from recommender.items.settings import ArtistSettings
+from recommender.items.settings import ArtistSettings, TrackSettings
 from recommender.playlists.settings import PlaylistSettings
 from recommender.threads import Runner
 
-Tunable = TypeVar("Tunable", ArtistSettings, PlaylistSettings)
+Tunable = TypeVar("Tunable", ArtistSettings, TrackSettings, PlaylistSettings)
 
 _STRIDES = (4.0, 2.0, 1.4)
 """A setting is multiplied and divided by each in turn, coarse to fine."""
@@ -47,6 +47,13 @@ def artist_goal(engine: str, study: Study) -> Goal:
     if study.listening and not len(study.listening.taggings):
         names = tuple(name for name in names if name in _MF or name not in _WTMF)
     return Goal(Task.ARTISTS, "ndcg", names)
+
+
+def track_goals(study: Study) -> list[Goal]:
+    """How many places an artist may have is a matter of taste, and is not searched."""
+    weights = [each.name for each in fields(TrackSettings) if each.name.endswith("_weight")]
+    names = (*weights, "regularisation", "play_confidence", "maker_confidence")
+    return [Goal(Task.SONGS, "ndcg", names)] if Task.SONGS in study.tasks else []
 
 
 def playlist_goals(study: Study) -> list[Goal]:
@@ -143,7 +150,7 @@ def search(
     return Found(best if wins else start, len(seen), finished, before.mean, after.mean, difference)
 
 
-def _trial(goal: Goal, settings: ArtistSettings | PlaylistSettings) -> Trial:
+def _trial(goal: Goal, settings: ArtistSettings | TrackSettings | PlaylistSettings) -> Trial:
     if goal.task is Task.PREDICTIONS and isinstance(settings, PlaylistSettings):
         return Trial(goal.task, settings, (Variant.of(settings),))
     return Trial(goal.task, settings)

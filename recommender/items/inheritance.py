@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, Sparse
+from recommender.arrays import Floats, Indices, Sparse, row_of
 from recommender.datasets import Profiles, TrackProfiles
 from recommender.explanation import ReasonKind
 from recommender.items.liking import likings_of
 from recommender.items.scorer import Scorer, Terms
+from recommender.items.settings import TrackSettings
 from recommender.sparse import cells, entries, look_up, owners, with_values
 
 STANDING, FAME = 0.5, 0.125
 """The powers of a song's audience beside its artist's leading song's, and beside the usual one."""
+ADDED_PLAYS = 5
+"""Added to a listener's plays, so that one play is no devotion."""
 
 
 def shares_of(makers: Sparse, audiences: Floats) -> Sparse:
@@ -32,15 +35,16 @@ class Inheritance:
     """An artist suits a listener by how much they play them, and by the artist engine's score."""
 
     shares: Sparse
-    familiarity_weight: float
-    artist_weight: float
+    settings: TrackSettings
     of_artists: Scorer | None
     columns: Indices
     """Of each of the songs' artists in that scorer, or -1."""
 
     def _familiarity(self, profiles: TrackProfiles, row: int) -> tuple[Indices, Floats]:
         artists, liking = likings_of(profiles.makers, row)
-        return artists, self.familiarity_weight * liking
+        plays, settings = row_of(profiles.makers, row)[1], self.settings
+        devotion = plays / (plays.sum() + ADDED_PLAYS)
+        return artists, settings.familiarity_weight * liking + settings.devotion_weight * devotion
 
     def scores(self, profiles: Profiles, rows: range) -> Floats:
         assert isinstance(profiles, TrackProfiles)
@@ -50,7 +54,7 @@ class Inheritance:
         for at, row in enumerate(rows):
             suiting[:] = 0.0
             if theirs is not None:
-                suiting[scored] = self.artist_weight * theirs[at, self.columns[scored]]
+                suiting[scored] = self.settings.artist_weight * theirs[at, self.columns[scored]]
             artists, familiarity = self._familiarity(profiles, row)
             suiting[artists] += familiarity
             scores[at] = np.asarray(self.shares @ suiting)
@@ -64,12 +68,14 @@ class Inheritance:
         familiar = look_up(*self._familiarity(profiles, row), makers)
         scored, runs = np.flatnonzero(columns >= 0), []
         if self.of_artists and len(scored):
-            weights = self.artist_weight * shares[:, scored]
+            weights = self.settings.artist_weight * shares[:, scored]
             for kind, evidence, terms in self.of_artists.terms(
                 profiles.of_artists, row, columns[scored]
             ):
                 is_own = (evidence == columns[scored, None]) & (kind is ReasonKind.PLAYED_ARTIST)
-                familiar[scored] += self.artist_weight * np.where(is_own, terms, 0.0).sum(axis=1)
+                familiar[scored] += self.settings.artist_weight * np.where(is_own, terms, 0.0).sum(
+                    axis=1
+                )
                 named = items[:, None] if kind is ReasonKind.POPULARITY else evidence
                 runs.append(Terms(kind, named, weights @ np.where(is_own, 0.0, terms)))
         return [Terms(ReasonKind.FAMILIAR_ARTIST, makers, shares * familiar), *runs]

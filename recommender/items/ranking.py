@@ -57,8 +57,8 @@ def barred_for(engine: Engine, profiles: Profiles, row: int) -> Indices:
     return np.concatenate([*own, engine.withheld])
 
 
-def _candidates(size: int, barred: Indices) -> Indices:
-    allowed = np.ones(size, dtype=bool)
+def _offerable(scores: Floats, barred: Indices) -> Indices:
+    allowed = scores >= LEAST_SCORE
     allowed[barred] = False
     return np.flatnonzero(allowed)
 
@@ -120,6 +120,15 @@ def standing(
         own = engine.scorer.scores(profiles, range(row, row + 1))[0]
         method, scorer, scores = or_fallback(engine, own, barred)
         (scored,) = engine.account(scorer, profiles, row, scores, item).explained(opened)
-    candidates = _candidates(len(scores), barred)
-    offered = engine.thinned(profiles, row, scores, candidates[scores[candidates] >= LEAST_SCORE])
+    offered = engine.thinned(profiles, row, scores, _offerable(scores, barred))
     return Standing(method, scored, place_among(offered, scores[offered], item[0]), len(offered))
+
+
+def is_crowded_out(engine: Engine, profiles: Profiles, row: int, item: int) -> bool:
+    """Whether the item could be listed, but for better ones that are too like it."""
+    barred = barred_for(engine, profiles, row)
+    with single_blas_thread():
+        own = engine.scorer.scores(profiles, range(row, row + 1))[0]
+    scores = or_fallback(engine, own, barred)[2]
+    candidates = _offerable(scores, barred)
+    return item in candidates and item not in engine.thinned(profiles, row, scores, candidates)

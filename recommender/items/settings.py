@@ -52,14 +52,18 @@ class ArtistSettings:
 class TrackSettings:
     factors: int = 256
     iterations: int = 8
-    regularisation: float = 100.0
+    regularisation: float = 70.0
     play_confidence: float = 40.0
     maker_confidence: float = 300.0
     """γ, where a song's artists take the place of tags."""
-    description_weight: float = 0.5
-    """In the blend, where the factorisation counts 1: the weight of shared descriptions."""
-    familiarity_weight: float = 0.25
+    companion_weight: float = 2.0
+    """In the blend, where the factorisation counts 1: the weight of being played together."""
+    description_weight: float = 0.35
+    """In the blend: the weight of shared descriptions."""
+    familiarity_weight: float = 0.2
     """In the blend: the weight of the listener's liking of the song's artist."""
+    devotion_weight: float = 1.0
+    """In the blend: the weight of that artist's share of the listener's plays."""
     artist_weight: float = 0.3
     """In the blend: the weight of the artist engine's score of the song's artist."""
     per_artist: int = 3

@@ -13,6 +13,7 @@ from recommender.explanation import ReasonKind
 from recommender.grouping import LAST_RESORT, Account, all_of
 from recommender.items.accounts import account_of
 from recommender.items.blend import Blend, Part
+from recommender.items.companions import Companions, fit_companions
 from recommender.items.factorisation import Factorisation, emphasis_in, factorise_plays
 from recommender.items.inheritance import Inheritance, shares_of
 from recommender.items.likeness import ITEM_SLACK, Likeness, emphasis_of, rarity
@@ -30,9 +31,9 @@ from recommender.track_listening import TrackListening
 
 FEW_FACTORS = 128
 """No more are fitted where the listeners, or the songs, are at most twice as many."""
-DEVOTION, DEVOTION_SLACK = 12, 5
+MORE_PLACES, ADDED_SONGS = 12, 5
 """An artist gets up to so many more places in a list, by their share of the listener's songs.
-The slack is added to the number of those songs."""
+The second is added to the number of those songs."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,9 @@ class TrackModel:
     rarity: Floats
     """Of each description."""
     covered: Indices = field(default_factory=no_rows)
-    """The songs that have factors."""
+    """The songs that at least two listeners or playlists have. The next parts are of these."""
     factorisation: Factorisation | None = None
+    companions: Companions | None = None
 
     def plus(self, tracks: Iterable[Track]) -> "TrackModel":
         """With tracks that came after the training. They move no score of another song's."""
@@ -94,8 +96,8 @@ def fit_tracks(
     factorisation = factorise_plays(
         plays, no_tags, shared, fitted, seed, progress, cluster, emphasis_in(plays)
     )
-    factorisation = replace(factorisation, listener_factors=None, typical_plays=None)
-    return replace(model, covered=covered, factorisation=factorisation)
+    companions = fit_companions(plays) if settings.companion_weight else None
+    return replace(model, covered=covered, factorisation=factorisation, companions=companions)
 
 
 @dataclass(frozen=True)
@@ -144,25 +146,22 @@ class TrackEngine:
 
     @cached_property
     def scorer(self) -> Scorer:
-        model, settings, described = (
-            self.model,
-            self.model.settings,
-            self.model.repertoire.described,
-        )
-        traits = unit_rows(with_values(described, model.rarity[described.indices]), ITEM_SLACK)
-        likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
-        parts: list[tuple[float, Part | None]] = [
-            (1.0, Subset(model.factorisation, model.covered) if model.factorisation else None),
-            (settings.description_weight, likeness if traits.nnz else None),
-        ]
+        model, settings = self.model, self.model.settings
+        described, parts = model.repertoire.described, list[tuple[float, Part]]()
+        if model.factorisation:
+            close = [(settings.companion_weight, model.companions)] if model.companions else []
+            parts.append((1.0, Subset(Blend(model.factorisation, close), model.covered)))
+        if settings.description_weight and described.nnz:
+            traits = unit_rows(with_values(described, model.rarity[described.indices]), ITEM_SLACK)
+            likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
+            parts.append((settings.description_weight, likeness))
         inheritance = Inheritance(
             self._shares,
-            settings.familiarity_weight,
-            settings.artist_weight,
+            settings,
             self.of_artists.scorer if self.of_artists and settings.artist_weight else None,
             self._columns,
         )
-        return Blend(inheritance, [(weight, part) for weight, part in parts if part and weight])
+        return Blend(inheritance, parts)
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
         """Only each artist's best few. A song counts for its first artist."""
@@ -170,7 +169,7 @@ class TrackEngine:
         artists, theirs = self.leads[order], np.sort(self.leads[row_of(profiles.plays, row)[0]])
         place = np.arange(len(order)) - np.searchsorted(artists, artists)
         played = np.searchsorted(theirs, artists, "right") - np.searchsorted(theirs, artists)
-        most = self.model.settings.per_artist + DEVOTION * played // (len(theirs) + DEVOTION_SLACK)
+        most = self.model.settings.per_artist + MORE_PLACES * played // (len(theirs) + ADDED_SONGS)
         return np.sort(order[(place < most) | (artists < 0)])
 
     def account(

@@ -226,6 +226,8 @@ def test_tuning_sees_nothing_that_the_first_fold_holds_out(cli, write):
     library = shared[-1].library
     for task, seen in (
         (Task.ARTISTS, shared[0].listening.profiles.plays),
+        (Task.SONGS, shared[-1].music.tracks.profiles.plays),
+        (Task.LISTED_SONGS, shared[-1].music.tracks.listed),
         (Task.PREDICTIONS, library.rated),
         (Task.PLAYLISTS, library.tastes.owned),
         (Task.TRACKS, library.catalogue.playlist_tracks),
@@ -277,9 +279,9 @@ def test_tuned_settings_lie_between_the_preset_and_the_config_file(played, write
 
 def test_the_budget_is_shared_among_real_searches(cli, write):
     cli("import", write("library.ttl", library_text()))
-    result = tune(open_store(str(cli.store)), 50, clock=count().__next__)
-    assert {"mf", "playlists"} <= {each.name for each in result.searches}
+    result = tune(open_store(str(cli.store)), 60, clock=count().__next__)
+    assert {"mf", "tracks", "playlists"} <= {each.name for each in result.searches}
     assert all(each.trials and each.start is not None for each in result.searches)
-    assert sum(each.trials for each in result.searches) <= 50 and "--budget" in result.notes[0]
+    assert sum(each.trials for each in result.searches) <= 60 and "--budget" in result.notes[0]
     assert "trials" in cli("tune", "--engine", "mf", "--budget", "1")
     assert json.dumps(result.to_json(), allow_nan=False)

@@ -243,7 +243,10 @@ def test_a_known_artist_is_not_said_to_be_kept_out_by_a_what_if(sample):
 
 def test_a_track_that_is_not_composed_leads_on_to_another_question(served):
     tracks = served.cli.column("SELECT ?track { ?track a mo:Track }")
-    answers = (served.get("why", "text/html", artist="Portishead", item=each) for each in tracks)
+    answers = (
+        served.get("why", "text/html", artist="Portishead", item=each, kind="composed")
+        for each in tracks
+    )
     refused = next(each for each in answers if each.status_code == 404)
     assert 'name="item"' in refused.text
     assert served.cli.iri("Portishead") in refused.text

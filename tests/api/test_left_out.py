@@ -78,7 +78,7 @@ def tracks_of(*names):
 def why_not(cli, item):
     with cli.read() as snapshot:
         try:
-            verdict = explain(snapshot, IRI(f"{EX}ann"), IRI(EX + item))
+            verdict = explain(snapshot, IRI(f"{EX}ann"), IRI(EX + item), composed=True)
         except NotFoundError as error:
             return str(error)
     return " ".join(each.text for each in verdict.obstacles)
@@ -215,7 +215,7 @@ def test_a_dismissed_song_comes_back_in_no_version_but_a_cover_may(cli, write, u
         cli.read() as snapshot,
         pytest.raises(NotFoundError, match=f"“not this” of {unwanted}, and so"),
     ):
-        explain(snapshot, named("me"), named("D - 2012 Remaster"))
+        explain(snapshot, named("me"), named("D - 2012 Remaster"), composed=True)
 
 
 def test_the_overall_rating_decides_whether_an_album_is_liked(cli, write):

@@ -90,7 +90,7 @@ def test_what_is_shared_is_named_once(store):
 
 def test_influences_are_terms_in_favour_of_recommendations(trained_sample):
     times = {}
-    for kind in "artists", "playlists", "composed":
+    for kind in "artists", "tracks", "playlists", "composed":
         for number in range(1, 41):
             ask = ["compose"] if kind == "composed" else ["recommend", "--kind", kind]
             for item in trained_sample.json(*ask, f"listener {number}", "-n", 5)["items"]:

@@ -35,7 +35,7 @@ def command(
     length: Annotated[
         int | None,
         typer.Option(
-            "-k", min=1, max=1000, metavar="N", help="List length: 10 for artists, else 15."
+            "-k", min=1, max=1000, metavar="N", help="List length: 15 for playlists, else 10."
         ),
     ] = None,
     test_pairs: options.TestPairs = None,

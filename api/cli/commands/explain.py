@@ -18,12 +18,15 @@ def command(
     item: Annotated[
         str, typer.Argument(metavar="ITEM", help="An artist, an album, a playlist or a track.")
     ],
+    composed: Annotated[
+        bool, typer.Option("--composed", help="Of a track: why it is in the composed playlist.")
+    ] = False,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     with open_store(store, tell).read() as snapshot:
         finder = Finder(snapshot, tell)
-        verdict = explain(snapshot, finder.listener(user), finder.recommendable(item))
+        verdict = explain(snapshot, finder.listener(user), finder.recommendable(item), composed)
         if as_json:
             say_json(verdict_json(snapshot, verdict) | notes_json(finder.notes))
         else:

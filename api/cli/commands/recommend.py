@@ -18,11 +18,12 @@ from api.views.sentences import listed
 def command(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[USER | NAME...]", help="A listener, or with --like, artists."),
+        typer.Argument(metavar="[USER | NAME...]", help="A listener, or what --like starts from."),
     ] = None,
     everyone: Annotated[bool, typer.Option("--all", help="For every listener.")] = False,
     like: Annotated[
-        bool, typer.Option("--like", help="For someone who likes these artists.")
+        bool,
+        typer.Option("--like", help="For a fan of these artists or, for tracks, of any music."),
     ] = False,
     rediscover: Annotated[
         bool, typer.Option("--rediscover", help="Old favourites, not played lately.")
@@ -53,7 +54,8 @@ def command(
             # NumPy and SciPy take 0.25 s to load, as long as all the rest for a published list.
             from api.services.liked import fan_list, liked_artists  # noqa: PLC0415
 
-            fan = fan_list(finder, liked_artists(finder, names), ListKind(kind), count)
+            liked = liked_artists(finder, names, ListKind(kind))
+            fan = fan_list(finder, liked, ListKind(kind), count)
             results, title = fan.results, f"{kind.capitalize()} for a fan of {listed(fan.labels)}"
         else:
             results = list_for(snapshot, ListKind(kind), finder.listener(names[0]), count)

@@ -9,7 +9,7 @@ from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
 from api.services.cluster import connected
 from api.services.index_names import index_names
-from api.services.settings import PLAYLISTS, choose_settings, read_tuned
+from api.services.settings import PLAYLISTS, TRACKS, choose_settings, read_tuned
 from api.services.stores import open_store
 from api.services.train import train
 from api.views.plurals import counted
@@ -30,7 +30,7 @@ def command(
 ) -> None:
     tuned = read_tuned(open_store(store), preset)
     settings = choose_settings(preset, engine, configs or (), tuned)
-    if used := [name for name in (settings.artists.engine, PLAYLISTS) if name in tuned]:
+    if used := [name for name in (settings.artists.engine, TRACKS, PLAYLISTS) if name in tuned]:
         tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
     with showing_progress() as progress, connected(scheduler) as cluster:
         opened = open_store(store, progress)

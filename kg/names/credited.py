@@ -1,0 +1,38 @@
+"""Tracks and albums that are named with their artist: "Roads by Portishead", "Low - Canada"."""
+
+import re
+from collections.abc import Iterator
+
+from kg.names.candidates import Candidates
+from kg.names.labels import all_names, makers_of
+from kg.names.roles import Role
+from kg.names.spelling import spelling_of
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
+
+_JOINT = re.compile(r",? by | [-–—] ", re.IGNORECASE)
+_MOST_JOINTS = 4
+
+
+def _readings(text: str) -> Iterator[tuple[str, str]]:
+    """Each (title, artist) that it could be. Either may have a dash or a "by" of its own."""
+    for joint in list(_JOINT.finditer(text))[:_MOST_JOINTS]:
+        before, after = text[: joint.start()].strip(), text[joint.end() :].strip()
+        if "by" not in joint[0].lower():
+            yield after, before
+        yield before, after
+
+
+def credited_work(facts: Facts, text: str) -> IRI | None:
+    """A track comes before the album of its name."""
+    for title, artist in _readings(text):
+        for role in Role.TRACK, Role.ALBUM:
+            candidates = Candidates(facts, title, [role])
+            works = [each.thing for each in (*candidates.labelled(), *candidates.spelt_alike())]
+            makers = makers_of(facts, works)
+            names = all_names(facts, (maker for own in makers.values() for maker in own))
+            for work in works:
+                credits = (name for maker in makers.get(work, ()) for name in names.get(maker, ()))
+                if spelling_of(artist).key in {spelling_of(name).key for name in credits}:
+                    return work
+    return None

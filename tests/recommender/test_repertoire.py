@@ -1,0 +1,48 @@
+"""Versions of a song count as one."""
+
+from recommender import archive
+from recommender.repertoire import Repertoire, Track
+
+
+def track(key, title, *artists, about=()):
+    return Track(key, title, artists, about)
+
+
+def usual(repertoire, *keys):
+    return [repertoire.songs[row] if row >= 0 else None for row in repertoire.rows(keys)]
+
+
+def test_versions_are_one_song_under_the_plain_title_and_a_cover_is_another():
+    tracks = [
+        track("live", "Roads (Live)", "Portishead", about=["Roseland"]),
+        track("plain", "Roads", "Portishead", about=["Dummy"]),
+        track("new", "ROADS - 2011 Remaster", "Portishead"),
+        track("cover", "Roads", "Gnarls"),
+        track("sequel", "Roads, Part 2", "Portishead"),
+    ]
+    songs = Repertoire().plus(tracks, {"live": 50})
+    keys = [each.key for each in tracks]
+    assert usual(songs, *keys, "other") == ["plain", "plain", "plain", "cover", "sequel", None]
+    assert songs.described.toarray()[songs.songs.row("plain")].tolist() == [1, 1]
+
+
+def test_of_versions_with_no_plain_title_the_most_widely_played_leads():
+    tracks = [track("a", "Roads (Live)", "P"), track("b", "Roads (Demo)", "P")]
+    assert usual(Repertoire().plus(tracks, {"b": 2, "a": 1}), "a") == ["b"]
+
+
+def test_a_duet_is_a_song_of_each_singer_and_untitled_tracks_are_all_different():
+    tracks = [track("duet", "Pressure", "Bowie", "Queen"), track("own", "Pressure (Live)", "Queen")]
+    songs = Repertoire().plus([*tracks, track("x", "", "Queen"), track("y", "", "Queen")])
+    assert usual(songs, "own", "x", "y") == ["duet", "x", "y"]
+
+
+def test_later_tracks_move_no_song_and_join_those_that_were_saved(tmp_path):
+    first = Repertoire().plus([track("m", "Roads (Live)", "P"), track("z", "Roads (Demo)", "P")])
+    archive.save(first, tmp_path / "songs.npz")
+    saved = archive.load(Repertoire, tmp_path / "songs.npz")
+    later = saved.plus([track("a", "Roads", "P"), track("b", "Canada", "Low", about=["Trust"])])
+    assert later.songs.keys == ["m", "b"]
+    assert usual(later, "a", "z", "b") == ["m", "m", "b"]
+    assert later.makers.toarray().tolist() == [[1, 0], [0, 1]]
+    assert later.rows_named([("P", "roads - Mono"), ("Low", "Roads")]).tolist() == [0, -1]
