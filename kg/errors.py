@@ -45,6 +45,10 @@ class PatternError(UserError):
     """A mix's pattern that cannot be run. More lines may quote the place of a slip."""
 
 
+class ProtectedError(UserError):
+    """A change that the asker may not make."""
+
+
 class NotFoundError(UserError):
     """A name or an IRI that the store does not know."""
 

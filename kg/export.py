@@ -10,7 +10,6 @@ import pyoxigraph as ox
 
 from kg.errors import UserError
 from kg.files import replacing
-from kg.graphs import role_of
 from kg.store.snapshot import Snapshot
 from kg.wellformed import require_well_formed
 from ontology.namespaces import PREFIXES
@@ -34,14 +33,10 @@ def syntax_for(file: Path) -> ox.RdfFormat:
     return syntax
 
 
-def imported_graphs(snapshot: Snapshot) -> list[str]:
-    return [name for name in snapshot.graph_names() if role_of(name) is None]
-
-
 def facts_of(snapshot: Snapshot, keep_graphs: bool) -> Iterator[ox.Quad]:
-    """Each fact in the named graphs that it was imported in, or else in the default graph."""
-    written: set[ox.Triple] = set()
-    for name in imported_graphs(snapshot) if keep_graphs else ():
+    """Each stated fact in the named graphs that it was imported in, or else the default graph."""
+    written = snapshot.inferred()
+    for name in snapshot.imported_graphs() if keep_graphs else ():
         for quad in snapshot.quads(name):
             written.add(quad.triple)
             yield quad

@@ -1,4 +1,7 @@
-"""The names of a store's own graphs. They are cut by who may see them, and share no triple."""
+"""The names of a store's own graphs. They are cut by who may see them.
+
+They share no triple, except that an `inferred` graph repeats those of the facts that nobody stated.
+"""
 
 import re
 from dataclasses import dataclass
@@ -7,11 +10,13 @@ from functools import lru_cache
 from kg.identity import digest, local
 from ontology.namespaces import IRI
 
-_OURS = re.compile(r".*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|results|ontology|log)")
+_OURS = re.compile(
+    r".*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|inferred|results|ontology|log)"
+)
 
 
 def role_of(graph: str) -> str | None:
-    """What a graph of this store or of another holds: facts, results, ontology or log."""
+    """What a graph of this store or of another holds: facts, inferred, results, ontology or log."""
     found = _OURS.fullmatch(graph)
     return found[1] if found else None
 
@@ -42,6 +47,9 @@ class Graphs:
 
     def facts_of(self, member: str | None) -> IRI:
         return _name(self.base, member, "facts")
+
+    def inferred_of(self, member: str | None) -> IRI:
+        return _name(self.base, member, "inferred")
 
     def results_of(self, member: str | None) -> IRI:
         return _name(self.base, member, "results")

@@ -42,6 +42,7 @@ class Description:
 
 _GRAPH_LABELS = {
     "facts": "Facts: what follows from all that was imported or told",
+    "inferred": "Those of the facts that nobody stated: what axioms and identity entail",
     "ontology": "The ontology",
     "results": "Results: recommendations and their reasons",
     "log": "The log: who said what, when, and from which files",
@@ -54,9 +55,12 @@ def own_graphs(snapshot: Snapshot) -> dict[IRI, str]:
     graphs, present = snapshot.graphs, set(snapshot.graph_names())
     shared = graphs.facts, graphs.results, graphs.ontology, graphs.log_of(None)
     labels = {graph: _GRAPH_LABELS[str(role_of(graph))] for graph in shared}
+    if (inferred := graphs.inferred_of(None)) in present:
+        labels[inferred] = _GRAPH_LABELS["inferred"]
     for member, name in sorted(labels_of(snapshot, instances_of(snapshot, LN.Member)).items()):
         own = {
             graphs.facts_of(member): f"Facts of {name}",
+            graphs.inferred_of(member): f"Inferred facts of {name}",
             graphs.results_of(member): f"Results for {name}",
             graphs.log_of(member): f"The log of {name}",
         }

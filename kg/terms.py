@@ -1,6 +1,6 @@
 """The ontology's terms for the recommender's names."""
 
-from ontology.namespaces import IRI, LN, MO, PBO
+from ontology.namespaces import DC, DCTERMS, FOAF, IRI, LN, MO, PBO, RDFS, SKOS
 from recommender.explanation import Reason, ReasonKind
 
 ANONYMOUS = IRI("urn:linernotes:anonymous")
@@ -8,6 +8,9 @@ ANONYMOUS = IRI("urn:linernotes:anonymous")
 
 ARTIST_CLASSES = MO.MusicArtist, MO.MusicGroup, MO.SoloMusicArtist
 WORK_CLASSES = MO.Track, MO.Record, PBO.Playlist
+NAMING = RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title
+"""The properties that give a name, the best first."""
+
 RATING_PROPERTIES = {
     "overall": LN.overall,
     "lyrics": LN.lyrics,

@@ -122,6 +122,12 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     throughTunes: IRI
     tunes: IRI
     tunesWeight: IRI
+    Contributor: IRI
+    heardBy: IRI
+    hasTrack: IRI
+    listensTo: IRI
+    musician: IRI
+    producer: IRI
 
 
 class MO(Namespace, iri="http://purl.org/ontology/mo/"):
@@ -219,11 +225,16 @@ class SKOS(Namespace, iri="http://www.w3.org/2004/02/skos/core#"):
     altLabel: IRI
     broader: IRI
     prefLabel: IRI
+    broaderTransitive: IRI
+    exactMatch: IRI
 
 
 class RDF(Namespace, iri="http://www.w3.org/1999/02/22-rdf-syntax-ns#"):
     Property: IRI
     type: IRI
+    first: IRI
+    nil: IRI
+    rest: IRI
 
 
 class RDFS(Namespace, iri="http://www.w3.org/2000/01/rdf-schema#"):
@@ -232,6 +243,7 @@ class RDFS(Namespace, iri="http://www.w3.org/2000/01/rdf-schema#"):
     subClassOf: IRI
     domain: IRI
     range: IRI
+    subPropertyOf: IRI
 
 
 class OWL(Namespace, iri="http://www.w3.org/2002/07/owl#"):
@@ -241,6 +253,12 @@ class OWL(Namespace, iri="http://www.w3.org/2002/07/owl#"):
     ObjectProperty: IRI
     sameAs: IRI
     versionInfo: IRI
+    SymmetricProperty: IRI
+    TransitiveProperty: IRI
+    equivalentClass: IRI
+    equivalentProperty: IRI
+    inverseOf: IRI
+    propertyChainAxiom: IRI
 
 
 class XSD(Namespace, iri="http://www.w3.org/2001/XMLSchema#"):

@@ -32,6 +32,7 @@ COMMANDS = {
     "serve": "Serve the pages, the SPARQL endpoint, linked data and the JSON API.",
     "rebase": "Move the store's IRIs to its public address.",
     "query": "Run a SPARQL query, or a named example.",
+    "update": "Change the graph by SPARQL Update, or put a file in place of a named graph.",
     "status": "Show what the store holds, and its last run.",
     "check": "Validate the store against the SHACL shapes and the ontology.",
     "export": "Write the facts, without results, as RDF.",

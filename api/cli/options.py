@@ -27,6 +27,13 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1251.")
 ]
+QuerySeconds = Annotated[
+    float, typer.Option(min=0.1, max=86_400, metavar="N", help="A query's time limit.")
+]
+QueryMemory = Annotated[
+    int, typer.Option(min=256, max=2**20, metavar="MIB", help="A query's memory limit.")
+]
+ResultSize = Annotated[int, typer.Option(min=1, metavar="MIB", help="A query's largest result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
 Output = Annotated[

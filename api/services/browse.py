@@ -23,6 +23,7 @@ from api.services.runs import last_run, published_length
 from api.views.list_summaries import Summary, published_summary, summarise
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
+from kg.extraction.genre_tree import genre_tree
 from kg.results.model import FALLBACKS, ListKind
 from kg.results.reading import read_list
 from kg.store.database import value_of
@@ -207,17 +208,14 @@ def tag(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
 
 def genre(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     """Its neighbours are the genres that share a broader one with it."""
-    broader, tags = _linked(snapshot, iri, SKOS.broader), subjects_of(snapshot, LN.namesGenre, iri)
-    siblings = grouped(
-        (other, parent)
-        for parent in broader
-        for other in subjects_of(snapshot, SKOS.broader, parent)
-    )
+    tree, tags = genre_tree(snapshot), subjects_of(snapshot, LN.namesGenre, iri)
+    broader = tree.broader.get(iri, [])
+    siblings = grouped((other, parent) for parent in broader for other in tree.narrower[parent])
     siblings.pop(iri, None)
     return {
         "spellings": sorted(str(name) for _, name in values_of(snapshot, SKOS.altLabel, [iri])),
         "broader": broader,
-        "narrower": subjects_of(snapshot, SKOS.broader, iri),
+        "narrower": tree.narrower.get(iri, []),
         "tags": tags,
         "artists": most_first(artists_of_genre(snapshot, iri), 2 * SHOWN),
         "siblings": _sharing_most(siblings),
@@ -229,4 +227,7 @@ def everything(snapshot: Snapshot, name: str) -> Portion | None:
     if name == "popular":
         return in_order([(artist, None) for artist in popular_artists(snapshot)], SHOWN)
     classes = {"listeners": [FOAF.Person], "playlists": [PBO.Playlist, MO.Record]}.get(name)
-    return by_name(snapshot, instances_of(snapshot, *classes), SHOWN) if classes else None
+    if not classes:
+        return None
+    things = instances_of(snapshot, *classes) - instances_of(snapshot, LN.Contributor)
+    return by_name(snapshot, things, SHOWN)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from api.services.find import find_exact_listener
 from api.services.progress import Progress, quiet
-from kg.export import facts_of, imported_graphs, syntax_for, write_rdf
+from kg.export import facts_of, syntax_for, write_rdf
 from kg.personal import export_of
 from kg.store.embedded import Store
 
@@ -23,7 +23,7 @@ def export(store: Store, file: Path, user: str | None, progress: Progress = quie
             listener = find_exact_listener(snapshot, user)
             return Exported(write_rdf(export_of(snapshot, listener), file))
         count = write_rdf(facts_of(snapshot, syntax.supports_datasets), file)
-        if syntax.supports_datasets or not imported_graphs(snapshot):
+        if syntax.supports_datasets or not snapshot.imported_graphs():
             return Exported(count)
     warning = f"{syntax.name} has no named graphs, so they were merged. .nq and .trig keep them."
     return Exported(count, warning)

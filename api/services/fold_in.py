@@ -117,10 +117,10 @@ def _strangers(model: ArtistModel, activity: Activity, plays: list[Play]) -> lis
 
 @while_described
 def _joined(facts: Facts, run: Run) -> PlaylistModel | None:
-    from recommender.playlists.fold_in import with_artists_joined  # numba takes 0.3 s to load.
+    from recommender.playlists.fold_in import with_things_joined  # numba takes 0.3 s to load.
 
     model = playlist_model(facts)
-    return model and with_artists_joined(model, Activity(facts, []).aliases.usual)
+    return model and with_things_joined(model, Activity(facts, []).aliases.usual)
 
 
 @while_described

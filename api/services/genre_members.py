@@ -3,10 +3,10 @@
 from collections import Counter
 
 from kg.extraction.activity import Activity
-from kg.extraction.aliases import reachable
-from kg.store.lookups import grouped, links_of, rows_for, while_described
+from kg.extraction.genre_tree import genre_tree
+from kg.store.lookups import links_of, rows_for, while_described
 from kg.store.snapshot import Snapshot
-from ontology.namespaces import IRI, LN, SKOS
+from ontology.namespaces import IRI, LN
 
 _counted = while_described(lambda facts: dict[IRI, Counter[str]]())
 
@@ -20,8 +20,7 @@ def artists_of_genre(snapshot: Snapshot, genre: IRI) -> Counter[str]:
 
 
 def _count(snapshot: Snapshot, genre: IRI) -> Counter[str]:
-    narrower = grouped((wide, narrow) for narrow, wide in links_of(snapshot, SKOS.broader))
-    family = set(map(str, reachable(genre, narrower)))
+    family = genre_tree(snapshot).family(genre)
     tags = [tag for tag, named in links_of(snapshot, LN.namesGenre) if named in family]
     given = Counter(dict(rows_for(snapshot, "pages/given-genre", genre=family)))
     given.update(dict(rows_for(snapshot, "pages/tagged-with", tag=tags)))

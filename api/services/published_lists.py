@@ -14,6 +14,7 @@ from api.views.explained_lists import grades_preference, record_labels
 from api.views.sentences import Wording
 from kg.extraction.activity import Activity
 from kg.extraction.changes import Changes
+from kg.extraction.common_ground import CommonGround
 from kg.extraction.histories import carry_histories
 from kg.extraction.ties import Ties
 from kg.names import Labels, Role, roles_of
@@ -28,15 +29,18 @@ from ontology.namespaces import FOAF, IRI
 from queries.binder import bind
 from recommender.threads import Runner
 
+_MUSIC = {Role.ARTIST, Role.ALBUM, Role.TRACK}
+
 
 def _published(activity: Activity, lists: Iterable[ResultList]) -> Iterator[Published]:
     facts = activity.facts
     run, labels = require_run(facts).iri(facts.base), Labels(facts, activity.only is None)
     ties, signed, graded = Ties(activity), record_labels(facts), grades_preference(facts)
     makers = {playlist: maker for maker, playlist in activity.owned}
+    ground = CommonGround(facts)
     for results in lists:
         owner = results.ranking.listener
-        words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed)
+        words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed, ground)
         lines = list(list_lines(facts.base, run, results, labels[owner], words.sentence))
         yield makers.get(owner, "") if results.kind is ListKind.NEIGHBOURS else owner, lines
 
@@ -106,7 +110,7 @@ def _offering(facts: Facts, things: Collection[IRI]) -> tuple[set[IRI], set[IRI]
 
 
 def _concerned_by(facts: Facts, joined: Collection[IRI]) -> set[IRI]:
-    """Who plays or is offered an artist who has become, or ceased to be, one with another.
+    """Who plays or is offered something that has become, or ceased to be, one with another.
 
     A mere link to a page elsewhere concerns nobody.
     """
@@ -116,7 +120,7 @@ def _concerned_by(facts: Facts, joined: Collection[IRI]) -> set[IRI]:
     artists = [
         each
         for group in (aliases.every([thing]) for thing in joined)
-        if len(group) == 1 or sum(1 for each in group if Role.ARTIST in roles[each]) > 1
+        if len(group) == 1 or sum(1 for each in group if _MUSIC.intersection(roles[each])) > 1
         for each in group
     ]
     return {listener for listener, _, _ in activity.plays_on(artists)} | _offering(facts, artists)[

@@ -9,6 +9,8 @@ from api.services.find import Finder
 from kg.errors import UserError
 from queries.binder import bind, examples, parameters, text_of
 
+WHOLE_GRAPH, DEFAULT_GRAPH = bind("store/whole-graph"), bind("store/unfiled")
+
 
 class Example(NamedTuple):
     name: str

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from api.services.runs import last_run
-from kg.export import imported_graphs
 from kg.graphs import role_of
 from kg.store.folder import FORMAT
 from kg.store.lookups import remembered
@@ -41,7 +40,7 @@ def status(snapshot: Snapshot) -> dict[str, Any]:
         "base": snapshot.base,
         "revision": snapshot.revision,
         "triples": {role: _triples(snapshot, role) for role in ("facts", "results")},
-        "named_graphs": len(imported_graphs(snapshot)),
+        "named_graphs": len(snapshot.imported_graphs()),
         "contents": contents(snapshot),
         "sources": sources(snapshot),
         "run": run

@@ -44,3 +44,10 @@ def open_store(location: str | None, progress: Progress = quiet) -> Store:
     from kg.store.remote import RemoteStore  # SPARQLWrapper loads rdflib, which takes 0.2 s.
 
     return RemoteStore(location, user_data_path("linernotes") / "remote", upkeep, progress)
+
+
+def ensure_created(store: Store) -> None:
+    """Make an empty store where there is none."""
+    if not store.exists():
+        with store.write("a new store") as write:
+            publish(write)

@@ -19,6 +19,7 @@ from kg.extraction.tracks import TrackInterests
 from kg.formats.report import Report
 from kg.log.entry import Entry, Kind, Part
 from kg.log.remarks import Merge
+from kg.resolution.entailment import awaits_entailment
 from kg.resolution.merging import awaits_merging
 from kg.results.model import Run
 from kg.store.draft import Draft
@@ -50,7 +51,7 @@ def train(
     It works on a copy, and takes the lock only to catch up with what was said meanwhile.
     """
     take_in_edits(store, progress)
-    _merge_artists(store, progress)
+    _settle_the_log(store, progress)
     while True:
         progress("Reading the graph")
         with store.fresh_draft() as draft:
@@ -65,14 +66,17 @@ def train(
         progress("Starting again, since the log was changed meanwhile")
 
 
-def _merge_artists(store: Store, progress: Progress) -> None:
+def _settle_the_log(store: Store, progress: Progress) -> None:
     if store.is_behind():
         catch_up(store)
     with store.reading_ledger() as (ledger, _):
-        is_due = awaits_merging(ledger)
+        is_due, is_behind = awaits_merging(ledger), awaits_entailment(ledger)
     if is_due:
         progress("Merging artists")
         record(store, "a merge of artists", Entry(Kind.MERGE, [Part([Merge()])]), Report())
+    elif is_behind:
+        progress("Inferring")
+        record(store, "inference", Entry(Kind.INFERENCE, []), Report())
 
 
 def train_draft(

@@ -9,6 +9,7 @@ from kg.errors import (
     NotFoundError,
     NotTrainedError,
     PatternError,
+    ProtectedError,
     RemoteError,
     UnclearNameError,
     UserError,
@@ -20,6 +21,8 @@ __all__ = [
     "Choice",
     "DiskError",
     "NotTrainedError",
+    "ProtectedError",
+    "QueryFailedError",
     "RemoteError",
     "UnclearNameError",
     "UnwritableError",
@@ -33,7 +36,16 @@ class UnwritableError(UserError):
     """An answer that the format asked for cannot hold."""
 
 
+class QueryFailedError(UserError):
+    """What the process that ran a query or an update had to say, or how it ended."""
+
+    def __init__(self, status: int, message: str, retry_seconds: int | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_seconds = status, retry_seconds
+
+
 _STATUSES = {
+    ProtectedError: 403,
     NotFoundError: 404,
     NotTrainedError: 409,
     NotXmlError: 406,
@@ -45,6 +57,8 @@ _STATUSES = {
 
 
 def status_for(error: Exception) -> int:
+    if isinstance(error, QueryFailedError):
+        return error.status
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
@@ -55,6 +69,5 @@ def lines_for(error: UserError | UnicodeError | OSError) -> list[str]:
     if isinstance(error, OSError):
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return [f"{cause}. Check the path, its permissions and the free space."]
-    return (
-        str(error).split("\n") if isinstance(error, MalformedError | PatternError) else [str(error)]
-    )
+    quotes = isinstance(error, MalformedError | PatternError | QueryFailedError)
+    return str(error).split("\n") if quotes else [str(error)]

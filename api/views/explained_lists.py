@@ -9,6 +9,7 @@ from api.views.clauses import Clauses, Occasion
 from api.views.scales import rating_text
 from api.views.sentences import Wording
 from kg.extraction.activity import Activity
+from kg.extraction.common_ground import CommonGround
 from kg.extraction.ties import Ties
 from kg.names import Labels, labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
@@ -65,7 +66,11 @@ class Presenter:
         self.ties = Ties(Activity(facts, [occasion.listener]))
         clauses = Clauses(self.ties, self.labels, occasion, grades_preference(facts))
         self.words = Wording(
-            clauses, self.labels, record_labels(facts), {each.item for each in items}
+            clauses,
+            self.labels,
+            record_labels(facts),
+            CommonGround(facts),
+            {each.item for each in items},
         )
 
     def credit(self, item: str) -> str:

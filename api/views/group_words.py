@@ -48,6 +48,8 @@ _DESCRIPTIONS = {
     MO.label: "go with the label {}",
     MO.track: "have the track {}",
     LN.associatedWith: "are associated with {}",
+    LN.producer: "were produced by {}",
+    LN.musician: "have played with {}",
     FOAF.maker: "have music by {}",
     TAGS.associatedTag: "are tagged {}",
     DCTERMS.isPartOf: "are on {}",

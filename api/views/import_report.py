@@ -1,15 +1,18 @@
 """What an import has to tell, as JSON and as lines."""
 
+from dataclasses import asdict
 from typing import Any
 
 from api.views.plurals import counted, noun_for
-from kg.formats.report import Report
+from kg.formats.report import Report, Unused, Usability
+from ontology.namespaces import shorten
 
 _LISTED = 12
 
 
 def report_json(report: Report) -> dict[str, Any]:
     fields = vars(report) | {"kept": dict(report.kept), "left_out": dict(report.left_out)}
+    fields["rdf"] = report.rdf and asdict(report.rdf)
     return {name: value for name, value in fields.items() if name not in ("played", "labels")}
 
 
@@ -17,6 +20,24 @@ def _first(lines: list[str], what: str) -> list[str]:
     if len(lines) <= _LISTED + 1:
         return lines
     return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more {what}"]
+
+
+def _unused_lines(unused: list[Unused], otherwise: str) -> list[str]:
+    advice = [f"try: {each.axiom}" if each.axiom else otherwise for each in unused]
+    return [
+        f"{each.triples:>9,} {shorten(each.iri)}   {text}"
+        for each, text in zip(unused, advice, strict=True)
+    ]
+
+
+def _usable_share(rdf: Usability) -> str:
+    triples = counted(rdf.triples, "triples")
+    if rdf.usable == rdf.triples:
+        return f"The engines can use all {triples}."
+    return (
+        f"The engines can use {rdf.usable:,} of {triples} ({rdf.usable * 100 // rdf.triples}%). "
+        "All can be queried. Import the axioms that fit, and the engines use more."
+    )
 
 
 def report_sections(report: Report) -> dict[str, list[str]]:
@@ -31,6 +52,14 @@ def report_sections(report: Report) -> dict[str, list[str]]:
     sections["Left out"] = [
         f"{n:>9,} {'of the ' if n == 1 else ''}{what}" for what, n in report.left_out.most_common()
     ]
+    if report.rdf:
+        sections["Classes that the engines don't use"] = _unused_lines(
+            report.rdf.classes,
+            "if it is music: rdfs:subClassOf mo:MusicArtist, mo:Record or mo:Track",
+        )
+        sections["Properties that the engines don't use"] = _unused_lines(
+            report.rdf.properties, "if it leads to music: owl:propertyChainAxiom"
+        )
     replaced = "Would replace" if report.dry_run else "Replaced"
     sections[replaced] = _first(report.replaces, "(--json lists them all)")
     return {title: lines for title, lines in sections.items() if lines}
@@ -40,6 +69,8 @@ def _outcome(report: Report) -> str:
     if not report.added and not report.replaced:
         return "The store already holds all of this; nothing changed."
     change = counted(report.added, "triples")
+    if report.inferred:
+        change += f", {report.inferred:,} more by inference{',' if report.replaced else ''}"
     if report.replaced:
         drop = "drop" if report.dry_run else "dropped"
         change += f" and {drop} {counted(report.replaced, 'outdated ones')}"
@@ -54,6 +85,8 @@ def report_remarks(report: Report) -> list[str]:
         held = [counted(library[what], what) for what in ("files", "songs") if what in library]
         changes = (f"{library[what]:,} {what}" for what in ("new", "changed", "gone"))
         remarks.append(f"In the library: {' and '.join(held)} ({', '.join(changes)}).")
+    if report.rdf:
+        remarks.append(_usable_share(report.rdf))
     if report.repeated:
         remarks.append(f"Known already, and counted once: {counted(report.repeated, 'listens')}.")
     for match in report.matches:
@@ -71,3 +104,27 @@ def report_lines(report: Report) -> list[str]:
     for title, section in report_sections(report).items():
         lines += [title, *(f"  {line}" for line in section)]
     return lines + report_remarks(report)
+
+
+def update_json(report: Report) -> dict[str, Any]:
+    return {
+        "entry": report.entry,
+        "added": report.added,
+        "removed": report.replaced,
+        "inferred": report.inferred,
+        "left_out": dict(report.left_out),
+        "rdf": report.rdf and asdict(report.rdf),
+        "dry_run": report.dry_run,
+    }
+
+
+def update_lines(report: Report) -> list[str]:
+    lines = [f"Left out: {n:,} of the {what}" for what, n in report.left_out.most_common()]
+    if not report.added and not report.replaced and not report.entry:
+        return [*lines, "Nothing changed."]
+    added, removed = counted(report.added, "triples"), f"{report.replaced:,}"
+    inferred = f" {report.inferred:,} more follow by inference." if report.inferred else ""
+    if report.dry_run:
+        return [*lines, f"A dry run: it would add {added} and remove {removed}.{inferred}"]
+    undo = f"`linernotes undo {report.entry}` takes it back."
+    return [*lines, f"Added {added} and removed {removed}.{inferred} {undo}"]

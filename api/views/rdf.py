@@ -17,6 +17,14 @@ RDF_FORMATS = {
     "nt": "application/n-triples",
     "rdf": "application/rdf+xml",
 }
+SENT_FORMATS = {media: media for media in RDF_FORMATS.values()} | {
+    "application/x-turtle": "text/turtle",
+    "text/n3": "text/turtle",
+    "text/plain": "text/turtle",
+    "application/json": "application/ld+json",
+    "application/xml": "application/rdf+xml",
+}
+"""The media types that clients give a graph, each with the one that it is read as."""
 
 
 def rdf_document(triples: Triples, media: str) -> bytes:

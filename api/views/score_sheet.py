@@ -149,7 +149,7 @@ class ScoreSheet:
             amount,
             reason,
             None if is_vague or evidence == ANONYMOUS else evidence,
-            words.details(reason),
+            words.details(reason, item),
             parts_text(reason.through, amount),
             self._terms(reason.members, amount, words),
         )

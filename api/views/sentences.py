@@ -1,12 +1,14 @@
 """Reasons in words: one at a time with its details, or an item's strongest in a sentence."""
 
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 
 from api.views.clauses import Clause, Clauses
+from kg.extraction.common_ground import CommonGround
 from kg.store.lookups import grouped
 from kg.terms import shared_term
-from ontology.namespaces import IRI
+from ontology.namespaces import IRI, LN
 from recommender.explanation import Reason, ReasonKind, Scored
 
 _LINKS = {
@@ -16,6 +18,11 @@ _LINKS = {
 }
 """What introduces the shared descriptions, where it is not "both"."""
 
+_COMPARISONS = {
+    *(ReasonKind.PLAYED_ARTIST, ReasonKind.SIMILAR_PLAYLIST),
+    *(ReasonKind.RATED_PLAYLIST, ReasonKind.OWNED_PLAYLIST),
+}
+_ROLES = {LN.producer: "both produced by", LN.musician: "both have played with"}
 _MAY_POINT_ELSEWHERE = ReasonKind.PLAYED_ARTIST, ReasonKind.PLAYED_TRACK, ReasonKind.USED_TAG
 _SAY_LITTLE = (
     ReasonKind.UNDESCRIBED_ARTISTS,
@@ -82,9 +89,10 @@ class Wording:
         clauses: Clauses,
         labels: Mapping[str, str],
         record_labels: Container[str],
+        ground: CommonGround,
         items: Container[str] = (),
     ) -> None:
-        self._clauses, self._items = clauses, items
+        self._clauses, self._ground, self._items = clauses, ground, items
         self._labels, self._record_labels = labels, record_labels
 
     def text(self, value: IRI | str) -> str:
@@ -110,10 +118,26 @@ class Wording:
         phrase = self.phrase(reason, item)
         return phrase[:1].upper() + phrase[1:] if self._clauses.of(reason, item).before else phrase
 
-    def details(self, reason: Reason) -> str:
+    def _inferred(self, reason: Reason, item: str) -> dict[str, list[IRI | str]]:
+        """Words for the shared values that a name alone would not explain, with those values."""
+        words: dict[str, list[IRI | str]] = {}
+        roles: defaultdict[IRI, list[IRI | str]] = defaultdict(list)
+        for value in self.shared(reason) if reason.kind in _COMPARISONS else ():
+            if isinstance(value, IRI) and (
+                path := self._ground.paths(value, reason.evidence, item)
+            ):
+                words[f"both under {self.text(value)}: {', '.join(map(self.text, path))}"] = [value]
+            elif role := self._ground.role(value, item):
+                roles[role].append(value)
+        for role, people in sorted(roles.items()):
+            words[f"{_ROLES[role]} {listed(list(map(self.text, people)))}"] = people
+        return words
+
+    def details(self, reason: Reason, item: str) -> str:
         """What the evidence shares with the item, and the attributes through which it counts."""
-        details = []
-        values = self.shared(reason)
+        inferred = self._inferred(reason, item)
+        details, explained = list(inferred), {each for own in inferred.values() for each in own}
+        values = [value for value in self.shared(reason) if value not in explained]
         if signed := [self.text(value) for value in values if value in self._record_labels]:
             details.append(f"both on {listed(signed)}")
         if reason.kind is ReasonKind.PLAYED_ARTIST:
@@ -129,11 +153,13 @@ class Wording:
         return "; ".join(details)
 
     def reason(self, reason: Reason, item: str) -> str:
-        phrase, details = self.phrase(reason, item), self.details(reason)
+        phrase, details = self.phrase(reason, item), self.details(reason, item)
         return f"{phrase} ({details})" if details else phrase
 
-    def _context(self, reasons: Sequence[Reason]) -> str:
+    def _context(self, reasons: Sequence[Reason], item: str) -> str:
         """What they all share with the item, or else what the first that shares anything does."""
+        if len(reasons) == 1 and (inferred := self._inferred(reasons[0], item)):
+            return f" ({'; '.join(list(inferred)[:2])})"
         each_own = [sorted({self.text(_term(key)) for key in each.shared}) for each in reasons]
         if common := [text for text in each_own[0] if all(text in own for own in each_own)]:
             return f" ({', '.join(common[:3])})"
@@ -155,7 +181,7 @@ class Wording:
         alike = [reason for reason in singles if reason.kind is first.kind]
         alike = [each for each in alike[:3] if each.contribution > first.contribution / 3]
         case = _joined([self._clauses.of(reason, scored.item) for reason in alike])
-        context = self._context(alike)
+        context = self._context(alike, scored.item)
         opening, more = "Because of" if first.kind is ReasonKind.POPULARITY else "Because", ""
         telling = [each for each in groups if each.kind not in _SAY_LITTLE]
         if first.kind is ReasonKind.SHARED_AUDIENCE:

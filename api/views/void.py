@@ -88,7 +88,7 @@ def service_description(snapshot: Snapshot, root: str) -> Graph:
             RDF.type: SD.Service,
             RDFS.label: Literal("Liner Notes SPARQL endpoint"),
             SD.endpoint: endpoint,
-            SD.supportedLanguage: [SD.SPARQL11Query],
+            SD.supportedLanguage: [SD.SPARQL11Query, SD.SPARQL11Update],
             SD.resultFormat: [_FORMATS[name] for name in (*_TABLES, *_GRAPHS)],
             SD.feature: SD.UnionDefaultGraph,
             SD.defaultDataset: dataset,

@@ -55,6 +55,12 @@ def require_operator() -> None:
         abort(403, "That form did not come from this site, or it has expired. Reload the page.")
 
 
+def require_operators_token() -> None:
+    """A cookie is not enough, since another site's form would send that too."""
+    if not sent_operators_token():
+        abort(401, "Changing the graph needs the operator's token, as `Authorization: Bearer`.")
+
+
 def may_read() -> bool:
     """Whether the guard has let this request see the store. Error pages are made either way."""
     return bool(g.get("may_read"))

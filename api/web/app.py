@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from api.views.errors import (
     AmbiguousError,
     DiskError,
+    QueryFailedError,
     RemoteError,
     UnclearNameError,
     UserError,
@@ -26,6 +27,7 @@ from api.web import (
     credentials,
     dataset,
     forms,
+    graph_store,
     json_api,
     linked_data,
     listenbrainz,
@@ -47,7 +49,18 @@ def create_app(site: Site) -> Flask:
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    routes = sign_in, sparql, dataset, linked_data, pages, forms, json_api, listenbrainz, mixes
+    routes = (
+        sign_in,
+        sparql,
+        graph_store,
+        dataset,
+        linked_data,
+        pages,
+        forms,
+        json_api,
+        listenbrainz,
+        mixes,
+    )
     for module in access, *routes:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)
@@ -105,8 +118,9 @@ def _error(error: Exception) -> Response:
         headers = [pair for pair in error.get_headers() if pair[0] != "Content-Type"]
     else:
         status, message = status_for(error), str(error)
-        if status == 503:
-            headers = [("Retry-After", str(RETRY_SECONDS))]
+        seconds = error.retry_seconds if isinstance(error, QueryFailedError) else RETRY_SECONDS
+        if status == 503 and seconds:
+            headers = [("Retry-After", str(seconds))]
         if isinstance(error, RemoteError):
             current_app.logger.error(message)
             message = "The remote store cannot be reached. Try again soon."

@@ -5,10 +5,10 @@ from werkzeug.wrappers import Response
 
 from api.services import feedback
 from api.services.find import find_artist, find_exact_listener, find_playlist, find_recommendable
+from api.services.limits import MAX_UPLOAD_BYTES
 from api.services.typed_input import attribute_values
 from api.services.upload import Upload, import_uploads
 from api.web.access import require_operator
-from api.web.limits import MAX_UPLOAD_BYTES
 from api.web.site import href, release_snapshot, site, snapshot
 from ontology.namespaces import IRI
 

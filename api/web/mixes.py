@@ -17,7 +17,6 @@ from api.views.playlist_files import FORMATS
 from api.web.access import require_same_state
 from api.web.downloads import download, may_see_paths, need_for
 from api.web.pages import rendered
-from api.web.patterns import selecting
 from api.web.site import finder, site, snapshot
 
 blueprint = Blueprint("mixes", __name__)
@@ -57,7 +56,7 @@ def _recipe(listener: str | None) -> Recipe:
 
 
 def _select(query: str) -> bytes:
-    answer = selecting(site().pool)(query)
+    answer = site().pool.select(query)
     require_same_state()
     return answer
 

@@ -16,17 +16,16 @@ from waitress.server import create_server
 
 from api.services.hashes import fingerprint, new_secret
 from api.services.index_names import keep_names_indexed
+from api.services.limits import MAX_UPLOAD_BYTES, Limits
 from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.push import keep_mixes_fresh
+from api.services.query_pool import QueryPool
 from api.services.stores import Store
 from api.services.warm_up import warm_up
 from api.views.errors import UserError
 from api.web.app import create_app
-from api.web.limits import MAX_UPLOAD_BYTES, Limits
 from api.web.one_time_link import OneTimeLink
-from api.web.patterns import selecting
-from api.web.query_pool import QueryPool
 from api.web.shutdown import GracefulServer
 from api.web.site import Site, is_loopback, public_root
 
@@ -103,7 +102,7 @@ def serve(
     pool.warm_up()
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
-    threading.Thread(target=keep_mixes_fresh, args=[store, selecting(pool)], daemon=True).start()
+    threading.Thread(target=keep_mixes_fresh, args=[store, pool.select], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     try:
         server.run(GRACE_SECONDS + limits.seconds, tell)

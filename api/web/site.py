@@ -11,10 +11,10 @@ from flask import current_app, g, request
 
 from api.services.find import Finder
 from api.services.openness import Openness
+from api.services.query_pool import QueryPool
 from api.services.recommend import Snapshot
 from api.services.stores import Store
 from api.web.one_time_link import OneTimeLink
-from api.web.query_pool import QueryPool
 
 _PLAIN_PATH = re.compile(r"[\w-]+(?:/[\w-]+)*", re.ASCII)
 

@@ -1,5 +1,6 @@
-"""The query operation of the SPARQL 1.1 Protocol, and the page from which people run queries."""
+"""The SPARQL 1.1 Protocol, and the page from which people run queries."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -9,11 +10,14 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
 from api.services.query import example_text, named_examples
+from api.services.update import Report, apply_update
+from api.views.errors import QueryFailedError
 from api.views.query_answers import FOR_A_PAGE, RESULT_FORMATS, ROWS_SHOWN, page_values
 from api.views.query_hints import hints_for
 from api.views.rdf import RDF_FORMATS
 from api.views.void import service_description
-from api.web.access import require_same_state
+from api.web.access import require_operators_token, require_same_state
+from api.web.graph_store import changed
 from api.web.negotiation import (
     HTML,
     best_of,
@@ -22,10 +26,10 @@ from api.web.negotiation import (
     negotiated,
     require_known_format,
 )
-from api.web.site import finder, root, site, snapshot
+from api.web.site import finder, release_snapshot, root, site, snapshot
 
 blueprint = Blueprint("sparql", __name__)
-_READ_ONLY = "This endpoint is read-only: updates are not allowed."
+_BODIES = {"application/sparql-query": "query", "application/sparql-update": "update"}
 
 
 def _parameters() -> MultiDict[str, str]:
@@ -34,28 +38,40 @@ def _parameters() -> MultiDict[str, str]:
     try:
         found = parse_qsl(request.query_string.decode(), keep_blank_values=True, errors="strict")
         if request.method == "POST":
-            if request.mimetype == "application/sparql-update":
-                abort(403, _READ_ONLY)
             if request.mimetype_params.get("charset", "utf-8").lower() not in ("utf-8", "utf8"):
                 abort(415, "Send the query in UTF-8.")
-            if request.mimetype == "application/sparql-query":
-                found.append(("query", request.get_data().decode()))
+            if request.mimetype in _BODIES:
+                found.append((_BODIES[request.mimetype], request.get_data().decode()))
             elif request.mimetype == "application/x-www-form-urlencoded":
                 found += parse_qsl(
                     request.get_data().decode(), keep_blank_values=True, errors="strict"
                 )
             else:
-                abort(415, "POST application/sparql-query or application/x-www-form-urlencoded.")
+                abort(415, f"POST {', '.join(_BODIES)} or application/x-www-form-urlencoded.")
     except UnicodeError:
         abort(400, "Send the query in UTF-8.")
     return MultiDict(found)
+
+
+def _graphs(given: MultiDict[str, str], *names: str) -> list[list[str]]:
+    return [[iri for iri in given.getlist(name) if iri] for name in names]
+
+
+def _update(given: MultiDict[str, str]) -> Response:
+    require_operators_token()
+    if request.method != "POST" or len(given.getlist("update")) != 1 or "query" in given:
+        abort(400, "POST exactly one `update`, and no `query`.")
+    default, named = _graphs(given, "using-graph-uri", "using-named-graph-uri")
+    release_snapshot()
+    planner = partial(site().pool.plan, given["update"], default, named)
+    return changed(apply_update(site().store, planner, Report()))
 
 
 @blueprint.route("/sparql", methods=["GET", "POST"], strict_slashes=False)
 def endpoint() -> ResponseReturnValue:
     given = _parameters()
     if "update" in given:
-        abort(403, _READ_ONLY)
+        return _update(given)
     if not given.keys() - {"format"} and request.method != "POST":
         media = document_format()
         if media == HTML:
@@ -69,10 +85,8 @@ def endpoint() -> ResponseReturnValue:
         "boolean": best_of({name: RESULT_FORMATS[name] for name in ("json", "xml")}),
         "graph": best_of(RDF_FORMATS),
     }
-    graphs = given.getlist("default-graph-uri"), given.getlist("named-graph-uri")
-    media, body = site().pool.ask(
-        given["query"], formats, *([iri for iri in each if iri] for each in graphs)
-    )
+    default, named = _graphs(given, "default-graph-uri", "named-graph-uri")
+    media, body = site().pool.ask(given["query"], formats, default, named)
     require_same_state()
     return negotiated(body, media)
 
@@ -104,6 +118,8 @@ def page() -> Response | tuple[str, int]:
         answer = _shown_answer(query) if query.strip() else None
     except HTTPException as error:
         problem, status = error.description, error.code or 400
+    except QueryFailedError as error:
+        problem, status = str(error), error.status
     page = render_template(
         "query.html",
         query=query,

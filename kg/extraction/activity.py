@@ -22,7 +22,7 @@ from kg.store.lookups import (
     while_described,
 )
 from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES, WORK_CLASSES
-from ontology.namespaces import FOAF, IRI, LN, MO, PBO, RDF, REV
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, REV
 from queries.binder import bind
 from recommender.ratings import COMMON_SCALE
 
@@ -59,6 +59,11 @@ def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[R
     found = sorted(row for row in rows if type(row[1]) is IRI)
     if not found:
         return []
+    usual = aliases_in(facts).usual
+    if len({(row[1], usual.get(row[2], row[2])) for row in found}) < len(found):
+        # Of two ratings of one thing, the later is read last, and stands.
+        times = dict(values_of(facts, DCTERMS.created, (row[0] for row in found)))
+        found.sort(key=lambda row: str(times.get(row[0], "")))
 
     def numbers(property: IRI) -> dict[IRI, float]:
         pairs = values_of(facts, property, None if everything else (row[0] for row in found))
@@ -67,7 +72,8 @@ def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[R
     lows, highs = numbers(REV.minRating), numbers(REV.maxRating)
     given = {name: numbers(property) for name, property in RATING_PROPERTIES.items()}
     (bottom, top), ratings = COMMON_SCALE, {}
-    for rating, listener, item in found:
+    for rating, listener, stated in found:
+        item = usual.get(stated, stated)
         low, high = lows.get(rating, bottom), highs.get(rating, top)
         values = {
             name: bottom + (top - bottom) * (column[rating] - low) / (high - low)
@@ -82,7 +88,7 @@ def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[R
 class Activity:
     """Of everyone, or of a few listeners. Rows that make no sense are passed over: see `check`.
 
-    An artist who has several IRIs is always under the usual one.
+    An artist, an album or a track that has several IRIs is always under the usual one.
     """
 
     things: Collection[str] | None = None
@@ -231,12 +237,13 @@ class Activity:
             rows = list(self.facts.select(bind("extract/entries")))
         else:
             rows = rows_for(self.facts, "extract/entries-of", playlist=playlists)
-        return [row for row in rows if type(row[1]) is IRI and is_number(row[2])]
+        sound = (row for row in rows if type(row[1]) is IRI and is_number(row[2]))
+        return self.aliases.in_second_place(sound)
 
     @cached_property
     def on_albums(self) -> list[Row]:
         """(album, track), of all albums."""
-        return links_of(self.facts, MO.track)
+        return self.aliases.in_pairs(links_of(self.facts, MO.track))
 
     @cached_property
     def makers(self) -> defaultdict[IRI, list[IRI]]:
@@ -249,7 +256,8 @@ class Activity:
     def _makers(
         self, works: Iterable[str] | None, playlists: set[IRI]
     ) -> defaultdict[IRI, list[IRI]]:
-        pairs = dict.fromkeys(self.aliases.in_second_place(links_of(self.facts, FOAF.maker, works)))
+        every = None if works is None else self.aliases.every(works)
+        pairs = self.aliases.in_pairs(links_of(self.facts, FOAF.maker, every))
         return grouped(pair for pair in pairs if pair[0] not in playlists)
 
     def makers_among(self, works: Collection[str]) -> defaultdict[IRI, list[IRI]]:
@@ -333,12 +341,12 @@ class Activity:
 
 def ratings_on(facts: Facts, item: str) -> list[Rated]:
     """Everyone's ratings of one item."""
-    rows = facts.select(bind("extract/ratings-on", item=[IRI(item)]))
+    rows = facts.select(bind("extract/ratings-on", item=aliases_in(facts).every([item])))
     return _read_ratings(facts, rows, everything=False)
 
 
 def rating_of(facts: Facts, listener: str, item: str) -> dict[str, float]:
     """The listener's current rating of the item, on the common scale."""
-    return next(
-        (each.values for each in Activity(facts, [listener]).ratings if each.item == item), {}
-    )
+    activity = Activity(facts, [listener])
+    usual = activity.aliases.of(item)
+    return next((each.values for each in activity.ratings if each.item == usual), {})

@@ -1,4 +1,4 @@
-"""Artists who are `owl:sameAs` one another count as one, under one of their IRIs."""
+"""Artists, albums or tracks that are `owl:sameAs` count as one, under one of their IRIs."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, values_of, while_described
-from kg.terms import ARTIST_CLASSES, WORK_CLASSES
-from ontology.namespaces import FOAF, IRI, OWL, RDF, RDFS
+from kg.terms import ARTIST_CLASSES, NAMING, WORK_CLASSES
+from ontology.namespaces import IRI, MO, OWL, PBO, RDF
 
 
 def reachable(start: object, links: defaultdict[object, list[object]]) -> set[object]:
@@ -20,7 +20,7 @@ def reachable(start: object, links: defaultdict[object, list[object]]) -> set[ob
 
 
 class Aliases:
-    """An artist goes by the IRI that the graph knows best: see `_standing`."""
+    """A thing goes by the IRI that the graph knows best: see `_standing`."""
 
     def __init__(self, facts: Facts) -> None:
         self._base = facts.base
@@ -28,32 +28,35 @@ class Aliases:
         self.links = grouped([*links, *((other, thing) for thing, other in links)])
         """Both ways, and of anything."""
         self._targets, kinds = grouped(links), values_of(facts, RDF.type, self.links)
-        self._artists = {thing for thing, kind in kinds if kind in ARTIST_CLASSES}
-        works = {thing for thing, kind in kinds if kind in WORK_CLASSES}
-        self._named = {
-            thing
-            for name in (RDFS.label, FOAF.name)
-            for thing, _ in values_of(facts, name, self.links)
-        }
+        self._typed = {thing for thing, kind in kinds if kind in (*ARTIST_CLASSES, *WORK_CLASSES)}
+        sorts = grouped(
+            (thing, MO.MusicArtist if kind in ARTIST_CLASSES else kind)
+            for thing, kind in kinds
+            if kind in (*ARTIST_CLASSES, *WORK_CLASSES)
+        )
+        self._named = {thing for name in NAMING for thing, _ in values_of(facts, name, self.links)}
         self.usual: dict[str, IRI] = {}
-        """For each other IRI of an artist, the one that they go by."""
+        """For each other IRI of a thing, the one that it goes by."""
         self._groups: dict[str, list[IRI]] = {}
         seen: set[IRI] = set()
         for thing in (each for each in list(self.links) if each not in seen):
             group = sorted((IRI(each) for each in reachable(thing, self.links)), key=self._standing)
             seen.update(group)
-            if works.isdisjoint(group):
+            # An artist that is said to be a track is a slip, and a playlist is somebody's own.
+            found = {sort for each in group for sort in sorts.get(each, ())}
+            if len(found) < 2 and PBO.Playlist not in found:
                 self._groups[group[0]] = group
                 self.usual.update(dict.fromkeys(group[1:], group[0]))
 
     def _standing(self, iri: IRI) -> tuple[bool | str, ...]:
-        """First one that is typed as an artist, then ours, then named, then not given way."""
+        """First one that is typed, then not blank, then ours, then named, then not given way."""
         targets = self._targets.get(iri, ())
         return (
-            iri not in self._artists,
+            iri not in self._typed,
+            iri.startswith(f"{self._base}node/"),
             not iri.startswith(self._base),
             iri not in self._named,
-            any(other in self._artists or other in self._named for other in targets),
+            any(other in self._typed or other in self._named for other in targets),
             not targets,
             iri,
         )
@@ -73,6 +76,13 @@ class Aliases:
         if not usual:
             return list(rows)
         return [(row[0], usual[row[1]], *row[2:]) if row[1] in usual else row for row in rows]
+
+    def in_pairs(self, pairs: Iterable[Row]) -> list[Row]:
+        """Each pair once, with both things under their usual IRIs."""
+        usual = self.usual
+        if not usual:
+            return list(pairs)
+        return list(dict.fromkeys((usual.get(a, a), usual.get(b, b)) for a, b in pairs))
 
 
 aliases_in = while_described(Aliases)

@@ -10,10 +10,11 @@ from functools import cache, cached_property
 
 from kg.extraction.activity import Activity
 from kg.extraction.aliases import reachable
+from kg.extraction.genre_tree import GenreTree, genre_tree
 from kg.store.database import Row
 from kg.store.lookups import grouped, links_of, values_of
 from kg.terms import description_key
-from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, SKOS, TAGS
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, TAGS
 from queries.binder import bind
 
 Pair = tuple[IRI, object]
@@ -86,11 +87,16 @@ class Descriptions:
         return self._stated_genres(artist) or tagged
 
     @cached_property
-    def _broader(self) -> defaultdict[object, list[object]]:
-        return grouped(links_of(self._facts, SKOS.broader))
+    def _tree(self) -> GenreTree:
+        return genre_tree(self._facts)
+
+    @cached_property
+    def _same(self) -> defaultdict[object, list[object]]:
+        both = *self._activity.aliases.links.items(), *self._tree.matches.items()
+        return grouped((value, other) for value, others in both for other in others)
 
     def of_artists(self) -> dict[IRI, set[Pair]]:
-        """What is stated of artists, and their music's genres, widened. None is from tags."""
+        """What is stated of artists, and of their music, widened. None is from tags."""
         wider, works = cache(self.widen), self._activity.works_among(self._attributes)
         makers = self._activity.makers_among(works.intersection(self._attributes))
         described: defaultdict[IRI, set[Pair]] = defaultdict(set)
@@ -104,17 +110,15 @@ class Descriptions:
                     described[self._activity.aliases.of(str(pair[1]))].add(pair)
                 continue
             for artist in makers.get(thing, ()):
-                described[artist].update(
-                    *(wider((MO.genre, each)) for each in self._stated_genres(thing))
-                )
+                described[artist].update(*map(wider, pairs))
         return {thing: pairs for thing, pairs in described.items() if pairs}
 
     def widen(self, pair: Pair) -> set[Pair]:
         """The description and all that the ontology infers from it.
 
-        Values that are `owl:sameAs` one another become one, or a link would count them twice.
+        Values that are the same or match exactly become one, or a link would count them twice.
         """
-        found, frontier, same = set(), [pair], self._activity.aliases.links
+        found, frontier, same = set(), [pair], self._same
         while frontier:
             property, value = frontier.pop()
             aliases = reachable(value, same) if isinstance(value, IRI) else {value}
@@ -132,7 +136,7 @@ class Descriptions:
             yield from ((general, value) for general in self._general.get(property, ()))
             if not isinstance(value, IRI):
                 continue
-            yield from ((property, wider) for wider in self._broader.get(value, ()))
+            yield from ((property, wider) for wider in self._tree.broader.get(value, ()))
             if value in self._genre_of_tag:
                 yield MO.genre, self._genre_of_tag[value]
             if property == FOAF.maker:

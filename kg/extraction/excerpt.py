@@ -15,9 +15,11 @@ class Excerpt(Activity):
     def __init__(self, facts: Facts, items: Collection[str], singles: Collection[str] = ()) -> None:
         """`singles` are further tracks."""
         super().__init__(facts, [])
-        self.entries, listed = self._entries_of(items), links_of(facts, MO.track, items)
-        tracks = {*singles, *(row[1] for row in (*self.entries, *listed))}
-        self.on_albums = [row[::-1] for row in rows_for(facts, "lookup/albums-of", track=tracks)]
+        every = self.aliases.every
+        self.entries, listed = self._entries_of(items), links_of(facts, MO.track, every(items))
+        tracks = set(map(self.aliases.of, (*singles, *(row[1] for row in self.entries + listed))))
+        homes = rows_for(facts, "lookup/albums-of", track=every(tracks))
+        self.on_albums = self.aliases.in_pairs(row[::-1] for row in homes)
         music = {*items, *tracks, *(album for album, _ in self.on_albums)}
         self.playlists, self.works = (
             self.of_classes(items, PBO.Playlist),
@@ -25,5 +27,5 @@ class Excerpt(Activity):
         )
         self.makers = self._makers(music, self.playlists)
         artists = {artist for makers in self.makers.values() for artist in makers}
-        self.things = music.union(self.aliases.every(artists))
+        self.things = set(every(music | artists))
         self.taggings = self.taggings_on(self.things)

@@ -44,7 +44,7 @@ def extract_catalogue(activity: Activity) -> Catalogue | None:
 def extract_described(activity: Activity) -> tuple[Catalogue, DescriptionSources] | None:
     """The catalogue, and where its descriptions come from."""
     facts, rated = activity.facts, {each.item for each in activity.ratings}
-    albums = instances_of(facts, MO.Record) | dict(activity.on_albums).keys()
+    albums = {*map(activity.aliases.of, instances_of(facts, MO.Record)), *dict(activity.on_albums)}
     items = (activity.playlists | albums | rated) - activity.generated_lists
     playlists = Vocabulary(items - instances_of(facts, MO.Track)) if items else None
     return _described(activity, playlists) if playlists else None

@@ -37,7 +37,8 @@ Tie = Played | Kept | RatedWork
 
 def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[str, set[str]]:
     """The artists of these playlists' and albums' tracks. A track with none has its album's."""
-    few = None if playlists is None else [IRI(each) for each in playlists]
+    aliases = aliases_in(facts)
+    few = None if playlists is None else aliases.every(playlists)
     query = bind("extract/entries") if few is None else bind("extract/entries-of", playlist=few)
     held = [row[:2] for row in facts.select(query) if type(row[1]) is IRI]
     held += links_of(facts, MO.track, few)
@@ -49,9 +50,8 @@ def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[s
         for track, album in albums:
             makers[track] += credited[album]
     artists: defaultdict[str, set[str]] = defaultdict(set)
-    aliases = aliases_in(facts)
     for playlist, track in held:
-        artists[playlist].update(map(aliases.of, makers[track]))
+        artists[aliases.of(playlist)].update(map(aliases.of, makers[track]))
     return artists
 
 

@@ -33,6 +33,8 @@ class Context:
     """The document's number within the import."""
     options: ImportOptions
     report: Report
+    base: str = ""
+    """The store's."""
     _titles: dict[str, int] = field(default_factory=dict)
 
     def error(self, problem: str) -> UserError:

@@ -1,5 +1,6 @@
 """RDF documents in any of six syntaxes, as statements."""
 
+import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -26,6 +27,16 @@ _TURTLE_START = re.compile(
     r"|<<|_:\w|[\[{]\s*[<a_]|\[\s*\]\s*[<a])"
 )
 _JSON_LD_KEY = re.compile(r'"@(?:context|id|graph|type)"\s*:')
+_NAMES_SCHEMA_ORG = re.compile(r"https?:(\\?/){2}schema\.org")
+_SCHEMA_ORG_CONTEXT = re.compile(r"https?://schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
+_SCHEMA_ORG = {
+    "@vocab": "http://schema.org/",
+    "schema": "http://schema.org/",
+    "id": "@id",
+    "type": "@type",
+    **{name: {"@type": "@id"} for name in ("url", "sameAs", "image", "additionalType")},
+}
+"""What stands in for schema.org's context, which gives nearly every word the same namespace."""
 
 
 def syntax_of(document: Document) -> ox.RdfFormat | None:
@@ -45,6 +56,15 @@ def syntax_of(document: Document) -> ox.RdfFormat | None:
             if quad.graph_name != ox.DefaultGraph():
                 return ox.RdfFormat.N_QUADS
     return ox.RdfFormat.TRIG
+
+
+def syntax_named(media: str, document: Document) -> ox.RdfFormat:
+    """That of a media type or, given none, of the content."""
+    if syntax := ox.RdfFormat.from_media_type(media) if media else syntax_of(document):
+        if nests_deeper(document.text, ("<<",), (">>",), markup.MAX_NESTING):
+            raise markup.too_deep(document)
+        return syntax
+    raise UserError(f"{document.name} is not RDF in Turtle, N-Triples, JSON-LD or RDF/XML.")
 
 
 def describe(syntax: ox.RdfFormat) -> str:
@@ -71,12 +91,24 @@ def _flaw(term: Any) -> str | None:
     return None
 
 
+def _with_schema_org(value: Any, is_context: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_schema_org(each, key == "@context") for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_schema_org(each, is_context) for each in value]
+    names_it = is_context and isinstance(value, str) and _SCHEMA_ORG_CONTEXT.fullmatch(value)
+    return _SCHEMA_ORG if names_it else value
+
+
 def _parse(document: Document, syntax: ox.RdfFormat, base: str) -> Iterator[ox.Quad]:
     content: str | bytes = document.text
     if syntax == ox.RdfFormat.RDF_XML:
         content = markup.plain_xml(document)
     elif syntax == ox.RdfFormat.JSON_LD:
-        deque(markup.json_values(document), maxlen=0)
+        values = markup.json_values(document)
+        if _NAMES_SCHEMA_ORG.search(document.text):
+            content = json.dumps(list(map(_with_schema_org, values)))
+        deque(values, maxlen=0)
     try:
         yield from ox.parse(content, syntax, base_iri=base, lenient=True)
     except SyntaxError as error:
@@ -94,15 +126,22 @@ def read_rdf(
 ) -> list[Statement]:
     speller, flaw_of, statements = Speller(base), cache(_flaw), []
     role = cache(lambda graph: role_of(str(graph)[1:-1]))
+    inferred: set[ox.Triple] = set()
     for quad in _parse(document, syntax, base):
         subject, predicate, value, graph = quad
         if flaw := flaw_of(subject) or flaw_of(predicate) or flaw_of(value) or flaw_of(graph):
             report.left_out[flaw] += 1
         elif role(graph) in ("results", "log"):
             report.left_out["triples of earlier results or of a log, which never become facts"] += 1
+        elif role(graph) == "inferred":
+            inferred.add(quad.triple)
         elif role(graph) == "ontology" or quad.triple in _ontology():
             report.left_out["triples of the ontology, which every store has"] += 1
         else:
             statements.append(speller.statement(quad))
+    if inferred:
+        again = {speller.statement(ox.Quad(*triple)) for triple in inferred}
+        statements = [each for each in statements if each not in again]
+        report.left_out["inferred triples, which are inferred anew"] += len(inferred)
     report.kept["triples"] += len(statements)
     return blank_nodes.named(statements)

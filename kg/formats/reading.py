@@ -68,7 +68,7 @@ def read_files(
             keep(options.user, document, statements)
         elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
             try:
-                name, found = reader.read(Context(document, number, options, report))
+                name, found = reader.read(Context(document, number, options, report, base))
             except _NotReadError as why:
                 report.skipped[document.name] = str(why)
                 if any(path.is_file() and path.name == document.name for path in paths):

@@ -8,14 +8,19 @@ from typing import NamedTuple, TypeAlias
 
 
 class Ref(NamedTuple):
-    """How a file refers to something: by any of a name, an id within a source, and an MBID."""
+    """How a file refers to something: by a name, an id within a source, an MBID or an IRI."""
 
     name: str = ""
     id: str = ""
     source: str = ""
     mbid: str = ""
     iri: str = ""
-    """Of a listener who is already in the store, and portable."""
+    """Portable. It counts only if the store has it, where the name or the id is this IRI too."""
+
+    @property
+    def insists(self) -> bool:
+        """Whether it means its IRI even if the store has nothing of that."""
+        return bool(self.iri) and not self.id and "://" not in self.name
 
 
 class Artist(NamedTuple):

@@ -25,6 +25,25 @@ class ImportOptions:
     """For files that came through the site, the scope of their ids. Each has its own counts."""
 
 
+@dataclass(frozen=True)
+class Unused:
+    """A class or a property that the engines make nothing of."""
+
+    iri: str
+    triples: int
+    axiom: str | None
+    """In Turtle: one that would probably tie it to ours."""
+
+
+@dataclass(frozen=True)
+class Usability:
+    triples: int
+    usable: int
+    classes: list[Unused]
+    properties: list[Unused]
+    """The commonest of each."""
+
+
 @dataclass
 class Report:
     recognised: dict[str, str] = field(default_factory=dict)
@@ -36,6 +55,8 @@ class Report:
     notes: list[str] = field(default_factory=list)
     added: int = 0
     """Triples that the store did not have."""
+    inferred: int = 0
+    """Triples that follow from those, by axioms or as the same thing."""
     replaced: int = 0
     """Triples that gave way to newer values."""
     replaces: list[str] = field(default_factory=list)
@@ -46,6 +67,8 @@ class Report:
     """For each of a few listeners, how much of their listening others share."""
     library: Counter[str] = field(default_factory=Counter)
     """How many files or songs the libraries that were read hold, and how many of them differ."""
+    rdf: Usability | None = None
+    """How much of the RDF files the engines can use."""
     dry_run: bool = False
     entry: int | None = None
     """Its id in the log."""

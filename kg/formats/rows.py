@@ -23,6 +23,8 @@ from kg.formats.records import (
     Track,
 )
 from kg.formats.tables import Table
+from kg.identity import portable
+from ontology.syntax import is_iri
 
 DEFAULT_SCALE = Decimal(1), Decimal(5)
 _MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -32,6 +34,19 @@ def mbid_in(text: object) -> str:
     """The MBID in a cell or an address, or "" if there is none."""
     found = _MBID.search(text.lower()) if isinstance(text, str) else None
     return found[0] if found else ""
+
+
+def _iri_in(cell: str) -> str:
+    """The web IRI that is all of a cell, with or without angle brackets; or ""."""
+    text = cell.removeprefix("<").removesuffix(">")
+    return text if text.startswith(("http://", "https://")) and is_iri(text) else ""
+
+
+def _required_iri(cell: str) -> str:
+    text = cell.removeprefix("<").removesuffix(">")
+    if not is_iri(text):
+        raise ValueError("not an IRI. Give it in full, such as https://example.org/low.")
+    return text
 
 
 @cache
@@ -48,7 +63,7 @@ class Rows:
         self._source = context.options.source or context.options.upload or context.document.source
 
     def _has(self, *entities: str) -> bool:
-        suffixes = "", "_id", "_mbid"
+        suffixes = "", "_id", "_mbid", "_iri"
         return any(f"{name}{suffix}" in self._table for name in entities for suffix in suffixes)
 
     def kinds(self) -> dict[str, Callable[[], Iterator[Record]]]:
@@ -84,13 +99,25 @@ class Rows:
         if any(id and not mbid_in(id) for id in set(ids)):
             self._note_source()
 
+        names = table.text(entity)
+        distinct = set(names) - {""}
+        are_iris = 2 * sum(1 for name in distinct if "://" in name and _iri_in(name)) > len(
+            distinct
+        )
+
         @cache
-        def ref(name: str, id: str, mbid: str) -> Ref | None:
+        def ref(name: str, id: str, mbid: str, iri: str) -> Ref | None:
             id, mbid = ("", id) if mbid_in(id) == id.lower() != "" else (id, mbid)
-            found = Ref(name, id, self._source if id else "", mbid_in(mbid))
+            if iri or (are_iris and _iri_in(name)):
+                name, id, iri = name if iri else "", "", iri or _iri_in(name)
+            elif "://" in name or "://" in id:
+                iri = _iri_in(id) or _iri_in(name)
+            iri = iri and portable(iri, self._context.base)
+            found = Ref(name, id, self._source if id else "", mbid_in(mbid), iri)
             return found if any(found) else None
 
-        return list(map(ref, table.text(entity), ids, table.text(f"{entity}_mbid")))
+        iris = (each or "" for each in table.values(f"{entity}_iri", _required_iri))
+        return list(map(ref, names, ids, table.text(f"{entity}_mbid"), iris))
 
     def _note_source(self) -> None:
         self._report.note(f'Ids belong to the source "{self._source}"; --source names another.')
@@ -102,6 +129,8 @@ class Rows:
 
         @cache
         def scoped(ref: Ref | None) -> Ref | None:
+            if ref and ref.iri:
+                return ref if ref.insists else ref._replace(iri="")
             if ref and not ref.id and ref.name.isdecimal():
                 self._note_source()
                 return Ref(id=ref.name, source=self._source)
@@ -125,6 +154,8 @@ class Rows:
     def _credits(self, entity: str) -> list[tuple[Ref, ...]]:
         @cache
         def credit(ref: Ref | None) -> tuple[Ref, ...]:
+            if ref and ref.iri:
+                return (ref,)
             names = self._split_artists(ref.name) if ref else []
             return (
                 (ref._replace(name=names[0]),)
@@ -198,7 +229,7 @@ class Rows:
 
     def _scoped(self, playlist: Ref) -> Ref:
         """A bare number is an id. A name with no owner is unique, but for --source."""
-        if not playlist.id and playlist.name.isdecimal():
+        if not playlist.id and not playlist.iri and playlist.name.isdecimal():
             return Ref(id=playlist.name, source=self._source)
         return playlist if playlist.id else playlist._replace(source=self._options.source)
 

@@ -38,6 +38,7 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     remarks.Weights: ("set of weights", "sets of weights"),
     remarks.Enrichment: ("artist", "artists"),
     remarks.Retraction: ("removed triple", "removed triples"),
+    remarks.Clearing: ("cleared graph", "cleared graphs"),
     remarks.Merge: ("merge of artists", "merges of artists"),
 }
 
@@ -50,10 +51,16 @@ class Kind(StrEnum):
     TOKEN = "token"
     ENRICHMENT = "enrichment"
     MERGE = "merge"
+    INFERENCE = "inference"
+    """What listens and feedback entail, worked out before a training."""
+    UPDATE = "update"
     EDIT = "edit"
     """Another tool changed the facts on a remote store's server."""
     MIGRATION = "migration"
     """All facts of a store of format 1."""
+
+
+_UNCOUNTED = {Kind.INFERENCE: "what newer listens entail", Kind.UPDATE: "no change"}
 
 
 @dataclass(frozen=True)
@@ -118,7 +125,7 @@ class Entry:
             f"1 {NOUNS[kind][0]}" if count == 1 else f"{count:,} {NOUNS[kind][1]}"
             for kind, count in counts.items()
         ]
-        return ", ".join(amounts) or "became a member"
+        return ", ".join(amounts) or _UNCOUNTED.get(self.kind, "became a member")
 
 
 def _in_words(said: Said) -> str:

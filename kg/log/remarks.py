@@ -64,6 +64,14 @@ class Retraction(NamedTuple):
     statement: Statement
 
 
+ALL, DEFAULT, NAMED = "ALL", "DEFAULT", "NAMED"
+
+
+class Clearing(NamedTuple):
+    graph: str
+    """An imported graph; NAMED for all those, DEFAULT for the facts in none of them, or ALL."""
+
+
 class Merge(NamedTuple):
     """Artists that have turned out to be one become one node."""
 
@@ -71,4 +79,4 @@ class Merge(NamedTuple):
 
 
 Feedback: TypeAlias = SiteRating | SiteTag | Dismissal | Ignoring | Weights
-Remark: TypeAlias = Feedback | Enrichment | Retraction | Merge
+Remark: TypeAlias = Feedback | Enrichment | Retraction | Clearing | Merge

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from kg.errors import AmbiguousError, NotFoundError
 from kg.names.audience import choices
 from kg.names.candidates import Candidates, Closeness
-from kg.names.labels import NAMING, all_names
+from kg.names.labels import all_names
 from kg.names.roles import Role, roles_of
 from kg.names.spelling import spelling_of
 from kg.store.facts import Facts
+from kg.terms import NAMING
 from ontology.namespaces import IRI
 from ontology.syntax import is_iri
 from queries.binder import substitute

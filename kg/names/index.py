@@ -14,6 +14,7 @@ from kg.names.shelves import EMPTY, OTHER, WELL_KNOWN, Card, Shelf, shelved
 from kg.names.spelling import spelling_of
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of
+from ontology.namespaces import LN
 
 LARGE_AUDIENCE = 20
 MOST_RECENT = 1000
@@ -28,7 +29,8 @@ def _all_roles(facts: Facts, things: Collection[str]) -> Mapping[str, list[Role]
     stated: defaultdict[str, list[Role]] = defaultdict(list)
     for role in Role:
         classes = [each for each, own in CLASS_ROLES.items() if own is role]
-        for thing in instances_of(facts, *classes):
+        others = instances_of(facts, LN.Contributor) if role is Role.LISTENER else set()
+        for thing in instances_of(facts, *classes) - others:
             stated[thing].append(role)
     stated.update(roles_of(facts, [thing for thing in things if thing not in stated]))
     return stated

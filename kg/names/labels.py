@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, remembered
-from ontology.namespaces import DC, DCTERMS, FOAF, IRI, RDFS, SKOS
+from kg.terms import NAMING
+from ontology.namespaces import FOAF, IRI, SKOS
 from ontology.syntax import is_iri
 from queries.binder import bind
 
-NAMING = (RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title)
 _labels = remembered(lambda facts: dict[str, str]())
 
 

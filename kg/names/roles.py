@@ -40,6 +40,7 @@ CLASS_ROLES = {
 def main_role(facts: Facts, thing: str) -> Role | None:
     """Nearly everything states its class, which is quicker to read than all its uses."""
     stated = {CLASS_ROLES.get(IRI(str(quad.object)[1:-1])) for quad in facts.about(thing, RDF.type)}
+    stated.discard(Role.LISTENER)
     roles = [role for role in Role if role in stated] or roles_of(facts, [thing])[thing]
     return roles[0] if roles else None
 

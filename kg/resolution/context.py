@@ -7,8 +7,10 @@ from kg.formats.records import Ref
 from kg.formats.report import Report
 from kg.identity import HERE, listener_iri
 from kg.log.entry import Kind
+from kg.resolution.entailed import whole
 from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import Node, fact, link
+from kg.terms import NAMING
 from ontology.namespaces import DCTERMS, FOAF, LN, RDF, RDFS
 
 HELD = "held"
@@ -36,6 +38,8 @@ class Context:
     member: str = ""
     """Whose part it is."""
     listeners: dict[Ref, str] = field(default_factory=dict)
+    stated: set[str] = field(default_factory=set)
+    """The nodes of which triples were said or taken back."""
 
     def listener(self, ref: Ref) -> str:
         """A listener's IRI. They join the graph if they are new."""
@@ -58,15 +62,18 @@ class Context:
             seen.add(iri := others[0])
         return iri
 
+    def name(self, iri: str) -> str | None:
+        node = whole(self.ledger[iri])
+        return next((name for property in NAMING for name in node.texts(property)), None)
+
     def label(self, iri: str) -> str:
-        node = self.ledger[iri]
-        return next(iter(node.texts(RDFS.label) or node.texts(FOAF.name)), iri.lstrip(HERE))
+        return self.name(iri) or iri.lstrip(HERE)
 
     def mention(self, iri: str) -> Node:
         """A piece of music, now that this part has it too."""
-        node = self.ledger.get(iri)
-        if node is None:
-            return Node(notes=(f"{HELD} {self.member}",) if self.member else ())
+        node = self.ledger[iri]
+        if not node.facts and not node.noted(HELD) and not node.noted(SAME):
+            return node.plus(notes=[f"{HELD} {self.member}"]) if self.member else node
         return node if node.noted(HELD) in ([], [self.member]) else node.unnoted(HELD)
 
     def note_interest(self, listener: str, work: str) -> None:

@@ -20,41 +20,54 @@ from kg.formats.records import (
 from kg.formats.report import Report
 from kg.identity import HERE, mint
 from kg.log.entry import Entry, Heading, Part
-from kg.log.remarks import Enrichment, Merge, Retraction
-from kg.resolution import triples
+from kg.log.remarks import Clearing, Enrichment, Merge, Retraction
+from kg.resolution import deleting, triples
 from kg.resolution.context import Context
 from kg.resolution.copies import add_copies, drop_what_accounts_lack
 from kg.resolution.counts import add_counts
+from kg.resolution.entailment import entail
 from kg.resolution.feedback import add_feedback
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import add_listens
 from kg.resolution.merging import merge_artists
+from kg.resolution.namesakes import Namesakes
 from kg.resolution.nodes import Node, fact, link
 from kg.resolution.playlists import add_playlists
-from kg.resolution.quads import ENTRIES, unsaved_changes
+from kg.resolution.quads import ENTRIES, unsaved_changes, unsaved_entailments
 from kg.resolution.ratings import add_ratings
 from kg.resolution.repeats import KnownPlays
 from kg.resolution.taggings import add_taggings
 from kg.resolution.things import Things
+from kg.resolution.usability import usability
 from ontology.namespaces import DCTERMS, FOAF, LN, PROV, RDF, RDFS
 
 
 def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
     """Leave what follows from the entry unsaved in the ledger, and say so in the report."""
-    known, listeners = KnownPlays(ledger), set[str]()
+    known, listeners, stated = KnownPlays(ledger), set[str](), set[str]()
     for part in entry.parts:
         context = Context(ledger, report, entry.kind, entry.time)
         if part.member:
             context.member = context.listener(part.member)
             context.admit(context.member)
-        triples.retract(context, part.of(Retraction))
+        deleting.clear(context, part.of(Clearing))
+        deleting.retract(context, part.of(Retraction))
         triples.add_statements(context, known, part.of(Statement))
         triples.add_enrichments(context, part.of(Enrichment))
         _add_records(context, known, part)
         if part.of(Merge):
             merge_artists(context)
         listeners.update(context.listeners.values())
+        stated |= context.stated
         report.labels |= {each: context.label(each) for each in report.played}
+    context = Context(ledger, report, entry.kind, entry.time)
+    Namesakes(context).join(stated | (entailed := entail(context)))
+    if entailed or stated:
+        report.inferred = unsaved_entailments(ledger)
+    if report.kept["triples"] > 0:
+        report.rdf = usability(
+            ledger, [each for part in entry.parts for each in part.of(Statement)]
+        )
     report.kept["listeners"] += len(listeners)
     report.added, report.replaced = unsaved_changes(ledger)
 

@@ -80,6 +80,8 @@ class Forgetting:
                 return self._is_them(said.listener) or said.item.iri in self._gone
             case remarks.Enrichment(artist):
                 return artist not in remaining
+            case remarks.Clearing(graph):
+                return graph in self._gone
             case Statement():
                 return _names_them(said, brought)
             case remarks.Retraction(statement):

@@ -12,14 +12,22 @@ from typing import NamedTuple
 from kg.formats.records import Ref
 from kg.identity import HERE, digest, mint, name_key, search_key
 from kg.resolution.context import HELD, SAME, Context, identifier
+from kg.resolution.entailed import whole
+from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import Node, fact, link
+from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import DCTERMS, LN, MO, OWL, RDF, RDFS, SKOS
 
 CLASSES = {"artist": MO.MusicArtist, "album": MO.Record, "track": MO.Track}
+KINDS = dict.fromkeys(ARTIST_CLASSES, "artist") | {MO.Record: "album", MO.Track: "track"}
 MERGING = "merge "
 """Starts the key of each artist who waits to be merged into another."""
 
-_SOURCE, _MBID, _CLAIM, _NODE = "source", "mbid", "claim", "node"
+NAMED, ONLY, RIVALS = "named ", "only", "rivals"
+"""Before a minted IRI, the key of what RDF calls by that name; and its notes. See `namesakes`."""
+
+MBID, CLAIM = "mbid", "claim"
+_SOURCE, _NODE = "source", "node"
 _FILLER = re.compile(r"^the\b|\bthe$|\band\b|[\W_]+")
 
 
@@ -44,6 +52,16 @@ def by_mbid(kind: str, ref: Ref) -> str:
     return mint(HERE, kind, ref.name or ref.id, f"musicbrainz:{ref.mbid}")
 
 
+def mbid_key(kind: str, mbid: str) -> str:
+    return f"{MBID} {kind} {mbid}"
+
+
+def only_namesake(ledger: Ledger, minted: str) -> str | None:
+    """The one thing that RDF calls by this name, unless a table has used the name before."""
+    is_free = not ledger[minted].facts and not ledger[minted].noted(SAME)
+    return next(iter(ledger[NAMED + minted].noted(ONLY)), None) if is_free else None
+
+
 class Register:
     """The things of one kind."""
 
@@ -56,12 +74,51 @@ class Register:
 
     def place(self, mention: Mention) -> str:
         ref = mention.ref
-        self.named[mention] = own = self._by_name(mention) or by_mbid(self._kind, ref)
+        if ref.iri and (iri := self._by_iri(ref)):
+            self.named[mention] = iri
+            if ref.mbid and not self._ledger[iri].noted(MBID):
+                self.claim(iri, ref.mbid, mention.speaker, own=False)
+            self._describe(iri, ref._replace(name=ref.name if ref.insists else "", id="", mbid=""))
+            return iri
+        if not (ref.name or ref.id or ref.mbid):
+            ref = ref._replace(name=ref.iri.lstrip(HERE))
+        self.named[mention] = own = self._by_name(mention._replace(ref=ref)) or by_mbid(
+            self._kind, ref
+        )
+        if NAMED + own in self._ledger:
+            self._meet_namesake(own, ref)
         iri = self._context.follow(own)
         if ref.mbid:
             iri = self._by_mbid(mention, iri)
         self._describe(iri, ref)
         return iri
+
+    def _by_iri(self, ref: Ref) -> str | None:
+        iri = self._context.follow(ref.iri)
+        node = whole(self._ledger[iri])
+        if not node.facts:
+            is_free = not iri.startswith((HERE, LN.IRI)) or iri.startswith(f"{HERE}{self._kind}/")
+            return iri if ref.insists and is_free else None
+        kinds = {KINDS[each] for each in KINDS.keys() & node.links(RDF.type)}
+        if self._kind in kinds or (not kinds and not node.owner and not iri.startswith(HERE)):
+            return iri
+        self._context.report.note(
+            f"{ref.iri.lstrip(HERE)} is no {self._kind}, so it is taken for a name."
+        )
+        return None
+
+    def _meet_namesake(self, minted: str, ref: Ref) -> None:
+        ledger = self._ledger
+        if only := only_namesake(ledger, minted):
+            mbids = {_halves(each)[0] for each in ledger[only].noted(MBID)}
+            if not (ref.mbid and mbids) or ref.mbid in mbids:
+                ledger.put(minted, ledger[minted].plus(notes=[f"{SAME} {only}"]))
+        elif minted not in ledger and not ref.mbid:
+            for rivals in ledger[NAMED + minted].noted(RIVALS):
+                self._context.report.note(
+                    f'{rivals} {self._kind}s in the graph are called "{ref.name}", so it is taken '
+                    "for another. To mean one of them, give its IRI or its MBID."
+                )
 
     def _id_key(self, ref: Ref, member: str) -> str:
         return f"id {self._kind} {digest(member, identifier(ref))}"
@@ -104,7 +161,9 @@ class Register:
         context, node = self._context, self._ledger[named]
         claims = [
             (context.follow(iri), who)
-            for iri, _, who in map(_halves, self._ledger[self._mbid_key(ref.mbid)].noted(_CLAIM))
+            for iri, _, who in map(
+                _halves, self._ledger[mbid_key(self._kind, ref.mbid)].noted(CLAIM)
+            )
         ]
         if any(iri == named for iri, _ in claims):
             return named
@@ -120,7 +179,7 @@ class Register:
                 self._alias(named, other, ref.name)
             return other
 
-        has_another = any(_halves(each)[2] in ("", speaker) for each in node.noted(_MBID))
+        has_another = any(_halves(each)[2] in ("", speaker) for each in node.noted(MBID))
         if other is None:
             iri = by_mbid(self._kind, ref) if has_another else named
             self.claim(iri, ref.mbid, speaker, own=has_another)
@@ -134,18 +193,15 @@ class Register:
                 self._ledger.put(speaker, self._ledger[speaker].plus(knows))
         return other if similar else named
 
-    def _mbid_key(self, mbid: str) -> str:
-        return f"mbid {self._kind} {mbid}"
-
     def claim(self, iri: str, mbid: str, speaker: str, *, own: bool) -> None:
         """An MBID that a node was minted with is its own, and binds everyone."""
-        node, key = self._context.mention(iri), self._mbid_key(mbid)
+        node, key = self._context.mention(iri), mbid_key(self._kind, mbid)
         guid = [fact(MO.musicbrainz_guid, mbid)]
         is_doubtful = node.texts(MO.musicbrainz_guid) or key in self._ledger
         if not self._context.may_describe(node) and (self._kind != "artist" or is_doubtful):
             guid = []
-        self._ledger.put(iri, node.plus(guid, [f"{_MBID} {mbid} {'' if own else speaker}"]))
-        self._ledger.put(key, self._ledger[key].plus(notes=[f"{_CLAIM} {iri} {speaker}"]))
+        self._ledger.put(iri, node.plus(guid, [f"{MBID} {mbid} {'' if own else speaker}"]))
+        self._ledger.put(key, self._ledger[key].plus(notes=[f"{CLAIM} {iri} {speaker}"]))
 
     def bind(self, iri: str, ref: Ref) -> None:
         """Let an id mean this node from now on."""
@@ -177,7 +233,8 @@ class Register:
         node, facts = context.mention(iri), [self._type]
         labels = node.texts(RDFS.label)
         if not labels or (labels[0] in (ref.id, ref.mbid) and context.may_describe(node)):
-            node = node.setting([RDFS.label], [fact(RDFS.label, ref.name or ref.id or ref.mbid)])
+            name = (not labels and context.name(iri)) or ref.name or ref.id or ref.mbid
+            node = node.setting([RDFS.label], [fact(RDFS.label, name)]) if name else node
         if ref.id and not context.member:
             facts.append(fact(DCTERMS.identifier, identifier(ref)))
         self._ledger.put(iri, node.plus(facts))

@@ -7,15 +7,13 @@ from kg.identity import HERE
 from kg.log.entry import Kind
 from kg.resolution.brought import only_theirs
 from kg.resolution.context import HELD, SAME, Context
-from kg.resolution.identity import Register, by_mbid
+from kg.resolution.identity import KINDS, Register, by_mbid
 from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import EMPTY, Node
 from kg.resolution.scheme import spellings_of
 from kg.resolution.things import GENRE
-from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, OLO, OWL, PBO, RDF, REV, TAGS
 
-_KINDS = dict.fromkeys(ARTIST_CLASSES, "artist") | {MO.Record: "album", MO.Track: "track"}
 HOUSEHOLD = 20
 """With more members than this, a file is a data set, and all its music is shared."""
 
@@ -23,15 +21,19 @@ _UNKNOWN = "someone"
 """The speaker of a format 1 store's MBIDs, any of which may have come from a mistagged file."""
 
 
+def is_music(node: Node) -> bool:
+    return not {*KINDS, MO.Genre, MO.Label, TAGS.Tag}.isdisjoint(node.links(RDF.type))
+
+
 def _stated_owner(key: str, node: Node) -> str:
-    for property in LN.listener, TAGS.taggedBy, REV.reviewer, LN.heldBy:
+    for property in LN.listener, LN.heardBy, TAGS.taggedBy, REV.reviewer, LN.heldBy:
         if listeners := node.links(property):
             return listeners[0]
     classes = node.links(RDF.type)
     if PBO.Playlist in classes:
         return next(iter(node.links(FOAF.maker)), "")
     is_person = FOAF.Person in classes or LN.Member in classes
-    return key if is_person and _KINDS.keys().isdisjoint(classes) else ""
+    return key if is_person and KINDS.keys().isdisjoint(classes) else ""
 
 
 def owners_of(ledger: Ledger, said: dict[str, Node]) -> dict[str, str]:
@@ -56,7 +58,7 @@ def owners_of(ledger: Ledger, said: dict[str, Node]) -> dict[str, str]:
 class Indexer:
     def __init__(self, context: Context) -> None:
         self._context, self._ledger = context, context.ledger
-        self._registers = {kind: Register(context, kind) for kind in _KINDS.values()}
+        self._registers = {kind: Register(context, kind) for kind in KINDS.values()}
         self._aliases: dict[str, str] = {}
         self._listeners: set[str] = set()
         self._members: list[str] = []
@@ -70,7 +72,7 @@ class Indexer:
                 self._members.append(key)
             return
         classes = node.links(RDF.type)
-        for kind in {_KINDS[each] for each in _KINDS.keys() & classes}:
+        for kind in {KINDS[each] for each in KINDS.keys() & classes}:
             self._identify(kind, key, node)
         if MO.Genre in classes and not self._context.member:
             for spelling, genre in spellings_of(key, node).items():

@@ -3,10 +3,12 @@
 A key is a portable IRI, or, if it has a space, an index for later entries such as `id artist x:2`.
 """
 
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Literal
 
 from kg.resolution.nodes import EMPTY, Node
 from kg.sqlite import connect
@@ -21,6 +23,8 @@ _LATEST = """SELECT key, owner, facts, notes, MAX(entry) FROM versions
     WHERE entry <= ? AND key >= ? AND key < ? GROUP BY key"""
 _AFTER_ALL = "\U0010ffff"
 _MEMBER = "member "
+_AT_ONCE = 500
+"""SQLite limits the depth of an expression."""
 
 
 def _node(owner: str, facts: str, notes: str) -> Node:
@@ -91,6 +95,24 @@ class Ledger:
             for key, owner, facts, notes, _ in rows
             if owner is not None
         )
+
+    def holding(self, part: Literal["facts", "notes"], texts: Iterable[str]) -> dict[str, Node]:
+        """The nodes, saved or not, that have any of these texts. It reads the whole ledger."""
+        sought, found = sorted(set(texts)), dict[str, Node]()
+        for start in range(0, len(sought) if self.position else 0, _AT_ONCE):
+            some = sought[start : start + _AT_ONCE]
+            query = f"""SELECT key, owner, facts, notes FROM versions AS v
+                WHERE entry <= ? AND ({" OR ".join([f"instr({part}, ?)"] * len(some))})
+                AND NOT EXISTS (SELECT 1 FROM versions
+                    WHERE key = v.key AND entry > v.entry AND entry <= ?)"""
+            rows = self._database.execute(query, (self.position, *some, self.position))
+            found |= {key: _node(*rest) for key, *rest in rows if key not in self.unsaved}
+        if sought:
+            pattern = re.compile("|".join(map(re.escape, sought)))
+            for key, node in self.unsaved.items():
+                if node and pattern.search("\n".join(getattr(node, part))):
+                    found[key] = node
+        return found
 
     def keys(self, start: str) -> list[str]:
         return [key for key, _ in self.nodes(start)] if self.position else []

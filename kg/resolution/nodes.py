@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from ontology.namespaces import IRI, shorten
+from ontology.namespaces import IRI, PREFIXES, shorten
 from ontology.syntax import Term, spell
+
+TURTLE_PREFIXES = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
 
 
 @cache
@@ -41,6 +43,14 @@ def link(property: IRI, iri: str) -> str:
 def bare(line: str) -> str:
     """A fact without the graph that it came in."""
     return line.partition("\t")[0]
+
+
+def turtle(key: str, said: str) -> str:
+    """A node's bare fact as a whole triple."""
+    if said[0] == "^":
+        property, _, subject = said[1:].partition(" ")
+        return f"{subject} {property} <{key}> .\n"
+    return f"<{key}> {said} .\n"
 
 
 def _text(term: str) -> str:

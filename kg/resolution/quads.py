@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from kg.graphs import Graphs
 from kg.identity import HERE
+from kg.resolution.entailed import entailed, whole
 from kg.resolution.ledger import Ledger
-from kg.resolution.nodes import EMPTY, Node, bare, predicate
+from kg.resolution.nodes import EMPTY, Node, bare, predicate, turtle
 from kg.resolution.scheme import scheme
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, OWL, RDF, RDFS, SKOS
 
@@ -32,35 +33,31 @@ class Block(NamedTuple):
     size: int
 
 
-def _home(key: str, node: Node, members: Container[str]) -> str:
+def _triples(key: str, node: Node, members: Container[str]) -> set[Block]:
     member = node.owner if node.owner in members else None
-    return _GRAPHS.log_of(member) if key.startswith(ENTRIES) else _GRAPHS.facts_of(member)
-
-
-def _triples(key: str, node: Node, home: str) -> set[Block]:
+    home = _GRAPHS.log_of(member) if key.startswith(ENTRIES) else _GRAPHS.facts_of(member)
     triples, given = set(), scheme().get(key, EMPTY).facts
-    for line in node.facts:
+    inferred = [
+        f"{line}\t{_GRAPHS.inferred_of(member)}" for line in entailed(node) if line not in given
+    ]
+    for line in (*node.facts, *inferred):
         said, _, graph = line.partition("\t")
-        if said[0] == "^":
-            property, _, subject = said[1:].partition(" ")
-            text = f"{subject} {property} <{key}> .\n"
-        else:
-            text = f"<{key}> {said} .\n"
         if said not in given:
-            triples.add(Block(home, text, 1))
+            triples.add(Block(home, turtle(key, said), 1))
         if graph:
-            triples.add(Block(graph, text, 1))
+            triples.add(Block(graph, turtle(key, said), 1))
     return triples
 
 
 def blocks(nodes: Iterable[tuple[str, Node]], members: Container[str]) -> Iterator[Block]:
     shared = _GRAPHS.facts
     for key, node in nodes:
-        is_plain = node.owner not in members and not key.startswith(ENTRIES)
-        text, home = ";".join(node.facts), shared if is_plain else _home(key, node, members)
-        if "\t" in text or ";^" in text or text.startswith("^"):
-            yield from _triples(key, node, home)
+        text = ";".join(node.facts)
+        is_mixed = "\t" in text or ";^" in text or text.startswith("^") or key.startswith(ENTRIES)
+        if is_mixed or (node.notes and entailed(node)):
+            yield from _triples(key, node, members)
         elif text:
+            home = _GRAPHS.facts_of(node.owner) if node.owner in members else shared
             yield Block(home, f"<{key}> {text} .\n", len(node.facts))
 
 
@@ -87,6 +84,15 @@ def unsaved_changes(ledger: Ledger) -> tuple[int, int]:
     return added, removed
 
 
+def unsaved_entailments(ledger: Ledger) -> int:
+    """How many entailed facts the entry in hand has added."""
+    return sum(
+        len(set(lines).difference(entailed(ledger.before(key) or EMPTY)))
+        for key, node in ledger.unsaved.items()
+        if node and node.notes and (lines := entailed(node))
+    )
+
+
 @dataclass
 class Difference:
     added: list[Block] = field(default_factory=list)
@@ -108,15 +114,15 @@ def difference(old: Ledger, new: Ledger, keys: set[str]) -> Difference:
             keys = keys.union(new.owned_by(listener))
     for key in keys:
         before, after = old.fetch(key) or EMPTY, new.fetch(key) or EMPTY
-        if not before.facts:
+        if before is EMPTY:
             found.added += blocks([(key, after)], are)
         else:
-            had = _triples(key, before, _home(key, before, were))
-            has = _triples(key, after, _home(key, after, are))
+            had, has = _triples(key, before, were), _triples(key, after, are)
             if had == has:
                 continue
             found.removed += had - has
             found.added += has - had if had <= has else has
+        before, after = whole(before), whole(after)
         if key.startswith(ENTRIES) or not (before.facts or after.facts):
             continue
         found.listeners.update(filter(None, (before.owner, after.owner)))

@@ -10,15 +10,16 @@ from kg.tags import Genre, tag_key
 from ontology import GENRES_FILE
 from ontology.namespaces import IRI, MO, RDF, SKOS
 
-_STAND_IN = "http://here.invalid/id/"
+STAND_IN = "http://here.invalid/id/"
+"""The base, where a library needs real IRIs."""
 
 
 @cache
 def scheme() -> dict[str, Node]:
     facts: dict[str, list[str]] = {}
-    for subject, property, value, _ in ox.parse(path=GENRES_FILE, base_iri=_STAND_IN):
-        line = predicate(property.value) + str(value).replace(f"<{_STAND_IN}", f"<{HERE}")
-        facts.setdefault(subject.value.replace(_STAND_IN, HERE), []).append(line)
+    for subject, property, value, _ in ox.parse(path=GENRES_FILE, base_iri=STAND_IN):
+        line = predicate(property.value) + str(value).replace(f"<{STAND_IN}", f"<{HERE}")
+        facts.setdefault(subject.value.replace(STAND_IN, HERE), []).append(line)
     return {key: Node().plus(lines) for key, lines in facts.items()}
 
 

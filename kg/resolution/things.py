@@ -7,8 +7,10 @@ from functools import cache
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
 from kg.identity import HERE, local, mint, name_key
 from kg.resolution.context import NOT_THEIRS, Context, identifier
+from kg.resolution.entailed import whole
 from kg.resolution.identity import CLASSES, Mention, Register, by_mbid
-from kg.resolution.nodes import Node, fact, link
+from kg.resolution.ledger import Ledger
+from kg.resolution.nodes import fact, link
 from kg.resolution.scheme import scheme_spellings
 from kg.tags import Genre, tag_key
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, RDFS, SKOS, TAGS, XSD
@@ -63,6 +65,13 @@ def shared_playlist(ref: Ref, owner: str) -> str:
     if ref.id:
         return mint(HERE, "playlist", ref.id, ref.source, ref.id)
     return mint(HERE, "playlist", ref.name, local(owner, HERE) or ref.source, name_key(ref.name))
+
+
+def known_genre(ledger: Ledger, key: str) -> Genre | None:
+    """The genre of the scheme, or else an imported one, that has this spelling."""
+    imported = (note.partition(" ") for note in ledger[f"{GENRE} {key}"].noted(GENRE))
+    found = next((Genre(IRI(iri), label) for iri, _, label in imported), None)
+    return scheme_spellings().get(key) or found
 
 
 class Things:
@@ -134,7 +143,7 @@ class Things:
             within = name_key(ref.name) or (identifier(ref) if ref.id else ref.mbid)
             mention = _artist(ref, speaker)
             iri = self._iris["artist"].get(mention)
-            if iri and iri != self._registers["artist"].named[mention]:
+            if iri and (ref.iri or iri != self._registers["artist"].named[mention]):
                 is_namesake = ref.mbid and iri == by_mbid("artist", ref)
                 within = ref.mbid if is_namesake else name_key(self._context.label(iri))
         return Mention(work.ref, within, speaker if work.ref.mbid else "")
@@ -189,9 +198,32 @@ class Things:
         if isinstance(thing, Track) and thing.milliseconds:
             yield fact(MO.duration, Typed(f"{thing.milliseconds:.0f}", XSD.float))
 
+    def _playlist_by_iri(self, ref: Ref, owner: str) -> str | None:
+        """A list that the store has keeps its owner. Another member's is as good as unknown."""
+        context, node = self._context, whole(self._ledger[ref.iri])
+        if node.facts:
+            is_list = not {PBO.Playlist, MO.Record}.isdisjoint(node.links(RDF.type))
+            is_hidden = context.member not in ("", node.owner) and self._ledger.is_member(
+                node.owner
+            )
+            if is_hidden or not is_list:
+                return None
+        elif ref.insists and not ref.iri.startswith((HERE, LN.IRI)):
+            facts = [link(RDF.type, PBO.Playlist)]
+            facts += [link(FOAF.maker, owner)] if owner else []
+            facts += [fact(RDFS.label, ref.name)] if ref.name else []
+            self._ledger.put(ref.iri, context.mention(ref.iri)._replace(owner=owner).plus(facts))
+        else:
+            return None
+        self._playlists.add(ref.iri)
+        return ref.iri
+
     def _playlist(self, playlist: Playlist) -> str:
         context, ref = self._context, playlist.ref
         owner = context.listener(playlist.owner) if playlist.owner else ""
+        if ref.iri and (known := self._playlist_by_iri(ref, owner)):
+            return known
+        ref = ref._replace(name=ref.name or (not ref.id and ref.iri.lstrip(HERE)) or "")
         iri, whose = shared_playlist(ref, owner), owner or context.member
         shared = self._ledger.get(iri)
         if ref.id and whose:
@@ -210,16 +242,11 @@ class Things:
         self._playlists.add(iri)
         return iri
 
-    def _known_genre(self, key: str) -> Genre | None:
-        imported = (note.partition(" ") for note in self._ledger[f"{GENRE} {key}"].noted(GENRE))
-        found = next((Genre(IRI(iri), label) for iri, _, label in imported), None)
-        return scheme_spellings().get(key) or found
-
     def _tag_of(self, text: str) -> tuple[str, str] | None:
         key = tag_key(text)
         if not key:
             return None
-        genre = self._known_genre(key)
+        genre = known_genre(self._ledger, key)
         usual = tag_key(genre.label) if genre else key
         iri, facts = mint(HERE, "tag", usual, usual), [link(RDF.type, TAGS.Tag)]
         if genre:
@@ -239,13 +266,12 @@ class Things:
         key = tag_key(text)
         if not key:
             return None
-        if genre := self._known_genre(key):
+        if genre := known_genre(self._ledger, key):
             return genre.iri
         iri = mint(HERE, "genre", key, key)
         kinds = link(RDF.type, MO.Genre), link(RDF.type, SKOS.Concept)
-        self._ledger.put(
-            iri, self._ledger.get(iri) or Node().plus([*kinds, fact(RDFS.label, text)])
-        )
+        if not self._ledger[iri].facts:
+            self._ledger.put(iri, self._ledger[iri].plus([*kinds, fact(RDFS.label, text)]))
         return iri
 
     def finish(self) -> None:

@@ -1,4 +1,4 @@
-"""Triples that were said as such: RDF files, enrichments, and edits on a remote store's server.
+"""Triples that were said as such: RDF files, updates, enrichments, and edits on a remote store.
 
 They add to what is there, except where a thing has one value, such as a count, or where the
 rules for listens, ratings and playlists say otherwise.
@@ -9,18 +9,22 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from kg.formats.records import Statement
+from kg.identity import HERE
 from kg.log.entry import Kind
-from kg.log.remarks import Enrichment, Retraction
+from kg.log.remarks import Enrichment
 from kg.resolution import playlists, ratings
 from kg.resolution.context import SITE, Context
+from kg.resolution.entailed import ORDER, SAID_BY, checksum
 from kg.resolution.feedback import stands_against
 from kg.resolution.indexing import Indexer, owners_of
+from kg.resolution.ledger import Ledger
 from kg.resolution.listens import COUNTED, raised
 from kg.resolution.nodes import EMPTY, Node, bare, predicate
 from kg.resolution.repeats import KnownPlays, Play, parse_listen
+from kg.resolution.schema import note_terms, one_value_properties, term_in
 from kg.resolution.scheme import scheme
 from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import CO, DCTERMS, LN, OLO, OWL, RDF, REV
+from ontology.namespaces import CO, DCTERMS, IRI, LN, OLO, OWL, RDF, REV
 
 OTHERS = "triples that would change shared music or someone else's data"
 
@@ -73,7 +77,7 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
     lists = {key: ledger[key] for key, node in said.items() if node.links(OLO.slot)}
     tracks = {key: playlists.tracks_of(context, node) for key, node in lists.items()}
 
-    indexer = Indexer(context)
+    indexer, single = Indexer(context), _ONE_VALUE | _one_value(ledger)
     for key, new in said.items():
         old = context.mention(key) if not owners[key] else ledger[key]._replace(owner=owners[key])
         if any(line.startswith(_REVIEWER) for line in (*new.facts, *old.facts)):
@@ -81,7 +85,7 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
         elif key in fresh or COUNTED in old.notes:
             node = _counter(old, new, *fresh.pop(key, ([], 0)))
         else:
-            node = _updated(context, key, old, new)
+            node = _updated(context, key, old, new, single)
         if node is not None:
             ledger.put(key, node)
             indexer.index(key, new)
@@ -95,6 +99,34 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
             context, key, tracks[key], playlists.tracks_of(context, ledger[key])
         )
     indexer.finish(said)
+    _note_foreign(context, [each for each in statements if each.subject in said])
+    context.stated.update(said)
+
+
+def _one_value(ledger: Ledger) -> dict[str, IRI]:
+    return {predicate(each): IRI(each) for each in one_value_properties(ledger)}
+
+
+def _note_foreign(context: Context, statements: Sequence[Statement]) -> None:
+    """What entailment needs to know of triples in terms that we don't write."""
+    ledger = context.ledger
+    terms = note_terms(ledger, statements)
+    foreign = [each for each in statements if term_in(each) in terms] if terms else []
+    linked: defaultdict[str, list[str]] = defaultdict(list)
+    for subject, property, value, _ in foreign:
+        if value[0] == "<" and property != RDF.type:
+            linked[subject].append(checksum(value[1:-1]))
+    for key, order in linked.items():
+        earlier = "".join(ledger[key].noted(ORDER)).split()
+        # A file that gives some of them again gives their new order.
+        is_again = not set(earlier).isdisjoint(order)
+        order = list(dict.fromkeys(order + earlier if is_again else earlier + order))
+        if len(order) > 1 and key in ledger:
+            ledger.put(key, ledger[key].unnoted(ORDER).plus(notes=[" ".join([ORDER, *order])]))
+    for key in (
+        {each.subject for each in foreign if each.subject in ledger} if context.member else ()
+    ):
+        ledger.put(key, ledger[key].plus(notes=[f"{SAID_BY} {context.member}"]))
 
 
 def _theirs_to_say(
@@ -104,7 +136,9 @@ def _theirs_to_say(
     ledger, allowed = context.ledger, {}
 
     def is_shared(iri: str) -> bool:
-        return iri in scheme() or (iri in ledger and not context.may_describe(ledger[iri]))
+        node = ledger[iri]
+        is_known = node.facts or node.owner or (iri.startswith(HERE) and iri in ledger)
+        return iri in scheme() or bool(is_known and not context.may_describe(node))
 
     for key, node in said.items():
         joins = any(map(is_shared, node.links(OWL.sameAs)))
@@ -130,7 +164,8 @@ def _new_listens(
     }
     songs: defaultdict[str, dict[Play, str]] = defaultdict(dict)
     repeated = {key for key in listens if context.ledger[key].links(LN.countedIn)}
-    for key in listens:
+    # An update says just what is to be, so no listen of it is taken for another.
+    for key in listens if context.kind is not Kind.UPDATE else ():
         if found := parse_listen(key):
             songs[found[0]][found[1]] = key
     for song, plays in songs.items():
@@ -168,7 +203,8 @@ def _rating(context: Context, key: str, old: Node, new: Node) -> Node | None:
     listener, item, time = listeners[0], items[0], new.time(DCTERMS.created)
     rival_key = ratings.rating_key(context, listener, item)
     rival = context.ledger.before(rival_key) or EMPTY
-    if ratings.outranks(rival, time) and rival.facts != whole.facts:
+    is_overruled = context.kind is not Kind.UPDATE and ratings.outranks(rival, time)
+    if is_overruled and rival.facts != whole.facts:
         context.report.left_out[ratings.OUTRANKED] += 1
         return None
     if rival.facts and rival_key != key:
@@ -184,19 +220,24 @@ def _rating(context: Context, key: str, old: Node, new: Node) -> Node | None:
     return node if node.facts == old.facts else node.unnoted(SITE)
 
 
-def _updated(context: Context, key: str, old: Node, new: Node) -> Node:
+def _updated(context: Context, key: str, old: Node, new: Node, one_value: dict[str, IRI]) -> Node:
     if not old.facts and not old.notes:
         weights = [line for line in new.facts if line.startswith(_WEIGHTS)]
         if weights and context.kind is Kind.MIGRATION:
             notes = [f"{SITE} {line.partition(' ')[0]} " for line in weights]
             return old.plus(new.facts, notes)
         return Node(old.owner, new.facts)
-    facts = [line for line in new.facts if old.has(bare(line)) or not stands_against(old, line)]
+    is_update = context.kind is Kind.UPDATE
+    facts = [
+        line
+        for line in new.facts
+        if is_update or old.has(bare(line)) or not stands_against(old, line)
+    ]
     overruled = len(new.facts) - len(facts)
     context.report.left_out["triples that the listener has overruled on the site"] += overruled
     starts = {f"{line.partition(' ')[0]} " for line in facts}
-    single = [property for start, property in _ONE_VALUE.items() if start in starts]
-    if new.links(OLO.slot) and (OLO.length in single or new.links(RDF.type)):
+    single = [property for start, property in one_value.items() if start in starts]
+    if not is_update and new.links(OLO.slot) and (OLO.length in single or new.links(RDF.type)):
         single.append(OLO.slot)
     node = old.setting(single, facts)
     was, now = old.number(CO.count), node.number(CO.count)
@@ -208,15 +249,6 @@ def _updated(context: Context, key: str, old: Node, new: Node) -> Node:
         for line in sorted(set(map(bare, old.facts)).difference(map(bare, node.facts))):
             context.report.replace(f"{context.label(key)}: its {line.partition(' ')[0]}")
     return node
-
-
-def retract(context: Context, retractions: Sequence[Retraction]) -> None:
-    """From one named graph, or, where it names none, from all."""
-    for (statement,) in retractions:
-        key, line = placed(statement)
-        if node := context.ledger.get(key):
-            kept = tuple(each for each in node.facts if line not in (each, bare(each)))
-            context.ledger.put(key, node._replace(facts=kept))
 
 
 def add_enrichments(context: Context, enrichments: Sequence[Enrichment]) -> None:

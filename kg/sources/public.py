@@ -18,7 +18,6 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kg.export import imported_graphs
 from kg.identity import digest, name_key
 from kg.store.database import Row, value_of
 from kg.store.facts import Facts
@@ -67,7 +66,7 @@ def may_be_public(snapshot: Snapshot) -> bool:
     """A quick count that nearly every private store fails. Passing it proves nothing."""
     counts = _known()["counts"]
     return (
-        not imported_graphs(snapshot)
+        not snapshot.imported_graphs()
         and all(_uses(snapshot, each) in counts.get(each, [0]) for each in _ACTIVITY)
         and not list(snapshot.select(bind("lookup/idle-listener")))
     )
@@ -77,7 +76,7 @@ def is_public(snapshot: Snapshot) -> bool:
     """Reads every fact, which takes seconds for HetRec."""
     known, uses = _known()["digests"], dict(snapshot.select(bind("lookup/properties")))
     expected = {*known, *_scheme(), *_BOOKKEEPING, LN.namesGenre}
-    if imported_graphs(snapshot) or sum(uses.values()) >= _MOST_FACTS or uses.keys() - expected:
+    if snapshot.imported_graphs() or sum(uses.values()) >= _MOST_FACTS or uses.keys() - expected:
         return False
     return all(
         _digest(statements) in known.get(property, ())

@@ -61,6 +61,15 @@ class _Cells(dict[bytes, Any]):
         return value
 
 
+def within(graph: Graph, triple: ox.Triple) -> ox.Quad:
+    return ox.Quad(triple.subject, triple.predicate, triple.object, graph)
+
+
+def copies(database: ox.Store, triple: ox.Triple) -> list[ox.Quad]:
+    """The triple in each graph that holds it."""
+    return list(database.quads_for_pattern(triple.subject, triple.predicate, triple.object, None))
+
+
 def select(database: ox.Store, query: str, graphs: list[Graph]) -> Iterator[Row]:
     """Through TSV, which takes a third less time than term objects, and lets other threads run."""
     solutions = database.query(query, default_graph=graphs)

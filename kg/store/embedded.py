@@ -101,7 +101,9 @@ class Store:
         """Opening a database takes longer than most queries, so the newest one stays open."""
         opened = self._open
         if opened is None or opened.state != pointer:
-            opened = self._open = Snapshot(self._folder.generation(pointer.generation), pointer)
+            opened = self._open = Snapshot.open(
+                self._folder.generation(pointer.generation), pointer
+            )
         return opened
 
     @contextmanager
@@ -132,7 +134,7 @@ class Store:
             yield draft
 
     def _has_results(self, pointer: Pointer) -> bool:
-        names = Snapshot(self._folder.generation(pointer.generation), pointer).graph_names()
+        names = Snapshot.open(self._folder.generation(pointer.generation), pointer).graph_names()
         return any(role_of(name) == "results" for name in names)
 
     def outside_edits(self) -> Entry | None:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from kg.graphs import Graphs
+from kg.graphs import Graphs, role_of
 from kg.store import database
-from kg.store.database import Graph, Row
+from kg.store.database import Graph, Row, copies
 from kg.store.folder import Pointer
 from ontology.namespaces import IRI
 
@@ -93,6 +93,9 @@ class Facts:
         """The facts with this value."""
         return list(self._matching(None, None, thing))
 
+    def has_property(self, property: str) -> bool:
+        return any(self._matching(None, property, None))
+
     def all_facts(self) -> Iterator[ox.Quad]:
         """The shared ones and every member's, each once."""
         return self._matching(None, None, None)
@@ -100,6 +103,25 @@ class Facts:
     def quads(self, graph: str) -> Iterator[ox.Quad]:
         """Everything in one named graph."""
         return self._database.quads_for_pattern(None, None, None, ox.NamedNode(graph))
+
+    def graphs_of(self, triple: ox.Triple) -> list[str]:
+        """The named graphs that hold it."""
+        graphs = (quad.graph_name for quad in copies(self._database, triple))
+        return [each.value for each in graphs if isinstance(each, ox.NamedNode) and each != MERGED]
+
+    def imported_graphs(self) -> list[IRI]:
+        return [name for name in self.graph_names() if role_of(name) is None]
+
+    def inferred(self) -> set[ox.Triple]:
+        """Those of the facts that nobody stated."""
+        names = (name for name in self.graph_names() if role_of(name) == "inferred")
+        return {quad.triple for name in names for quad in self.quads(name)}
+
+    def unfiled(self) -> list[ox.Triple]:
+        """The stated facts that are in no imported graph."""
+        apart = self.inferred()
+        apart.update(quad.triple for name in self.imported_graphs() for quad in self.quads(name))
+        return [quad.triple for quad in self.all_facts() if quad.triple not in apart]
 
     def holds(self, quad: ox.Quad) -> bool:
         return quad in self._database

@@ -10,23 +10,21 @@ import pyoxigraph as ox
 
 from kg.graphs import role_of
 from kg.identity import HERE
+from kg.resolution.nodes import TURTLE_PREFIXES
 from kg.resolution.quads import Block
 from kg.store.facts import MERGED
-from ontology.namespaces import PREFIXES
 
 CHUNK = 520_000
 """Triples to a bulk load, at about 1 kB of memory each. Fewer loads leave fewer files to merge."""
 
 LOADERS = 2
 
-_PREFIXES = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
-
 
 def _targets(graph: str) -> list[str]:
     role, is_members = role_of(graph), "graph/member/" in graph
     if role == "facts" and is_members:
         return [f"<{graph}>", ""]
-    if role in ("ontology", "log") or (role and is_members):
+    if role in ("ontology", "log") or (role == "results" and is_members):
         return [f"<{graph}>", str(MERGED)]
     return [f"<{graph}>"]
 
@@ -36,7 +34,7 @@ def _trig(blocks: Iterable[Block], base: str | None) -> bytes:
     texts: defaultdict[str, list[str]] = defaultdict(list)
     for graph, text, _ in blocks:
         texts[graph].append(text)
-    parts = [_PREFIXES]
+    parts = [TURTLE_PREFIXES]
     for graph, own in texts.items():
         for target in _targets(graph):
             parts += [target, " {\n", *own, "}\n"]

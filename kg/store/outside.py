@@ -46,6 +46,14 @@ def screen(text: str, base: str, form: Form = "query") -> None:
             raise malformed(error, text, base, form) from None
 
 
+def require_well_formed(text: str, base: str, form: Form = "update") -> None:
+    screen(text, base, form)
+    try:
+        _parse(text, base, form)
+    except SyntaxError as error:
+        raise malformed(error, text, base, form) from None
+
+
 def names_its_dataset(query: str, base: str) -> bool:
     """Whether the query has FROM or FROM NAMED. Call `screen` first."""
     try:

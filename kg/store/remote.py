@@ -192,7 +192,7 @@ class RemoteStore(Store):
 
     def _share(self, write: Write, draft: Draft) -> Pointer:
         old, remote, pointer = self._state, self._remote, draft.state
-        ours, keys = Snapshot(draft.folder, pointer), _keys(pointer.base)
+        ours, keys = Snapshot.open(draft.folder, pointer), _keys(pointer.base)
         anew = old is None or write.is_replayed or old.vocabulary != pointer.vocabulary
         present = {keys.get(name, name): name for name in (*keys, *ours.graph_names())}
         kept = {*present, _MODELS, _ENTRIES}

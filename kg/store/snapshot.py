@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import pyoxigraph as ox
 
+from kg.graphs import role_of
 from kg.store import outside
-from kg.store.database import Graph
+from kg.store.clauses import dataset_of
+from kg.store.database import Graph, within
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
 from ontology.namespaces import PREFIXES
@@ -17,35 +19,72 @@ Answer: TypeAlias = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 
 class Snapshot(Facts):
-    def __init__(self, folder: Path, pointer: Pointer) -> None:
-        super().__init__(ox.Store.read_only(str(folder / "graph")), pointer, folder / "models")
+    @classmethod
+    def open(cls, folder: Path, pointer: Pointer) -> Self:
+        return cls(ox.Store.read_only(str(folder / "graph")), pointer, folder / "models")
+
+    def copy_into(self, folder: Path) -> ox.Store:
+        """A database that may be changed, made of hard links."""
+        self._database.backup(folder)
+        return ox.Store(folder)
+
+    def on(self, database: ox.Store) -> Self:
+        return type(self)(database, self.state, self.models)
 
     @cached_property
-    def _named(self) -> list[ox.NamedNode | ox.BlankNode]:
-        return list(map(ox.NamedNode, self.graph_names()))
+    def _named(self) -> dict[str, ox.NamedNode]:
+        return {name: ox.NamedNode(name) for name in self.graph_names()}
+
+    def _known(self, names: Sequence[str]) -> list[ox.NamedNode]:
+        """Any other graph is empty."""
+        try:
+            given = [ox.NamedNode(name) for name in dict.fromkeys(names)]
+        except ValueError as error:
+            raise outside.QueryError(f"A graph's name is not an IRI: {error}") from None
+        return [graph for graph in given if graph.value in self._named]
+
+    def _without_repeats(self, graphs: list[ox.NamedNode]) -> list[Graph] | None:
+        """Some of these that hold each of their triples once; None if no choice of them does."""
+        kept = [graph for graph in graphs if role_of(graph.value) not in (None, "inferred")]
+        for graph in [each for each in graphs if each not in kept]:
+            repeats = {
+                any(self.holds(within(other, quad.triple)) for other in kept)
+                for quad in (self.quads(graph.value) if kept else ())
+            }
+            if repeats == {True, False}:
+                return None
+            if True not in repeats:
+                kept.append(graph)
+        return list(kept)
+
+    def _merged(self, default: list[ox.NamedNode], named: list[ox.NamedNode]) -> ox.Store:
+        """The engine would match a triple once for each graph that it is in."""
+        merged = ox.Store()
+        merged.bulk_extend(ox.Quad(*each.triple) for g in default for each in self.quads(g.value))
+        merged.bulk_extend(quad for graph in named for quad in self.quads(graph.value))
+        return merged
 
     def answer(
         self, query: str, default_graphs: Sequence[str] = (), named_graphs: Sequence[str] = ()
     ) -> Answer:
         """Answer any query. Graphs given here override the query's own dataset."""
         outside.screen(query, self.base)
-        default: list[Graph] | None = None
-        named: list[ox.NamedNode | ox.BlankNode] | None = None
+        database, default, named = self._database, self._everything(), list(self._named.values())
         try:
+            if not (default_graphs or named_graphs) and outside.names_its_dataset(query, self.base):
+                outside.require_well_formed(query, self.base, "query")
+                default_graphs, named_graphs = dataset_of(query, self.base)
             if default_graphs or named_graphs:
-                default = [ox.NamedNode(graph) for graph in dict.fromkeys(default_graphs)]
-                named = [ox.NamedNode(graph) for graph in dict.fromkeys(named_graphs)]
-            elif not outside.names_its_dataset(query, self.base):
-                default, named = self._everything(), self._named
-        except ValueError as error:
-            raise outside.QueryError(f"A graph's name is not an IRI: {error}") from None
-        try:
-            return self._database.query(
+                chosen, named = self._known(default_graphs), self._known(named_graphs)
+                if (apart := self._without_repeats(chosen)) is None:
+                    database, apart = self._merged(chosen, named), [ox.DefaultGraph()]
+                default = apart
+            return database.query(
                 query,
                 base_iri=self.base,
                 prefixes=PREFIXES,
                 default_graph=default,
-                named_graphs=named,
+                named_graphs=list(named),
             )
         except (SyntaxError, RuntimeError) as error:
             raise outside.malformed(error, query, self.base) from None

@@ -17,8 +17,9 @@ from kg.resolution.quads import Difference, difference
 from kg.store.draft import Draft
 from kg.store.folder import FORMAT, Pointer, StoreFolder
 from kg.store.snapshot import Snapshot
-from ontology import GENRES_FILE, ONTOLOGY_FILE
+from ontology import ALIGNMENTS, GENRES_FILE, ONTOLOGY_FILE
 from ontology.namespaces import PREFIXES
+from queries.binder import FOLDER
 
 Edit = Callable[[Entry, Ledger], Entry | None]
 """Given an entry and the ledger before it: the entry, one to take its place, or None."""
@@ -27,7 +28,8 @@ Edit = Callable[[Entry, Ledger], Entry | None]
 @cache
 def vocabulary() -> str:
     rules = f"{RULES} {sorted(PREFIXES.items())}".encode()
-    content = ONTOLOGY_FILE.read_bytes() + GENRES_FILE.read_bytes() + rules
+    files = ONTOLOGY_FILE, GENRES_FILE, *ALIGNMENTS, *sorted((FOLDER / "inference").iterdir())
+    content = b"".join(file.read_bytes() for file in files) + rules
     return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -181,7 +183,7 @@ class Write:
     def previous(self) -> Snapshot | None:
         """The current generation, if there is one."""
         folder = self._folder.generation(self.before.generation)
-        return Snapshot(folder, self.before) if folder.exists() else None
+        return Snapshot.open(folder, self.before) if folder.exists() else None
 
     def scratch(self) -> Path:
         return self._folder.generation(self._stack.enter_context(self._folder.new_generation()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Sparse, Vocabulary, padded
+from recommender.arrays import Indices, Sparse, Vocabulary, padded
 from recommender.datasets import Catalogue
 from recommender.playlists.baselines import Baseline
 from recommender.playlists.links import Links, link_playlists
@@ -17,9 +17,14 @@ from recommender.sparse import joined_columns, owners, pattern, stacked
 from recommender.threads import IN_TURN
 
 
-def with_artists_joined(model: PlaylistModel, usual: Mapping[str, str]) -> PlaylistModel:
-    """With each artist under the one IRI that they go by now."""
+def _doubles(known: Vocabulary, usual: Mapping[str, str]) -> Indices:
+    return known.rows(alias for alias in usual if alias in known and usual[alias] in known)
+
+
+def with_things_joined(model: PlaylistModel, usual: Mapping[str, str]) -> PlaylistModel:
+    """With each artist under the one IRI that they go by now, and no album or track twice."""
     old = model.catalogue
+    model = model.withholding(_doubles(old.playlists, usual), _doubles(old.tracks, usual))
     if not any(alias in old.artists for alias in usual):
         return model
     artists, columns = old.artists.renamed(usual)

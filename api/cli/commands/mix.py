@@ -10,7 +10,9 @@ from api.cli import options
 from api.cli.outputs import need_and_maps
 from api.cli.terminal import say, say_json, tell
 from api.services.find import Finder, find_exact_listener
+from api.services.limits import Limits
 from api.services.mixes import mix
+from api.services.query_pool import QueryPool
 from api.services.recipe import USUAL_LENGTH, recipe_of
 from api.services.shelf import Need
 from api.services.stores import Store, libraries_of, open_store
@@ -21,13 +23,8 @@ from api.views.playlist_files import write_playlist
 
 
 def _select(store: Store, query: str) -> bytes:
-    # Flask takes 0.15 s to load.
-    from api.web.limits import Limits  # noqa: PLC0415
-    from api.web.patterns import selecting  # noqa: PLC0415
-    from api.web.query_pool import QueryPool  # noqa: PLC0415
-
     with closing(QueryPool(str(store.folder), Limits())) as pool:
-        return selecting(pool)(query)
+        return pool.select(query)
 
 
 def command(

@@ -6,8 +6,8 @@ import typer
 
 from api.cli import options
 from api.cli.terminal import tell
+from api.services.limits import MIB, Limits
 from api.services.stores import open_store
-from api.web.limits import MIB, Limits
 from api.web.server import serve
 
 
@@ -17,15 +17,9 @@ def command(
     public: Annotated[
         bool, typer.Option("--public", help="Let anyone, and any website, read everything.")
     ] = False,
-    query_seconds: Annotated[
-        float, typer.Option(min=0.1, max=86_400, metavar="N", help="A query's time limit.")
-    ] = Limits.seconds,
-    query_memory: Annotated[
-        int, typer.Option(min=256, max=2**20, metavar="MIB", help="A query's memory limit.")
-    ] = Limits.memory_bytes // MIB,
-    result_size: Annotated[
-        int, typer.Option(min=1, metavar="MIB", help="A query's largest result.")
-    ] = Limits.result_bytes // MIB,
+    query_seconds: options.QuerySeconds = Limits.seconds,
+    query_memory: options.QueryMemory = Limits.memory_bytes // MIB,
+    result_size: options.ResultSize = Limits.result_bytes // MIB,
     store: options.Store = None,
 ) -> None:
     limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)

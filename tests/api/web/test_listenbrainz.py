@@ -4,12 +4,12 @@ import pytest
 from liblistenbrainz import Listen, ListenBrainz
 from liblistenbrainz.errors import InvalidAuthTokenException
 
+from api.services.limits import Limits
 from api.services.openness import Openness
+from api.services.query_pool import QueryPool
 from api.services.stores import open_store
 from api.web.app import create_app
-from api.web.limits import Limits
 from api.web.one_time_link import OneTimeLink
-from api.web.query_pool import QueryPool
 from api.web.site import Site
 from kg.names import candidates
 from tests.support import Served

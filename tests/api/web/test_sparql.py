@@ -64,10 +64,11 @@ def exchanges(manifest, served, entry):
         )
 
 
-def test_all_20_query_tests_of_the_w3c_protocol_manifest_pass(w3c):
+def test_all_34_tests_of_the_w3c_protocol_manifest_pass(w3c):
     manifest, served = w3c
-    tests = entries(manifest, "quer")
-    assert len(tests) == 20
+    # The updates come last, since they clear the graphs that the queries read.
+    tests = entries(manifest, "quer") + entries(manifest, "update")
+    assert len(set(tests)) == len(entries(manifest, "")) == 34
     for entry in tests:
         for response, expected in exchanges(manifest, served, entry):
             classes = {
@@ -87,16 +88,6 @@ def test_all_20_query_tests_of_the_w3c_protocol_manifest_pass(w3c):
                 assert isinstance(answer, ox.QueryBoolean) == (form == "boolean"), entry
                 if (truth := manifest.value(expected, MF.expectedBoolean)) is not None:
                     assert bool(answer) == truth.value, entry
-
-
-def test_every_update_of_the_manifest_is_refused(w3c):
-    manifest, served = w3c
-    statuses = [
-        next(exchanges(manifest, served, entry))[0].status_code
-        for entry in entries(manifest, "update")
-    ]
-    assert len(statuses) == 14
-    assert all(400 <= status < 500 for status in statuses)
 
 
 def test_the_service_description_passes_its_manifest(data, public_server):

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from recommender.playlists.composition import continue_playlist
-from recommender.playlists.fold_in import with_artists_joined, with_playlists
+from recommender.playlists.fold_in import with_playlists, with_things_joined
 from recommender.playlists.model import fit
 from recommender.playlists.ranking import neighbours, recommend
 from recommender.playlists.settings import PlaylistSettings
@@ -59,7 +59,7 @@ def test_a_new_playlist_is_not_continued_with_a_version_of_its_own_new_track(mod
 
 
 def test_joined_artists_share_their_songs_and_their_quota(model):
-    joined = with_artists_joined(model, {"Low (band)": "Low"})
+    joined = with_things_joined(model, {"Low (band)": "Low"})
     assert set(keys(continue_playlist(model, "a", 9).ranking)) == {"t3", "t4"}
     assert keys(continue_playlist(joined, "a", 9).ranking) == ["t4"]
 

@@ -1,4 +1,4 @@
-"""The worker processes that answer queries from outside."""
+"""The worker processes that run queries and updates from outside."""
 
 import json
 import signal
@@ -8,11 +8,12 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 
-from flask import abort
-from werkzeug.exceptions import HTTPException, ServiceUnavailable, UnprocessableEntity
-
-from api.web.limits import MIB, Limits
+from api.services.limits import MIB, Limits
+from api.services.plans import Plan, unpacked_plan
+from api.views.errors import QueryFailedError
+from api.views.query_answers import FOR_A_PAGE
 
 Worker = subprocess.Popen[bytes]
 
@@ -25,7 +26,7 @@ class QueryPool:
             sys.executable,
             "-P",
             "-m",
-            "api.web.query_worker",
+            "api.services.query_worker",
             location,
             json.dumps(asdict(limits)),
         ]
@@ -64,27 +65,51 @@ class QueryPool:
         for_spreadsheet: bool = False,
     ) -> tuple[str, bytes]:
         """The whole result and its media type, chosen from `media` by the form of the answer."""
+        job = {"media": media, "for_spreadsheet": for_spreadsheet}
+        return self._ask(query, default_graphs, named_graphs, job)
+
+    def select(self, query: str) -> bytes:
+        """The result as JSON."""
+        return self.ask(query, FOR_A_PAGE)[1]
+
+    def plan(
+        self, update: str, default_graphs: Sequence[str], named_graphs: Sequence[str], scratch: Path
+    ) -> Plan:
+        """What an update would change."""
+        job = {"scratch": str(scratch)}
+        return unpacked_plan(self._ask(update, default_graphs, named_graphs, job)[1])
+
+    def _ask(
+        self,
+        query: str,
+        default_graphs: Sequence[str],
+        named_graphs: Sequence[str],
+        details: Mapping[str, object],
+    ) -> tuple[str, bytes]:
         if len(query.encode()) > self.limits.query_bytes:
-            abort(413, f"The query is over {self.limits.query_bytes:,} bytes. Shorten it.")
+            raise QueryFailedError(
+                413, f"The text is over {self.limits.query_bytes:,} bytes. Shorten it."
+            )
         job = {
             "query": query,
-            "media": media,
             "default_graphs": default_graphs,
             "named_graphs": named_graphs,
-            "for_spreadsheet": for_spreadsheet,
+            **details,
         }
         # Only so many may wait, or slow queries would hold every thread that serves pages.
         if not self._admitted.acquire(blocking=False):
-            raise ServiceUnavailable("Too many queries are running. Try again soon.", retry_after=2)
+            raise QueryFailedError(503, "Too many queries are running. Try again soon.", 2)
         try:
             with self._running:
                 status, chosen, body = self._run(json.dumps(job).encode())
         finally:
             self._admitted.release()
         if status == 406:
-            abort(406, f"The answer is a {chosen}, and Accept names no format for one.")
+            raise QueryFailedError(
+                406, f"The answer is a {chosen}, and Accept names no format for one."
+            )
         if status != 200:
-            abort(status, body.decode())
+            raise QueryFailedError(status, body.decode())
         return chosen, body
 
     def _run(self, job: bytes) -> tuple[int, str, bytes]:
@@ -99,14 +124,18 @@ class QueryPool:
                 return status, media, body
         raise self._cause_of_death(_end(worker))
 
-    def _cause_of_death(self, status: int) -> HTTPException:
+    def _cause_of_death(self, status: int) -> QueryFailedError:
         if status == -signal.SIGALRM:
             limit = f"{self.limits.seconds:g} s"
-            return ServiceUnavailable(f"The query ran past the time limit of {limit}. Narrow it.")
+            return QueryFailedError(
+                503, f"The query ran past the time limit of {limit}. Narrow it."
+            )
         if status in (-signal.SIGSEGV, -signal.SIGBUS):
-            return UnprocessableEntity("The query is too deeply nested or chained. Simplify it.")
+            return QueryFailedError(422, "The query is too deeply nested or chained. Simplify it.")
         limit = f"{self.limits.memory_bytes // MIB} MiB"
-        return ServiceUnavailable(f"The query failed, most likely at the memory limit of {limit}.")
+        return QueryFailedError(
+            503, f"The query failed, most likely at the memory limit of {limit}."
+        )
 
 
 def _end(worker: Worker) -> int:

@@ -8,24 +8,31 @@ import resource
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from api.services.limits import Limits
+from api.services.plans import packed_plan
 from api.services.recommend import Snapshot
 from api.services.stores import open_store
-from api.views.errors import UnwritableError, UserError
+from api.views.errors import ProtectedError, UnwritableError, UserError
 from api.views.query_answers import form_of, whole_answer
-from api.web.limits import Limits
 
 
 def _answer(snapshot: Snapshot, job: dict[str, Any], limits: Limits) -> tuple[int, str, bytes]:
     """A status, a media type, and the whole result or else what went wrong."""
+    asked = job["query"], job["default_graphs"], job["named_graphs"]
     try:
-        answer = snapshot.answer(job["query"], job["default_graphs"], job["named_graphs"])
+        if scratch := job.get("scratch"):
+            return 200, "", packed_plan(snapshot, *asked, Path(scratch), limits.result_bytes)
+        answer = snapshot.answer(*asked)
         media = job["media"][form_of(answer)]
         if media is None:
             return 406, form_of(answer), b""
         most, for_spreadsheet = limits.result_bytes, job["for_spreadsheet"]
         return 200, media, whole_answer(answer, media, most, for_spreadsheet=for_spreadsheet)
+    except ProtectedError as error:
+        return 403, "", str(error).encode()
     except UnwritableError as error:
         return 422, "", str(error).encode()
     except (UserError, OSError, ValueError) as error:

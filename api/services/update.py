@@ -1,0 +1,88 @@
+"""Changes that an operator makes to the graph itself. Each is one entry of the log."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from api.services.progress import Progress, quiet
+from api.services.publish import catch_up, publish, take_in_edits, writing
+from api.services.stores import ensure_created
+from kg.errors import ProtectedError, UserError
+from kg.formats import rdf
+from kg.formats.documents import Document
+from kg.formats.records import Statement
+from kg.formats.report import Report
+from kg.graphs import role_of
+from kg.identity import absolute, portable
+from kg.log.entry import Entry, Kind, Part
+from kg.log.remarks import DEFAULT, Clearing
+from kg.resolution.entries import work_out
+from kg.store.embedded import Store
+from kg.store.updates import Plan, is_about_results, require_writable
+from ontology.syntax import is_iri
+
+__all__ = ["DEFAULT", "Document", "Report", "apply_update", "update_text", "write_graph"]
+
+Planner = Callable[[Path], Plan]
+"""Given an empty folder beside the store's graph."""
+
+
+def update_text(given: str) -> str:
+    is_file = os.path.isfile(given)  # noqa: PTH113 - Path.is_file raises for a long text
+    return Path(given).read_text("utf-8-sig") if is_file else given
+
+
+def apply_update(
+    store: Store, planner: Planner, report: Report, progress: Progress = quiet
+) -> Report:
+    """No other write comes between what the update reads and what it changes."""
+    ensure_created(store)
+    take_in_edits(store, progress)
+    if store.is_behind():
+        catch_up(store)
+    with writing(store, "an update") as write:
+        parts, left_out = planner(write.scratch())
+        report.left_out += left_out
+        entry = Entry(Kind.UPDATE, parts)
+        report.kept["triples"] = sum(len(part.of(Statement)) for part in parts)
+        if report.dry_run:
+            work_out(write.ledger, entry, report)
+        elif parts:
+            progress("Writing the facts")
+            write.record(entry, report)
+            publish(write, progress)
+    report.kept, report.left_out = +report.kept, +report.left_out
+    return report
+
+
+def _require_graph(graph: str, *, is_whole: bool) -> None:
+    if graph != DEFAULT and not is_iri(graph):
+        raise UserError(f'"{graph}" is not a full IRI, such as https://example.org/my-graph.')
+    require_writable(graph, is_whole=is_whole)
+
+
+def write_graph(
+    store: Store,
+    graph: str,
+    documents: Sequence[tuple[Document, str]],
+    *,
+    replaces: bool,
+    report: Report,
+) -> Report:
+    """Add documents, each with its media type, to a graph or to DEFAULT; or replace what it has."""
+    _require_graph(graph, is_whole=replaces)
+    ensure_created(store)
+    base = store.pointer().base
+    name = portable(graph, base)
+    filed = "" if graph == DEFAULT or role_of(graph) else name
+    statements = [
+        statement._replace(graph=filed)
+        for document, media in documents
+        for statement in rdf.read_rdf(document, rdf.syntax_named(media, document), base, report)
+    ]
+    if any(is_about_results(absolute(each.subject, base), base) for each in statements):
+        raise ProtectedError("Nothing can be said of the results, the log or the ontology.")
+    files = tuple(document.name for document, _ in documents)
+    part = Part([*([Clearing(name)] if replaces else []), *statements], files=files)
+    return apply_update(store, lambda _: Plan([part], Counter()), report)

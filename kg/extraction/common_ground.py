@@ -1,0 +1,71 @@
+"""How two things come to share a description: by which genres of their own, or in which role."""
+
+from collections import defaultdict
+from functools import cache
+
+from kg.extraction.aliases import aliases_in
+from kg.extraction.genre_tree import genre_tree
+from kg.store.database import value_of
+from kg.store.facts import Facts
+from kg.store.lookups import rows_for
+from ontology.namespaces import FOAF, IRI, LN, MO, OLO
+
+ROLES = LN.producer, LN.musician
+_MOST_PARTS = 200
+"""Of a thing's tracks or works. Naming a few of its genres needs no more."""
+
+
+class CommonGround:
+    """Each thing is looked up when it is first asked about."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._own, self._with_parts = cache(self._read), cache(self._read_parts)
+        self._is_used = cache(facts.has_property)
+
+    def _read(self, thing: str) -> defaultdict[str, set[object]]:
+        values = defaultdict(set)
+        for each in aliases_in(self._facts).every([thing]):
+            for quad in self._facts.about(each):
+                values[quad.predicate.value].add(value_of(quad.object))
+        return values
+
+    def _linked(self, thing: str, property: IRI) -> list[IRI]:
+        found = sorted(each for each in self._own(thing)[property] if isinstance(each, IRI))
+        return found[:_MOST_PARTS]
+
+    def _read_parts(self, thing: str, property: IRI) -> set[object]:
+        """Its own values or else, as the engines see it, those of its tracks, works or artists."""
+        if own := self._own(thing)[property]:
+            return own
+        slots = self._linked(thing, OLO.slot)
+        parts = [track for slot in slots for track in self._linked(slot, OLO.item)]
+        parts += self._linked(thing, MO.track)
+        made = rows_for(self._facts, "extract/works-by", artist=[thing])
+        parts += sorted(work for work, _ in made)[:_MOST_PARTS]
+        makers = {maker for each in (thing, *parts) for maker in self._linked(each, FOAF.maker)}
+        return {value for each in (*parts, *makers) for value in self._own(each)[property]}
+
+    def paths(self, genre: IRI, one: str, other: str) -> list[IRI]:
+        """A genre of each that lies under this one; nothing if they have one such in common."""
+        tree = genre_tree(self._facts)
+        if not (tree.narrower.get(genre) and self._is_used(MO.genre)):
+            return []
+        first, second = (
+            sorted(
+                each
+                for each in self._with_parts(thing, MO.genre)
+                if isinstance(each, IRI) and genre in tree.above(each)
+            )
+            for thing in (one, other)
+        )
+        if not (first and second) or any(
+            set(second) & tree.above(each) - {genre} for each in first
+        ):
+            return []
+        return [] if genre in set(first) & set(second) else [first[0], second[0]]
+
+    def role(self, value: object, thing: str) -> IRI | None:
+        """What a person has to do with a thing, if they worked on it."""
+        roles = filter(self._is_used, ROLES)
+        return next((role for role in roles if value in self._with_parts(thing, role)), None)

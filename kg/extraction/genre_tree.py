@@ -1,0 +1,39 @@
+"""Which genres, or other concepts, lie under which, however the graph says it."""
+
+from functools import cache
+
+from kg.extraction.aliases import reachable
+from kg.store.facts import Facts
+from kg.store.lookups import grouped, links_of, while_described
+from ontology.namespaces import IRI, OWL, RDFS, SKOS, TERMS
+
+
+class GenreTree:
+    def __init__(self, facts: Facts) -> None:
+        steps = links_of(facts, SKOS.broader) + links_of(facts, SKOS.broaderTransitive)
+        # That two genres are both genres, or both things, is no likeness.
+        steps += [
+            (narrow, wide)
+            for narrow, wide in links_of(facts, RDFS.subClassOf)
+            if wide not in TERMS and not wide.startswith((OWL.IRI, RDFS.IRI, f"{facts.base}node/"))
+        ]
+        steps = sorted(set(steps))
+        matches = links_of(facts, SKOS.exactMatch) + links_of(facts, OWL.equivalentClass)
+        self.broader = grouped(steps)
+        self.narrower = grouped((wide, narrow) for narrow, wide in steps)
+        self.matches = grouped([*matches, *((other, one) for one, other in matches)])
+        """Both ways."""
+        self._up = grouped([*steps, *matches, *((other, one) for one, other in matches)])
+        self.above = cache(self._above)
+
+    def _above(self, genre: IRI) -> set[object]:
+        """With itself."""
+        return reachable(genre, self._up)
+
+    def family(self, genre: IRI) -> set[str]:
+        """A genre, and all that are the same or narrower."""
+        down = grouped((wide, narrow) for narrow, wider in self._up.items() for wide in wider)
+        return set(map(str, reachable(genre, down)))
+
+
+genre_tree = while_described(GenreTree)

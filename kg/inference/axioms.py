@@ -1,0 +1,148 @@
+"""RDFS and OWL axioms as rules. docs/own-graph.md says which are followed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
+
+import pyoxigraph as ox
+
+from kg.inference.hierarchy import closure
+from kg.inference.rules import (
+    A,
+    Rule,
+    iri_of,
+    is_axiom,
+    is_written,
+    live,
+    pattern_of,
+    shipped_rules,
+    under_both_schemes,
+)
+from ontology import ALIGNMENTS
+from ontology.namespaces import MO, OWL, RDF, RDFS, SKOS, XSD
+
+Axiom: TypeAlias = tuple[str, str, str]
+"""Three IRIs. A blank node has one too."""
+
+AXIOM_TERMS = {
+    *(RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range, RDF.first, RDF.rest),
+    *(OWL.equivalentClass, OWL.equivalentProperty, OWL.inverseOf, OWL.propertyChainAxiom),
+    *(A + OWL.SymmetricProperty, A + OWL.TransitiveProperty, A + MO.Genre),
+}
+LONGEST_CHAIN = 16
+
+_STEPS = (
+    (RDFS.subClassOf, OWL.equivalentClass, A),
+    (RDFS.subPropertyOf, OWL.equivalentProperty, ""),
+)
+
+
+@cache
+def shipped_axioms() -> frozenset[Axiom]:
+    texts = (text for file in ALIGNMENTS for text in under_both_schemes(file.read_text("utf-8")))
+    return frozenset(
+        (_name(quad.subject), quad.predicate.value, _name(quad.object))
+        for text in texts
+        for quad in ox.parse(text, ox.RdfFormat.TURTLE)
+    )
+
+
+def _name(term: object) -> str:
+    return term.value if isinstance(term, ox.NamedNode) else f"urn:/id/node/{str(term)[2:]}"
+
+
+def _is_blank(term: str) -> bool:
+    return "/id/node/" in term
+
+
+class _Schema:
+    def __init__(self, axioms: Iterable[Axiom]) -> None:
+        self._pairs: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for subject, property, value in sorted(axioms):
+            self._pairs[property].append((subject, value))
+        self._first, self._rest = dict(self._pairs[RDF.first]), dict(self._pairs[RDF.rest])
+        self._turned = {blank: of for blank, of in self._pairs[OWL.inverseOf] if _is_blank(blank)}
+
+    def typed(self, kind: str) -> set[str]:
+        return {subject for subject, value in self._pairs[RDF.type] if value == kind}
+
+    def steps(self) -> Iterator[tuple[str, str]]:
+        """Up the hierarchies. Our own terms keep their meaning, so none starts at one of them."""
+        for below, same, mark in _STEPS:
+            backwards = ((other, one) for one, other in self._pairs[same])
+            for low, high in (*self._pairs[below], *self._pairs[same], *backwards):
+                if not is_written(mark + low):
+                    yield mark + low, mark + high
+
+    def _path(self, property: str) -> tuple[str, str]:
+        """A property or its anonymous inverse: as a premise, and as a path."""
+        if turned := self._turned.get(property):
+            return turned, f"^<{turned}>"
+        return property, f"<{property}>"
+
+    def _concluding(self, head: str, premises: Iterable[str], path: str) -> Rule:
+        if turned := self._turned.get(head):
+            return Rule(turned, tuple(premises), f"?o {path} ?s")
+        return Rule(head, tuple(premises), f"?s {path} ?o")
+
+    def _members(self, cell: str) -> list[str]:
+        members: list[str] = []
+        while cell in self._first and len(members) <= LONGEST_CHAIN:
+            members.append(self._first[cell])
+            cell = self._rest.get(cell, "")
+        return members if cell == RDF.nil else []
+
+    def copies(self, low: str, high: str) -> Rule:
+        if low in self._turned or high in self._turned:
+            premise, path = self._path(low)
+            return self._concluding(high, [premise], path)
+        return Rule(high, (low,), pattern_of(low), is_local=True)
+
+    def property_rules(self) -> Iterator[Rule]:
+        inverses = [pair for pair in self._pairs[OWL.inverseOf] if pair[0] not in self._turned]
+        inverses += [(each, each) for each in self.typed(OWL.SymmetricProperty)]
+        for pair in inverses:
+            for one, other in pair, pair[::-1]:
+                if not is_written(one):
+                    yield Rule(other, (one,), f"?o <{one}> ?s")
+        for property in self.typed(OWL.TransitiveProperty):
+            if not is_written(property):
+                yield Rule(property, (property,), f"?s <{property}>/<{property}>+ ?o")
+        for head, start in self._pairs[OWL.propertyChainAxiom]:
+            if links := [self._path(each) for each in self._members(start)]:
+                premises, paths = zip(*links, strict=True)
+                yield self._concluding(head, sorted(set(premises)), "/".join(paths))
+        for axiom, pattern in (RDFS.domain, "?s <{}> ?x"), (RDFS.range, "?x <{}> ?s"):
+            for property, kind in self._pairs[axiom]:
+                if not is_written(property) and not kind.startswith(XSD.IRI):
+                    yield Rule(A + kind, (property,), pattern.format(property))
+
+    @property
+    def anonymous_inverses(self) -> Collection[str]:
+        return self._turned.keys()
+
+
+def _is_worth_saying(head: str) -> bool:
+    """Not that something is a thing or belongs to a class with no name, and no new axiom."""
+    return not _is_blank(head) and not is_axiom(iri_of(head)) and not head.startswith(RDF.IRI)
+
+
+def rules_from(axioms: Iterable[Axiom], used: Collection[str]) -> list[Rule]:
+    """The rules that may match in a graph with these axioms and terms, shipped ones included."""
+    schema = _Schema({*axioms, *shipped_axioms()})
+    others = [*schema.property_rules(), *shipped_rules()]
+    starts = {*used, *schema.anonymous_inverses, *(rule.head for rule in others)}
+    above = closure(frozenset(schema.steps()), frozenset(starts))
+    copies = [schema.copies(low, high) for low in above for high in above[low]]
+
+    genres = {A + genre for genre in schema.typed(MO.Genre)}
+    as_genres = [
+        Rule(MO.genre, (term,), f"{pattern_of(term)} BIND (<{iri_of(term)}> AS ?o)")
+        for term in used
+        if not genres.isdisjoint([term, *above.get(term, ())])
+        and not {A + MO.Genre, A + SKOS.Concept} & above.get(term, set())
+    ]
+    return live(
+        (rule for rule in (*copies, *others, *as_genres) if _is_worth_saying(rule.head)), used
+    )

@@ -1,0 +1,132 @@
+"""A rule, and which rules a change sets off.
+
+A *term* is what a rule matches or concludes: a property's IRI, or `a:` and a class's IRI.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from ontology.namespaces import (
+    DC,
+    DCTERMS,
+    FOAF,
+    LN,
+    MO,
+    OWL,
+    PREFIXES,
+    RDFS,
+    SKOS,
+    TERMS,
+)
+from queries.binder import FOLDER
+
+A = "a:"
+SCHEMA_ORG = "https://schema.org/", "http://schema.org/"
+
+_ONLY_READ = {
+    *(MO.MusicGroup, MO.SoloMusicArtist, FOAF.name, DC.title, DCTERMS.title),
+    *(LN.hasTrack, LN.heardBy, LN.listensTo, SKOS.broaderTransitive, SKOS.exactMatch),
+}
+_DECLARATION = re.compile(r"^PREFIX (\w+): <(.*)>$", re.MULTILINE)
+_RULE = re.compile(r"INSERT \{ \?s (.*?)(?: \?o)? \} WHERE \{(.*?)\}(?: ;\n|\n\Z)", re.DOTALL)
+_NAME = re.compile(r'"[^"]*"|(\ba )?\b([a-z]+):(\w+)')
+
+
+class Rule(NamedTuple):
+    head: str
+    premises: tuple[str, ...]
+    pattern: str
+    """SPARQL that binds ?s and, unless the head is a class, ?o."""
+    is_local: bool = False
+    """Whether it concludes of a subject from that subject's own triples alone."""
+
+
+def iri_of(term: str) -> str:
+    return term.removeprefix(A)
+
+
+def is_ours(term: str) -> bool:
+    """Whether the engines or the pages read it as it is."""
+    return iri_of(term) in TERMS or iri_of(term).startswith(LN.IRI)
+
+
+def is_written(term: str) -> bool:
+    """Whether our own readers write it. Every listen would set off a rule that copies one."""
+    iri = iri_of(term)
+    return is_ours(term) and iri not in _ONLY_READ and (iri == OWL.sameAs or not is_axiom(iri))
+
+
+def is_axiom(iri: str) -> bool:
+    return iri.startswith((OWL.IRI, RDFS.IRI)) and iri not in (RDFS.label, RDFS.comment, OWL.sameAs)
+
+
+def pattern_of(term: str) -> str:
+    return f"?s a <{iri_of(term)}>" if term.startswith(A) else f"?s <{term}> ?o"
+
+
+def under_both_schemes(text: str) -> list[str]:
+    """schema.org's terms are in use with https and with http."""
+    return list(dict.fromkeys([text, text.replace(*SCHEMA_ORG)]))
+
+
+def _rules_in(text: str) -> Iterable[Rule]:
+    prefixes = PREFIXES | dict(_DECLARATION.findall(text))
+
+    def terms(pattern: str) -> list[str]:
+        names = (name for name in _NAME.findall(pattern) if name[1])
+        return [(A if is_class else "") + prefixes[space] + name for is_class, space, name in names]
+
+    def in_full(name: re.Match[str]) -> str:
+        return f"{name[1] or ''}<{prefixes[name[2]]}{name[3]}>" if name[2] else name[0]
+
+    for head, body in _RULE.findall(text):
+        yield Rule(terms(head)[0], tuple(sorted(set(terms(body)))), _NAME.sub(in_full, body))
+
+
+@cache
+def shipped_rules() -> list[Rule]:
+    files = sorted((FOLDER / "inference").glob("*.ru"))
+    texts = (text for file in files for text in under_both_schemes(file.read_text("utf-8")))
+    return [rule for text in texts for rule in _rules_in(text)]
+
+
+def following(rules: Iterable[Rule], terms: Iterable[str]) -> set[str]:
+    """The heads that these terms lead to, in any number of steps."""
+    heads = defaultdict(set)
+    for rule in rules:
+        for premise in rule.premises:
+            heads[premise].add(rule.head)
+    found, waiting = set[str](), list(terms)
+    while waiting:
+        new = heads[waiting.pop()] - found
+        found |= new
+        waiting += new
+    return found
+
+
+def leading_to(rules: Collection[Rule], heads: Iterable[str]) -> list[Rule]:
+    """The rules that it takes to conclude these heads, in any number of steps."""
+    wanted = set(heads)
+    backwards = (Rule(premise, (rule.head,), "") for rule in rules for premise in rule.premises)
+    wanted |= following(backwards, wanted)
+    return [rule for rule in rules if rule.head in wanted]
+
+
+def live(rules: Iterable[Rule], used: Collection[str]) -> list[Rule]:
+    """Those that may match in a graph which has these terms, beside the ones that we write."""
+    found, waiting, present = list[Rule](), list(rules), set(used)
+    while True:
+        ready = [rule for rule in waiting if _may_match(rule, present)]
+        if not ready:
+            return sorted(set(found))
+        found += ready
+        present.update(rule.head for rule in ready)
+        waiting = list(set(waiting).difference(ready))
+
+
+def _may_match(rule: Rule, present: set[str]) -> bool:
+    foreign = [premise for premise in rule.premises if not is_written(premise)]
+    return not foreign or not present.isdisjoint(foreign)
