@@ -75,8 +75,8 @@ class _Songs:
                 by_song[int(scores.songs[at])].add(known)
                 plays[at] = known.plays
         # The version that they play most, or else the plainest: an IRI starts with the title.
-        lengths = np.fromiter((len(scores.tracks[at]) for at in usable.tolist()), np.int64)
-        usable = usable[np.lexsort((lengths, -plays[usable]))]
+        lengths = np.fromiter(map(len, scores.tracks), np.int64)
+        usable = usable[np.lexsort((lengths[usable], -plays[usable]))]
         self.numbers, firsts = np.unique(scores.songs[usable], return_index=True)
         self.places = usable[firsts]
         """In the scores' arrays."""

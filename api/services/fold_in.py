@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.services.models import artist_model, playlist_model
-from api.services.runs import require_run
+from api.services.runs import is_described_as_trained, require_run
 from kg.extraction.activity import Activity
 from kg.extraction.histories import Play
 from kg.extraction.listening import Interests
@@ -49,6 +49,8 @@ def is_just_trained(facts: Facts) -> bool:
 @while_described
 def _with_news(facts: Facts, run: Run) -> ArtistModel | None:
     model = artist_model(facts)
+    if is_described_as_trained(facts):
+        return model  # Reading the descriptions of 100,000 tracks takes seconds.
     return model and with_news(
         model, Interests(Activity(facts, [])).news(model.artists, model.tags)
     )

@@ -9,11 +9,22 @@ from kg.errors import NotTrainedError
 from kg.results.model import Run
 from kg.store.facts import Facts
 
-_FILE = "run.json"
+_FILE, _DESCRIBED = "run.json", "described"
 
 
 def save_run(run: Run, folder: Path) -> None:
     (folder / _FILE).write_text(json.dumps(asdict(run), default=str), encoding="utf-8")
+
+
+def note_descriptions(facts: Facts) -> None:
+    """Of the facts that the models have just been trained on."""
+    (facts.models / _DESCRIBED).write_text(facts.described, encoding="utf-8")
+
+
+def is_described_as_trained(facts: Facts) -> bool:
+    """Whether nothing has come since the training but plays, ratings and names."""
+    file = facts.models / _DESCRIBED
+    return file.exists() and file.read_text(encoding="utf-8") == facts.described
 
 
 def has_run(models: Path) -> bool:

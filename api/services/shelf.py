@@ -1,12 +1,15 @@
 """The tracks that one listener can play, and where they lie."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain
 
+from kg.errors import DiskError
 from kg.identity import absolute, portable
 from kg.names import labels_of, makers_of
+from kg.store.embedded import Store
 from kg.store.facts import Facts
 from kg.store.libraries import Libraries, Library, Place
 from kg.store.lookups import rows_for, while_described
@@ -26,14 +29,31 @@ def _read_so_far(facts: Facts) -> dict[str, Collection[str]]:
     return {}
 
 
-def tracks_in(facts: Facts, library: Library) -> Collection[str]:
-    known = _read_so_far(facts)
+def _from_graph(facts: Facts, library: Library) -> list[str]:
+    query = bind("extract/copies", start=[f"{facts.base}copy/{library.id}/"])
+    owner = absolute(library.owner, facts.base)
+    rows = facts.select_own(query, [owner]) if library.owner else facts.select(query)
+    return sorted({track for (track,) in rows})
+
+
+def tracks_in(facts: Facts, private: Libraries, library: Library) -> Collection[str]:
+    """The graph takes a second for 100,000, so its answer is kept here and on the disk."""
+    known, state = _read_so_far(facts), f"{facts.base} {facts.described}"
     if library.id not in known:
-        query = bind("extract/copies", start=[f"{facts.base}copy/{library.id}/"])
-        owner = absolute(library.owner, facts.base)
-        rows = facts.select_own(query, [owner]) if library.owner else facts.select(query)
-        known[library.id] = dict.fromkeys(sorted(track for (track,) in rows))
+        if (tracks := private.tracks_in(library, state)) is None:
+            tracks = _from_graph(facts, library)
+            with suppress(DiskError, OSError):
+                private.keep_tracks(library, state, tracks)
+        known[library.id] = dict.fromkeys(tracks)
     return known[library.id]
+
+
+def read_shelves(store: Store) -> None:
+    """Ahead of time, so that the next mix does not wait for it."""
+    private = Libraries(store.folder)
+    with store.read_at_once() as snapshot:
+        for library in private.all():
+            tracks_in(snapshot, private, library)
 
 
 class Shelf:
@@ -52,8 +72,8 @@ class Shelf:
     @cached_property
     def tracks(self) -> Collection[str]:
         """None at all where there is no library, or its import was undone."""
-        held = (tracks_in(self._facts, library) for library in self.libraries)
-        return dict.fromkeys(chain.from_iterable(held))
+        held = [tracks_in(self._facts, self._private, library) for library in self.libraries]
+        return held[0] if len(held) == 1 else dict.fromkeys(chain.from_iterable(held))
 
     def places(self, tracks: Iterable[str]) -> dict[str, Place]:
         """Of those that are here. They are looked up one by one, which spares a scan of all."""

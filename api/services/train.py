@@ -9,7 +9,7 @@ from api.services.models import save_models
 from api.services.progress import Progress, quiet
 from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edits, writing
 from api.services.published_lists import publish_everything
-from api.services.runs import last_run
+from api.services.runs import last_run, note_descriptions
 from api.services.settings import Settings, override
 from kg.errors import UserError
 from kg.extraction.activity import Activity
@@ -110,6 +110,7 @@ def train_draft(
         listeners.update(tastes.listeners)
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
     save_models(draft.new_models(), run, artist_model, track_model, playlist_model)
+    note_descriptions(draft)
     publish_everything(draft, activity, progress, cluster)
     sizes = {
         "listeners": len(listeners),

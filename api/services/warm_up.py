@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from api.services.models import artist_model, playlist_model
+from api.services.models import artist_model, playlist_model, track_model
 from kg.errors import NotTrainedError
 from kg.names.keeping import name_index
 from kg.store.snapshot import Snapshot
@@ -12,4 +12,5 @@ def warm_up(snapshot: Snapshot) -> None:
     name_index(snapshot).load()
     with suppress(NotTrainedError):
         artist_model(snapshot)
+        track_model(snapshot)
         playlist_model(snapshot)

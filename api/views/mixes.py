@@ -1,6 +1,7 @@
 """A mix in words, as JSON, and as what a playlist file is made from."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from api.services.mixes import Mix
@@ -100,6 +101,23 @@ def mix_json(facts: Facts, mix: Mix) -> dict[str, Any]:
     }
 
 
+def opening_of(facts: Facts, mix: Mix, count: int) -> dict[str, Any]:
+    """Its first tracks with a sentence each, which takes a fraction of the time of all reasons."""
+    drawn = mix.drawn
+    first = replace(drawn.tracks, items=drawn.tracks.items[:count])
+    shown = present(facts, ResultList(ListKind.TRACKS, first))
+    items = [
+        shown.named(scored.item)
+        | {
+            "by": shown.credit(scored.item),
+            "part": part,
+            "text": _sentence(mix, shown, scored, history),
+        }
+        for scored, part, history in zip(first.items, drawn.parts, drawn.histories, strict=False)
+    ]
+    return {"library": drawn.has_library, "items": items}
+
+
 def missing_lines(
     tracks: Sequence[dict[str, Any]], artists: Sequence[dict[str, Any]] = ()
 ) -> Iterator[str]:
@@ -115,7 +133,8 @@ def mix_lines(facts: Facts, mix: Mix) -> Iterator[str]:
     yield f"{mix.title} (week {mix.week})"
     if notice := simulation_notice(facts):
         yield notice
-    yield ""
+    if shown["items"]:
+        yield ""
     for item in shown["items"]:
         yield f"{item['rank']:>3}. {item_name(item)}  ({PARTS[item['part']]})"
         yield f"       {item['text']}"

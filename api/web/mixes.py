@@ -10,7 +10,7 @@ from api.services.recipe import USUAL_LENGTH, Recipe, recipe_of
 from api.services.shelf import Need
 from api.services.stores import libraries_of
 from api.views.errors import NotTrainedError, UnclearNameError, UserError, status_for
-from api.views.mixes import PARTS, mix_json, mix_listing
+from api.views.mixes import PARTS, mix_json, mix_listing, opening_of
 from api.views.names import notes_json
 from api.views.pages import Page
 from api.views.playlist_files import FORMATS
@@ -20,6 +20,7 @@ from api.web.pages import rendered
 from api.web.site import finder, site, snapshot
 
 blueprint = Blueprint("mixes", __name__)
+ON_MEMBERS_PAGE = 8
 _REPEATABLE = "like", "genre", "decade", "map"
 
 
@@ -103,7 +104,7 @@ def weekly_mix(listener: str) -> dict[str, Any] | None:
     if not snapshot().member(listener):
         return None
     try:
-        shown = mix_json(snapshot(), _mix(recipe_of(finder(), listener)))
+        shown = opening_of(snapshot(), _mix(recipe_of(finder(), listener)), ON_MEMBERS_PAGE)
     except NotTrainedError:
         return None
     return shown if shown["items"] else None

@@ -1,13 +1,14 @@
 """What one listener has done with each track, for the parts of a mix that they know."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kg.extraction.activity import Activity
 from kg.store.facts import Facts
-from kg.store.lookups import is_number, links_of
+from kg.store.lookups import is_number, links_of, remembered
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
 
@@ -27,9 +28,23 @@ class Known:
         self.is_listed |= other.is_listed
 
 
-def track_history(facts: Facts, listener: IRI) -> dict[str, Known]:
+_last_read = remembered(lambda facts: dict[IRI, dict[str, Known]]())
+
+
+def track_history(facts: Facts, listener: IRI) -> Mapping[str, Known]:
+    """The last listener's is kept, for the next mix that they try."""
+    kept = _last_read(facts)
+    if (known := kept.get(listener)) is None:
+        kept.clear()
+        known = kept[listener] = _read(facts, listener)
+    return known
+
+
+def _read(facts: Facts, listener: IRI) -> dict[str, Known]:
     known = defaultdict[str, Known](Known)
-    query = bind("extract/track-history", listener=[listener])
+    query = bind("extract/track-history-of", listener=[listener])
+    if facts.member(listener):
+        query = bind("extract/track-history")
     for track, plays, last in facts.select_own(query, [listener]):
         if type(track) is IRI and is_number(plays):
             known[track].plays = plays

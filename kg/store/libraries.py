@@ -22,6 +22,7 @@ PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS libraries (id TEXT PRIMARY KEY, owner TEXT, place TEXT, sign_in TEXT);
 CREATE TABLE IF NOT EXISTS copies (
     key TEXT PRIMARY KEY, name TEXT, path TEXT, stamp TEXT, version TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS tracks (id TEXT PRIMARY KEY, state TEXT, iris TEXT);
 CREATE TABLE IF NOT EXISTS notes (
     owner TEXT, topic TEXT, key TEXT, value TEXT, PRIMARY KEY (owner, topic, key));
 """
@@ -103,6 +104,18 @@ class Libraries:
         query = "SELECT * FROM copies WHERE key IN (SELECT value FROM json_each(?))"
         return {row[0]: Place(*row[1:]) for row in self._rows(query, json.dumps(list(keys)))}
 
+    def tracks_in(self, library: Library, state: str) -> list[str] | None:
+        """As they were read from this state of the graph, if they were."""
+        rows = self._rows("SELECT iris FROM tracks WHERE id = ? AND state = ?", library.id, state)
+        return rows[0][0].split("\n")[1:] if rows else None
+
+    def keep_tracks(self, library: Library, state: str, tracks: Iterable[str]) -> None:
+        with self._writing() as database:
+            database.execute(
+                "REPLACE INTO tracks SELECT id, ?, ? FROM libraries WHERE id = ?",
+                (state, "\n".join(["", *tracks]), library.id),
+            )
+
     def save(self, library: Library, places: Mapping[str, Place], gone: Iterable[str]) -> None:
         row = library.id, library.owner, library.place, json.dumps(dict(library.sign_in))
         with self._writing() as database:
@@ -117,6 +130,7 @@ class Libraries:
         with self._writing() as database:
             database.execute(f"DELETE FROM copies WHERE {_OF_LIBRARY}", [library.id])
             database.execute("DELETE FROM libraries WHERE id = ?", [library.id])
+            database.execute("DELETE FROM tracks WHERE id = ?", [library.id])
             database.execute("DELETE FROM notes WHERE topic = ?", [library.id])
 
     def notes(self, owner: str, topic: str) -> dict[str, Any]:

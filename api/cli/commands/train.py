@@ -10,6 +10,7 @@ from api.cli.terminal import say, say_json, tell
 from api.services.cluster import connected
 from api.services.index_names import index_names
 from api.services.settings import PLAYLISTS, TRACKS, choose_settings, read_tuned
+from api.services.shelf import read_shelves
 from api.services.stores import open_store
 from api.services.train import train
 from api.views.plurals import counted
@@ -36,6 +37,7 @@ def command(
         opened = open_store(store, progress)
         trained = train(opened, settings, progress, cluster)
         index_names(opened, progress)
+        read_shelves(opened)
     if as_json:
         say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
     else:

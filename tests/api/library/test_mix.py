@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 from itertools import pairwise
@@ -206,3 +207,19 @@ def test_jspf_has_what_listenbrainz_requires(household, tmp_path):
     assert [track["identifier"][0] for track in playlist["track"]] == [
         f"https://musicbrainz.org/recording/{mbid}"
     ]
+
+
+@pytest.mark.parametrize("whose", [[], ["--user", "eve"]])
+def test_totals_and_listens_of_all_versions_add_up_for_members_and_others(household, write, whose):
+    totals = (
+        "user,artist,track,count\neve,Saxon,Saxon 1,5\neve,Saxon,Saxon 2,1\neve,Venom,Venom 1,2"
+    )
+    listens = "user,artist,track,time\neve,Saxon,Saxon 1 (Live),2020-02-03 10:00"
+    if whose:
+        totals, listens = (re.sub("(?m)^(user|eve),", "", text) for text in (totals, listens))
+    household("import", write("totals.csv", totals), write("listens.csv", listens), *whose)
+    items = household.json("mix", "eve", "--style", "favourites")["items"]
+    assert {item["label"]: item["text"] for item in items} == {
+        "Saxon 1": "6 plays, until 2020-02-03.",
+        "Venom 1": "2 plays.",
+    }
