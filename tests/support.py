@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import hmac
 import http.server
 import io
 import json
@@ -21,14 +22,19 @@ import requests
 
 from api.cli.main import run
 from api.services import feedback
+from api.services.accounts import Session, Sessions
+from api.services.passwords import Accounts
 from api.services.scrobble import sender, submit
 from api.services.stores import open_store
+from api.services.tokens import admit
 from kg.formats.listenbrainz import listen_of
 from kg.graphs import role_of
+from kg.identity import HERE, listener_iri
 from kg.store.database import value_of
 from ontology.namespaces import PREFIXES
 
 COMMAND = [str(Path(sys.executable).with_name("linernotes"))]
+PASSWORD = "a long and winding road"
 TURTLE = "@prefix : <http://example.org/> .\n" + "".join(
     f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items()
 )
@@ -220,7 +226,7 @@ class Served:
     """
 
     def __init__(self, cli, *options, cwd=None):
-        self.cli = cli
+        self.cli, self.key = cli, ""
         command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store), *options]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=cwd)
         greeting = ""
@@ -254,6 +260,34 @@ class Served:
         other = copy.copy(self)
         other.headers = {}
         return other
+
+    def member(self, name):
+        """The same requests from this listener's browser. Its forms need `key`: see `post`."""
+        store = open_store(str(self.cli.store))
+        accounts = Accounts(store.folder)
+        account = accounts.named(name)
+        if account is None:
+            secret, _ = accounts.invite(listener_iri(HERE, admit(store, name)), name)
+            account = accounts.accept(secret, PASSWORD)
+        return self.in_session(
+            Sessions(store.folder).start(Session(account.member, account.seal), HERE)
+        )
+
+    def in_session(self, secret):
+        other = self.stranger
+        other.headers = {"Cookie": f"linernotes-{self.port}={secret}"}
+        other.key = hmac.new(secret.encode(), b"form", "sha256").hexdigest()
+        return other
+
+    def reader(self, name):
+        """The same requests with this listener's `--read` token."""
+        other, token = self.stranger, self.cli.json("token", name, "--read")["token"]
+        other.headers = {"Authorization": f"Bearer {token}"}
+        return other
+
+    def post(self, path, /, **fields):
+        """A form, with the session's key if there is one."""
+        return self.request("POST", path, data={"key": self.key} | fields)
 
     def request(self, method, path, headers=None, **options):
         options["headers"] = self.headers | (headers or {})

@@ -1,10 +1,12 @@
-"""Tokens that last until they are revoked, and the browser sessions that tokens start."""
+"""Tokens that last until they are revoked, and the browser sessions that sign-ins start."""
 
 import time
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from api.services.hashes import HashFile, fingerprint, new_secret
+from api.services.passwords import Accounts
 from kg.identity import local
 
 OPERATOR = "operator"
@@ -15,7 +17,30 @@ SESSION_SECONDS = 30 * 24 * 3600
 class Session(NamedTuple):
     holder: str
     token: str
-    """The fingerprint of the token that it came from. It is good only while that token is."""
+    """The fingerprint of the token that it came from, or its account's seal. It ends with that."""
+
+
+class Scope(StrEnum):
+    """What a listener's token is for."""
+
+    SUBMIT = "submit"
+    READ = "read"
+
+
+class Token(NamedTuple):
+    key: str
+    """Its fingerprint."""
+    holder: str
+    scope: Scope
+    label: str
+    issued: float | None
+
+
+class _StoredToken(TypedDict):
+    holder: str
+    scope: str
+    label: str
+    issued: float | None
 
 
 class _StoredSession(TypedDict):
@@ -62,36 +87,63 @@ class Sessions:
                 del sessions[key]
 
 
+def _token(key: str, stored: _StoredToken | str, base: str) -> Token:
+    if isinstance(stored, str):  # A store of format 1 kept only the holder.
+        return Token(key, _in_full(stored, base), Scope.SUBMIT, "", None)
+    holder = _in_full(stored["holder"], base)
+    return Token(key, holder, Scope(stored["scope"]), stored["label"], stored["issued"])
+
+
 class Tokens:
     def __init__(self, folder: Path) -> None:
-        self._file = HashFile[str](folder / "tokens.json")
+        self._file = HashFile[_StoredToken | str](folder / "tokens.json")
         self._sessions = Sessions(folder)
 
-    def holder(self, token: str, base: str) -> str | None:
-        return self.holder_by_fingerprint(fingerprint(token), base)
+    def by_fingerprint(self, key: str, base: str) -> Token | None:
+        stored = self._file.read().get(key)
+        return _token(key, stored, base) if stored else None
 
-    def holder_by_fingerprint(self, key: str, base: str) -> str | None:
-        holder = self._file.read().get(key)
-        return holder and _in_full(holder, base)
+    def listener(self, token: str, base: str, scope: Scope = Scope.SUBMIT) -> str | None:
+        found = self.by_fingerprint(fingerprint(token), base)
+        return found.holder if found and found.holder != OPERATOR and found.scope is scope else None
 
-    def listener(self, token: str, base: str) -> str | None:
-        holder = self.holder(token, base)
-        return None if holder == OPERATOR else holder
+    def all(self, base: str) -> list[Token]:
+        """Oldest first."""
+        return [_token(key, stored, base) for key, stored in self._file.read().items()]
 
-    def count(self, holder: str, base: str) -> int:
-        return list(self._file.read().values()).count(local(holder, base))
+    def held_by(self, holder: str, base: str) -> list[Token]:
+        return [token for token in self.all(base) if token.holder == holder]
 
-    def issue(self, holder: str, base: str) -> str:
+    def issue(self, holder: str, base: str, scope: Scope = Scope.SUBMIT, label: str = "") -> str:
         token = new_secret()
-        with self._file.editing() as holders:
-            holders[fingerprint(token)] = local(holder, base)
+        with self._file.editing() as tokens:
+            tokens[fingerprint(token)] = {
+                "holder": local(holder, base),
+                "scope": scope.value,
+                "label": label,
+                "issued": time.time(),
+            }
         return token
+
+    def revoke_one(self, holder: str, base: str, key: str) -> bool:
+        """Whether the holder had a token with this fingerprint."""
+        with self._file.editing() as tokens:
+            is_theirs = key in tokens and _token(key, tokens[key], base).holder == holder
+            if is_theirs:
+                del tokens[key]
+        return is_theirs
 
     def revoke(self, holder: str, base: str) -> int:
         """End all of the holder's tokens and sessions, and say how many tokens there were."""
-        with self._file.editing() as holders:
-            held = [key for key in holders if holders[key] == local(holder, base)]
-            for key in held:
-                del holders[key]
+        with self._file.editing() as tokens:
+            held = self.held_by(holder, base)
+            for token in held:
+                del tokens[token.key]
         self._sessions.end_all(holder, base)
         return len(held)
+
+
+def shut_out(folder: Path, listener: str, base: str) -> None:
+    """End every way in that a listener has: password, invitation, tokens and sessions."""
+    Accounts(folder, base).close(listener)
+    Tokens(folder).revoke(listener, base)

@@ -21,7 +21,7 @@ def _whom(store: Store, name: str) -> tuple[str, dict[str, str | int]]:
         return portable(listener, snapshot.base), {
             "listener": listener,
             "label": label_of(snapshot, listener),
-            "tokens": Tokens(store.folder).count(listener, snapshot.base),
+            "tokens": len(Tokens(store.folder).held_by(listener, snapshot.base)),
         }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from api.services.accounts import Tokens
+from api.services.accounts import shut_out
 from api.services.progress import Progress, quiet
 from api.services.publish import publish, take_in_edits, writing
 from api.services.runs import has_run
@@ -49,7 +49,7 @@ def _revoke_unless_logged(store: Store, listener: str) -> None:
     base, headings = store.pointer().base, store.log.headings(store.log.last())
     theirs = Kind.TOKEN, (portable(listener, base),)
     if not any((heading.kind, heading.listeners) == theirs for _, heading in headings):
-        Tokens(store.folder).revoke(listener, base)
+        shut_out(store.folder, listener, base)
 
 
 def undo(store: Store, id: int, progress: Progress = quiet) -> dict[str, Any]:

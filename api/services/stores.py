@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from api.services.accounts import Tokens
+from api.services.accounts import shut_out
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish
 from kg.identity import HERE
@@ -25,7 +25,7 @@ class _Upkeep:
         catch_up(store)
 
     def revoke(self, store: Store, listener: str) -> None:
-        Tokens(store.folder).revoke(listener, HERE)
+        shut_out(store.folder, listener, HERE)
         Libraries(store.folder).forget(listener)
 
 

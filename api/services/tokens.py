@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from api.services.accounts import OPERATOR, Tokens
+from api.services.accounts import OPERATOR, Scope, Tokens
 from api.services.publish import catch_up, record
 from kg.errors import NotFoundError, UserError
 from kg.formats.records import Ref
@@ -50,8 +50,8 @@ def _holder(facts: Facts, name: str, new: bool) -> Ref:
     return Ref(label_of(facts, listener), iri=portable(listener, facts.base))
 
 
-def listener_token(store: Store, name: str, *, new: bool = False) -> ListenerToken:
-    """A new token for a listener, who is a member from now on."""
+def admit(store: Store, name: str, *, new: bool = False) -> Ref:
+    """The listener of this name, who is a member from now on. A new one has no IRI in it."""
     name = name.strip()
     if store.exists() or not _is_name(name):
         with store.read() as snapshot:
@@ -61,9 +61,16 @@ def listener_token(store: Store, name: str, *, new: bool = False) -> ListenerTok
     else:
         member = Ref(name)
         record(store, "a new store", Entry(Kind.TOKEN, [Part([], member)]), Report())
+    return member
+
+
+def listener_token(
+    store: Store, name: str, *, new: bool = False, scope: Scope = Scope.SUBMIT
+) -> ListenerToken:
+    member = admit(store, name, new=new)
     listener, base = listener_iri(HERE, member), store.pointer().base
     return ListenerToken(
-        Tokens(store.folder).issue(listener, HERE),
+        Tokens(store.folder).issue(listener, HERE, scope),
         absolute(listener, base),
         member.name,
         is_new_listener=not member.iri,

@@ -9,7 +9,14 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, g, request
 from werkzeug.exceptions import ServiceUnavailable
 
-from api.web.credentials import carries_credential, form_key, sent_operators_token, signed_in
+from api.web.credentials import (
+    NOBODY,
+    asker,
+    carries_credential,
+    form_key,
+    sent_operators_token,
+    signed_in,
+)
 from api.web.site import is_loopback, site, snapshot, store_base
 
 blueprint = Blueprint("guard", __name__)
@@ -45,13 +52,16 @@ def _is_from_another_site() -> bool:
     return request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
 
 
-def require_operator() -> None:
+def require_writer() -> None:
+    """The operator's token, or a session with its form key. A member's token writes nothing."""
     if sent_operators_token():
         return
+    if asker() == NOBODY:
+        abort(401, "Sign in first, or send the operator's token as `Authorization: Bearer`.")
     if not signed_in():
-        abort(401, "This needs the operator. Sign in, or send a token as `Authorization: Bearer`.")
-    key = request.form.get("key", "").encode()
-    if _is_from_another_site() or not hmac.compare_digest(key, form_key().encode()):
+        abort(403, "That token only reads.")
+    key = request.headers.get("X-Form-Key") or request.form.get("key", "")
+    if _is_from_another_site() or not hmac.compare_digest(key.encode(), form_key().encode()):
         abort(403, "That form did not come from this site, or it has expired. Reload the page.")
 
 
@@ -59,6 +69,24 @@ def require_operators_token() -> None:
     """A cookie is not enough, since another site's form would send that too."""
     if not sent_operators_token():
         abort(401, "Changing the graph needs the operator's token, as `Authorization: Bearer`.")
+
+
+def require_operator() -> None:
+    if asker().member:
+        abort(403, "Only the operator may do this.")
+    require_writer()
+
+
+def may_change(listener: str | None) -> bool:
+    """Whether this listener's forms are for the one who sees the page."""
+    return bool(listener) and signed_in() and (asker().is_operator or asker().member == listener)
+
+
+def require_owner(listener: str) -> None:
+    """For a change to a listener's data: the operator, or that member's own session."""
+    require_writer()
+    if not asker().is_operator and asker().member != listener:
+        abort(403, "You may change only your own data.")
 
 
 def may_read() -> bool:
@@ -97,7 +125,7 @@ def _guard() -> None:
         if not (carries_credential() or request.args.get("token")):
             _require_our_host()
         return
-    is_operator = sent_operators_token() or signed_in()
+    is_operator = asker().is_operator
     if not is_operator:
         _require_our_host()
     if not site().public:

@@ -82,6 +82,8 @@ def create_app(site: Site) -> Flask:
         is_behind=site.store.is_behind,
         base=lambda: snapshot().base,
         notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
+        asker=credentials.asker,
+        may_change=access.may_change,
         signed_in=credentials.signed_in,
         form_key=credentials.form_key,
         RDF_FORMATS=RDF_FORMATS,

@@ -1,12 +1,29 @@
 """Who a request is from, by the token or the session cookie that it carries."""
 
 import hmac
+from typing import NamedTuple
 
 from flask import g, request
 
-from api.services.accounts import OPERATOR, Sessions, Tokens
+from api.services.accounts import OPERATOR, Scope, Sessions, Tokens
 from api.services.hashes import fingerprint
+from api.services.passwords import Accounts
 from api.web.site import site, store_base
+from ontology.namespaces import IRI
+
+
+class Asker(NamedTuple):
+    is_operator: bool
+    member: IRI | None
+    """One who is signed in, or whose reading token was sent."""
+
+
+NOBODY = Asker(is_operator=False, member=None)
+THE_OPERATOR = Asker(is_operator=True, member=None)
+
+
+def accounts() -> Accounts:
+    return Accounts(site().store.folder, store_base())
 
 
 def cookie_name() -> str:
@@ -23,30 +40,55 @@ def carries_credential() -> bool:
     return bool(request.headers.get("Authorization") or session_secret())
 
 
-def holder_of(token_fingerprint: str) -> str | None:
+def holder_of(token_fingerprint: str) -> Asker:
+    """A token that only submits listens is nobody's here."""
     if hmac.compare_digest(token_fingerprint, site().token):
-        return OPERATOR
-    return Tokens(site().store.folder).holder_by_fingerprint(token_fingerprint, store_base())
+        return THE_OPERATOR
+    token = Tokens(site().store.folder).by_fingerprint(token_fingerprint, store_base())
+    if token and token.holder == OPERATOR:
+        return THE_OPERATOR
+    if token and token.scope is Scope.READ:
+        return Asker(is_operator=False, member=IRI(token.holder))
+    return NOBODY
 
 
-def sent_operators_token() -> bool:
+def _by_token() -> Asker:
     """In `Authorization`: as Bearer, or as the password of Basic, which SPARQL clients speak."""
     given = request.authorization
     token = given and (given.token or given.password)
-    return holder_of(fingerprint(token)) == OPERATOR if token else False
+    return holder_of(fingerprint(token)) if token else NOBODY
 
 
-def _session_holder() -> str | None:
-    if not session_secret():
-        return None
-    session = Sessions(site().store.folder).find(session_secret(), store_base())
-    return session.holder if session and holder_of(session.token) == session.holder else None
+def _by_session() -> Asker:
+    secret = session_secret()
+    session = Sessions(site().store.folder).find(secret, store_base()) if secret else None
+    if session is None:
+        return NOBODY
+    if session.holder == OPERATOR:
+        return THE_OPERATOR if holder_of(session.token).is_operator else NOBODY
+    account = accounts().of(session.holder)
+    if account is None or account.seal != session.token:
+        return NOBODY
+    return Asker(is_operator=False, member=IRI(session.holder))
+
+
+def asker() -> Asker:
+    """A good token counts before a session."""
+    if "asker" not in g:
+        by_token = _by_token()
+        g.sent_good_token = by_token != NOBODY
+        g.asker = by_token if g.sent_good_token else _by_session()
+    found: Asker = g.asker
+    return found
+
+
+def sent_operators_token() -> bool:
+    return asker().is_operator and bool(g.sent_good_token)
 
 
 def signed_in() -> bool:
-    if "session_holder" not in g:
-        g.session_holder = _session_holder()
-    return bool(g.session_holder == OPERATOR)
+    """Whether the asker, operator or member, came by a browser's session."""
+    return asker() != NOBODY and not g.sent_good_token
 
 
 def form_key() -> str:

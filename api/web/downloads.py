@@ -5,7 +5,7 @@ from flask import Response, request
 from api.services.shelf import Need
 from api.views.locations import path_maps
 from api.views.playlist_files import FORMATS, WITH_LOCATIONS, Listing, download_name, playlist_file
-from api.web.credentials import sent_operators_token, signed_in
+from api.web.credentials import asker
 from api.web.site import snapshot
 
 
@@ -15,7 +15,7 @@ def need_for(format: str) -> Need:
 
 def may_see_paths() -> bool:
     """Reading the store, as anyone may with --public, is not enough."""
-    return sent_operators_token() or signed_in()
+    return asker().is_operator
 
 
 def download(listing: Listing, format: str) -> Response:

@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from api.services.accounts import OPERATOR, SESSION_SECONDS, Session, Sessions
 from api.services.hashes import fingerprint
-from api.web.access import requested_host, require_operator
+from api.web.access import requested_host, require_writer
 from api.web.credentials import cookie_name, holder_of, session_secret, signed_in
 from api.web.site import is_loopback, site, store_base
 
@@ -63,7 +63,7 @@ def sign_in() -> Response:
     secret = (request.form if is_form else request.args).get("token", "").strip()
     if not secret:
         return make_response(render_template("sign_in.html"))
-    if is_form and holder_of(fingerprint(secret)) == OPERATOR:
+    if is_form and holder_of(fingerprint(secret)).is_operator:
         return _start_session(fingerprint(secret))
     if is_form or _is_opened_by_a_person():
         if site().link.use(secret):
@@ -79,7 +79,7 @@ def sign_in() -> Response:
 @blueprint.post("/sign-out")
 def sign_out() -> Response:
     if signed_in():
-        require_operator()
+        require_writer()
         Sessions(site().store.folder).end(session_secret())
     response = _home()
     if session_secret():

@@ -6,6 +6,7 @@ import typer
 
 from api.cli import options
 from api.cli.terminal import say, say_json, tell
+from api.services.accounts import Scope
 from api.services.stores import open_store
 from api.services.tokens import ListenerToken, listener_token, operator_token, revoke_tokens
 from api.views.errors import UserError
@@ -20,6 +21,9 @@ def command(
     operator: Annotated[
         bool, typer.Option("--operator", help="A token that may do anything.")
     ] = False,
+    read: Annotated[
+        bool, typer.Option("--read", help="A token that reads as USER, and writes nothing.")
+    ] = False,
     revoke: Annotated[
         bool, typer.Option("--revoke", help="End all such tokens and sign-ins.")
     ] = False,
@@ -33,34 +37,39 @@ def command(
         raise UserError("Give either a USER or --operator.")
     if new and (operator or revoke):
         raise UserError("--new adds a listener. Give it with a USER alone.")
+    if read and (operator or revoke):
+        raise UserError("--read issues a listener's token. Give it with a USER alone.")
     opened = open_store(store, tell)
     if revoke:
         count = revoke_tokens(opened, user)
         say_json({"revoked": count}) if as_json else say(f"Tokens revoked: {count}")
     elif user:
-        _show(listener_token(opened, user, new=new), as_json)
+        scope = Scope.READ if read else Scope.SUBMIT
+        _show(listener_token(opened, user, new=new, scope=scope), scope, as_json)
     else:
         secret = operator_token(opened)
         say_json({"token": secret}) if as_json else say(secret)
         tell(_SHOWN_ONCE)
 
 
-def _show(token: ListenerToken, as_json: bool) -> None:
+def _show(token: ListenerToken, scope: Scope, as_json: bool) -> None:
     submissions = f"{token.api}submit-listens"
+    players = {"navidrome": token.api, "web_scrobbler": submissions}
     if as_json:
-        say_json(
-            {
-                "token": token.secret,
-                "user": {"iri": token.listener, "label": token.label},
-                "added": token.is_new_listener,
-                "navidrome": token.api,
-                "web_scrobbler": submissions,
-            }
-        )
+        issued = {
+            "token": token.secret,
+            "user": {"iri": token.listener, "label": token.label},
+            "added": token.is_new_listener,
+            "scope": scope.value,
+        }
+        say_json(issued | players if scope is Scope.SUBMIT else issued)
     else:
         say(token.secret)
     who = f'"{token.label}" ({token.listener})'
     tell(f"Added a new listener, {who}." if token.is_new_listener else f"This token is for {who}.")
     tell(_SHOWN_ONCE)
-    tell(f"In Navidrome, the ListenBrainz base URL is {token.api}")
-    tell(f"In Web Scrobbler, the API URL is {submissions}")
+    if scope is Scope.READ:
+        tell("Send it as `Authorization: Bearer`. It reads what they may read, and writes nothing.")
+    else:
+        tell(f"In Navidrome, the ListenBrainz base URL is {token.api}")
+        tell(f"In Web Scrobbler, the API URL is {submissions}")
