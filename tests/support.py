@@ -14,6 +14,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 import zlib
 from pathlib import Path
 
@@ -300,6 +301,15 @@ class Served:
 
     def ask(self, query, accept="*/*"):
         return self.request("POST", "sparql", data={"query": query}, headers={"Accept": accept})
+
+
+def eventually(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It did not happen."
+        time.sleep(0.02)
+    return value
 
 
 def free_port():

@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from api.services.accounts import shut_out
+from api.services.jobs import Jobs
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish
 from kg.identity import HERE
@@ -27,6 +28,7 @@ class _Upkeep:
     def revoke(self, store: Store, listener: str) -> None:
         shut_out(store.folder, listener, HERE)
         Libraries(store.folder).forget(listener)
+        Jobs(store.folder).forget(listener)
 
 
 def libraries_of(store: Store) -> Libraries:

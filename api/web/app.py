@@ -28,6 +28,7 @@ from api.web import (
     dataset,
     forms,
     graph_store,
+    jobs,
     json_api,
     linked_data,
     listenbrainz,
@@ -35,6 +36,7 @@ from api.web import (
     pages,
     sign_in,
     sparql,
+    uploads,
 )
 from api.web.negotiation import HTML
 from api.web.site import Site, href, public_root, quoted, release_snapshot, snapshot
@@ -60,6 +62,8 @@ def create_app(site: Site) -> Flask:
         json_api,
         listenbrainz,
         mixes,
+        jobs,
+        uploads,
     )
     for module in access, *routes:
         app.register_blueprint(module.blueprint)

@@ -1,15 +1,13 @@
 """What the pages' forms send. Each needs the operator, and returns to the listener's page."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from api.services import feedback
 from api.services.find import find_artist, find_exact_listener, find_playlist, find_recommendable
-from api.services.limits import MAX_UPLOAD_BYTES
 from api.services.typed_input import attribute_values
-from api.services.upload import Upload, import_uploads
 from api.web.access import require_operator
-from api.web.site import href, release_snapshot, site, snapshot
+from api.web.site import href, site, snapshot
 from ontology.namespaces import IRI
 
 blueprint = Blueprint("forms", __name__, url_prefix="/tell")
@@ -17,8 +15,6 @@ blueprint = Blueprint("forms", __name__, url_prefix="/tell")
 
 @blueprint.before_request
 def _admit() -> None:
-    if request.endpoint == "forms.upload":
-        request.max_content_length = MAX_UPLOAD_BYTES
     require_operator()
 
 
@@ -71,12 +67,3 @@ def ignoring() -> Response:
     if about := request.form.get("about"):
         return redirect(url_for("pages.why", listener=listener, item=about, done=done), 303)
     return _back_to(listener, done)
-
-
-@blueprint.post("/upload")
-def upload() -> str:
-    listener = _listener()
-    files = [Upload(file.filename or "", file.stream) for file in request.files.getlist("files")]
-    release_snapshot()
-    report = import_uploads(site().store, listener, files, dry_run="dry_run" in request.form)
-    return render_template("report.html", report=report, listener=listener)

@@ -16,12 +16,13 @@ from waitress.server import create_server
 
 from api.services.hashes import fingerprint, new_secret
 from api.services.index_names import keep_names_indexed
+from api.services.job_runner import JobRunner
 from api.services.limits import MAX_UPLOAD_BYTES, Limits
 from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.push import keep_mixes_fresh
 from api.services.query_pool import QueryPool
-from api.services.stores import Store
+from api.services.stores import open_store
 from api.services.warm_up import warm_up
 from api.views.errors import UserError
 from api.web.app import create_app
@@ -65,9 +66,10 @@ def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
 
 
 def serve(
-    store: Store, host: str, port: int, public: bool, limits: Limits, tell: Callable[[str], None]
+    location: str, host: str, port: int, public: bool, limits: Limits, tell: Callable[[str], None]
 ) -> NoReturn:
     _share_heaps()
+    store = open_store(location)
     with store.read() as snapshot:
         address = public_root(snapshot.base)
     listener, token, link = _listen(host, port), new_secret(), new_secret()
@@ -104,10 +106,13 @@ def serve(
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
     threading.Thread(target=keep_mixes_fresh, args=[store, pool.select], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
+    runner = JobRunner(location, store.folder)
+    runner.start()
     try:
         server.run(GRACE_SECONDS + limits.seconds, tell)
     finally:
         pool.close()
+        runner.stop()
     with suppress(UserError):
         if store.is_behind():
             catch_up(store)

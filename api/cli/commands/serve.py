@@ -7,7 +7,7 @@ import typer
 from api.cli import options
 from api.cli.terminal import tell
 from api.services.limits import MIB, Limits
-from api.services.stores import open_store
+from api.services.stores import default_location
 from api.web.server import serve
 
 
@@ -23,4 +23,4 @@ def command(
     store: options.Store = None,
 ) -> None:
     limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)
-    serve(open_store(store), host, port, public, limits, tell)
+    serve(store or default_location(), host, port, public, limits, tell)

@@ -1,0 +1,26 @@
+"""Tasks for the tests of jobs. The worker imports them by name."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from api.services.forget import forget
+from kg.errors import UserError
+
+
+def wait_for(store, progress, file):
+    progress("Looking: for the file")
+    while not Path(file).exists():
+        time.sleep(0.01)
+    return {"message": f"Niceness {os.nice(0)}"}
+
+
+def fail(store, progress, how):
+    if how == "killed":
+        os.kill(os.getpid(), signal.SIGKILL)
+    raise UserError("The file is torn.") if how == "user" else KeyError("a secret")
+
+
+def leave(store, progress, name):
+    return forget(store, name, progress)
