@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from api.services.ingest import import_entry, known_user
+from api.services.ingest import concluded, known_user
 from api.services.libraries import count_changes, known_versions, library_parts, removals
 from api.services.progress import Progress, quiet
-from kg.errors import RemoteError
+from api.services.publish import publish, writing
+from kg.errors import RemoteError, UserError
 from kg.formats.context import text
 from kg.formats.records import Account, Copy, Record, Ref, Track
 from kg.formats.report import Report
@@ -24,6 +25,7 @@ _SOURCE = "subsonic"
 class Connection(NamedTuple):
     member: Ref
     library: Library
+    is_new: bool = False
 
 
 def sign_in(
@@ -38,7 +40,7 @@ def sign_in(
     if kept and (kept.place, kept.sign_in["u"]) == (address, login) and _works(kept):
         return Connection(member, kept)
     server = Subsonic.signed_in(address, login, password(login))
-    return Connection(member, Library(owner, address, server.sign_in))
+    return Connection(member, Library(owner, address, server.sign_in), is_new=True)
 
 
 def _works(library: Library) -> bool:
@@ -51,7 +53,7 @@ def _works(library: Library) -> bool:
 
 def read_server(store: Store, connection: Connection, progress: Progress = quiet) -> Report:
     """Nothing is kept, of the sign-in either, unless the whole library has been read."""
-    member, library = connection
+    member, library, is_new = connection
     server, report = Subsonic(library.place, library.sign_in), Report()
     songs, albums, is_navidrome = server.catalogue(progress)
     tracks = {id: track for id in sorted(songs) if (track := track_of_song(songs[id], albums))}
@@ -79,10 +81,16 @@ def read_server(store: Store, connection: Connection, progress: Progress = quiet
         *_playlists(server, member, tracks, report),
     ]
     parts = [*library_parts(copies, member), Part(own, member)]
-    import_entry(store, Entry(Kind.IMPORT, parts), report, progress)
-    libraries = Libraries(store.folder)
-    libraries.save(library, places, libraries.places_in(library).keys() - places.keys())
-    return report
+    private = Libraries(store.folder)
+    progress("Writing the facts")
+    with writing(store, "a music server's library") as write:
+        # Under the lock, so that a member who was forgotten meanwhile does not come back.
+        if not is_new and private.server_of(library.owner) is None:
+            raise UserError("That server was removed while it was being read.")
+        write.record(Entry(Kind.IMPORT, parts), report)
+        publish(write, progress)
+        private.save(library, places, private.places_in(library).keys() - places.keys())
+    return concluded(store, report)
 
 
 def _path(song: Described, is_navidrome: bool) -> str:

@@ -40,7 +40,7 @@ def import_paths(
     parts = [*library_parts(copies, options.user), *(Part(*read) for read in reads)]
     if parts:
         kind = Kind.UPLOAD if options.upload else Kind.IMPORT
-        import_entry(store, Entry(kind, parts), report, progress)
+        _import(store, Entry(kind, parts), report, progress)
     if not options.dry_run:
         for scan in filter(None, scans.values()):
             scan.save(Libraries(store.folder))
@@ -53,7 +53,7 @@ def import_records(
     report = Report()
     records = list(read(report))
     entry = Entry(Kind.IMPORT, [Part(records, files=tuple(report.recognised))])
-    return import_entry(store, entry, report, progress)
+    return _import(store, entry, report, progress)
 
 
 def _base(store: Store) -> str:
@@ -69,7 +69,7 @@ def known_user(store: Store, user: Ref | None) -> Ref | None:
         return Ref(label_of(snapshot, iri), iri=portable(iri, snapshot.base))
 
 
-def import_entry(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
+def _import(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
     if not report.dry_run:
         progress("Writing the facts")
         record(store, "an import", entry, report, progress)
@@ -81,6 +81,11 @@ def import_entry(store: Store, entry: Entry, report: Report, progress: Progress)
     else:
         with closing(Ledger.open(None, 0)) as ledger:
             work_out(ledger, entry, report)
+    return concluded(store, report)
+
+
+def concluded(store: Store, report: Report) -> Report:
+    """Once the entry has been worked out."""
     report.kept, report.left_out = +report.kept, +report.left_out
     if len(report.played) <= MATCHED_LISTENERS:
         report.matches = [_matches(store, report, listener) for listener in sorted(report.played)]

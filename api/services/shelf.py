@@ -5,6 +5,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 
 from kg.errors import DiskError
 from kg.identity import absolute, portable
@@ -56,6 +57,10 @@ def read_shelves(store: Store) -> None:
             tracks_in(snapshot, private, library)
 
 
+def _is_away(library: Library) -> bool:
+    return not library.is_server and not any(Path(library.place).glob("*"))
+
+
 class Shelf:
     """Of a listener's own libraries and everyone's, those that meet the need."""
 
@@ -77,18 +82,26 @@ class Shelf:
 
     def places(self, tracks: Iterable[str]) -> dict[str, Place]:
         """Of those that are here. They are looked up one by one, which spares a scan of all."""
-        ours, start = {library.id for library in self.libraries}, f"{self._facts.base}copy/"
+        ours, start = {each.id: each for each in self.libraries}, f"{self._facts.base}copy/"
         rows = rows_for(self._facts, "lookup/copies-of", track=tracks) if ours else []
-        keys = {
-            key: track
-            for track, copy in sorted(rows, reverse=True)
-            if (key := copy.removeprefix(start)).partition("/")[0] in ours
-        }
-        places = self._private.places_of(keys)
-        return {track: places[key] for key, track in keys.items() if key in places}
+        copies = [
+            (track, key, ours[id])
+            for track, copy in sorted(rows)
+            if (id := (key := copy.removeprefix(start)).partition("/")[0]) in ours
+        ]
+        places = self._private.places_of([key for _, key, _ in copies])
+        # A folder that was moved or is not mounted serves only where no other does.
+        is_away = {each.id: _is_away(each) for each in self.libraries}
+        found: dict[str, Place] = {}
+        for track, key, library in sorted(copies, key=lambda copy: is_away[copy[2].id]):
+            if track in found or key not in places:
+                continue
+            if library.is_server or is_away[library.id] or Path(places[key].path).exists():
+                found[track] = places[key]
+        return found
 
     def paths(self, tracks: Iterable[str]) -> dict[str, str] | None:
-        """None where there is no library."""
+        """None where there is no library. A file that was deleted since the scan has none."""
         if not self.libraries:
             return None
         shelf = Shelf(self._facts, self._private, self._listener, Need.BY_PATH)

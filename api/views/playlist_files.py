@@ -186,7 +186,7 @@ def _playable(
     warnings = []
     if missing := len(entries) - len(located):
         warnings.append(
-            f"Left out: {counted(missing, 'tracks')} with no path. Scan the library again."
+            f"Left out: {counted(missing, 'tracks')} whose file is gone. Scan the library again."
         )
     if maps and located and all(each.location == listing.paths[each.iri] for each in located):
         warnings.append("No path starts as the mapping says, so all are as they were.")

@@ -223,3 +223,16 @@ def test_totals_and_listens_of_all_versions_add_up_for_members_and_others(househ
         "Saxon 1": "6 plays, until 2020-02-03.",
         "Venom 1": "2 plays.",
     }
+
+
+def test_a_file_leads_to_no_folder_that_moved_and_no_track_that_was_deleted(household, tmp_path):
+    for title in "Stays", "Goes":
+        write_audio(tmp_path / f"old/{title}.mp3", title=title, artist="Monk", date=1925)
+    household("import", tmp_path / "old")
+    household("import", (tmp_path / "old").rename(tmp_path / "new"))
+    (tmp_path / "new/Goes.mp3").unlink()
+    household("mix", "ann", "--decade", "1920s", "-o", tmp_path / "x.m3u8")
+    assert str(tmp_path / "new/Stays.mp3") in (tmp_path / "x.m3u8").read_text()
+    household("libraries", "--remove", tmp_path / "old")
+    said = household.run("mix", "ann", "--decade", "1920s", "-o", tmp_path / "x.m3u8")[2]
+    assert ("Wrote 1 track" in said, "1 track whose file is gone" in said) == (True, True)

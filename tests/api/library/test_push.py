@@ -3,6 +3,7 @@ import time
 import pytest
 
 from api.services import mixes, push
+from api.services.forget import forget
 from api.services.stores import open_store
 from tests.music_servers import in_front_of
 from tests.support import Served
@@ -66,3 +67,22 @@ def test_a_running_server_renews_last_weeks_mix(household, subsonic, in_week):
         while len((now := subsonic.playlists()[0])[2]) == 1 and time.monotonic() < deadline:
             time.sleep(0.2)
     assert (now[:2], len(now[2]), {title[-2:] for title in now[2]}) == (("Firsts", id), 10, {" 1"})
+
+
+def test_a_member_who_leaves_during_the_weekly_reading_does_not_come_back(
+    household, subsonic, in_week
+):
+    leaving = []
+
+    def leave(method, fields, answer):
+        if method == "search3" and leaving:
+            forget(open_store(str(household.store)), leaving.pop())
+
+    with in_front_of(subsonic, leave) as proxy:
+        household("connect", "subsonic", proxy.url, "--user", "ann")
+        household("mix", "ann", "--push")
+        in_week("2099-W01")
+        leaving.append("ann")
+        assert (refresh(household), leaving) == (0, [])
+    assert b"listener/ann" not in household.every_byte()
+    assert proxy.url.encode() not in household.every_byte()

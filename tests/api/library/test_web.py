@@ -53,6 +53,9 @@ def test_the_members_page_leads_to_the_whole_mix_and_keeps_a_mistaken_form(serve
     link = html.unescape(re.search(r'href="(/mix\?[^"]*)"', page)[1])
     whole = html.unescape(server.get(link, "text/html").text)
     assert all(item["label"] in whole and item["text"] in whole for item in items)
+    why = html.unescape(re.search(r'href="(/why\?[^"]*)"', whole)[1])
+    new = next(item for item in items if item["part"] == "new")
+    assert server.get(why, "application/json").json()["score"] == pytest.approx(new["score"])
     wrong = server.get("mix", "text/html", listener="ann", decade="<b>1965")
     assert (wrong.status_code, 'value="&lt;b&gt;1965"' in wrong.text, "<b>" in wrong.text) == (
         400,
