@@ -44,6 +44,18 @@ def _places_by_artist(artists: Indices) -> Indices:
     return places
 
 
+def most_by_one_artist(count: int) -> int:
+    return max(2, math.ceil(count / TRACKS_PER_TURN))
+
+
+def last_wanted(merits: Floats, artists: Indices, wanted: int, most: int) -> float:
+    """The least merit in the best choice of so many, with no more than `most` by one artist."""
+    songs = np.flatnonzero(merits >= LEAST_SCORE)
+    songs = songs[np.argsort(-merits[songs], kind="stable")]
+    chosen = songs[_places_by_artist(artists[songs]) < most][:wanted]
+    return float(merits[chosen[-1]]) if len(chosen) else LEAST_SCORE
+
+
 def in_drawn_order(
     merits: Floats, artists: Indices, wanted: int, most: int, chance: np.random.Generator
 ) -> Indices:
@@ -57,9 +69,9 @@ def in_drawn_order(
     is_further = _places_by_artist(artists[songs]) >= CHOICES_PER_TURN * most
     songs = np.concatenate([songs[~is_further], songs[is_further]])
     waits = chance.exponential(size=len(songs)) * (np.arange(len(songs)) + wanted) ** 2.0
-    own = merits[songs]
-    is_weak = own < FAR_BEHIND * own[:wanted].min(initial=np.inf)
-    return songs[np.lexsort((waits, is_weak, own < LEAST_SCORE))]
+    least = max(LEAST_SCORE, FAR_BEHIND * last_wanted(merits, artists, wanted, most))
+    is_weak = merits[songs] < least
+    return np.concatenate([songs[~is_weak][np.argsort(waits[~is_weak])], songs[is_weak]])
 
 
 class _Drawing:
@@ -85,7 +97,7 @@ def draw(
     choices: Choices, shares: Mapping[Part, float], count: int, seed: int, kept: Sequence[Pick] = ()
 ) -> list[Pick]:
     """`kept` stay, in their order. What one part lacks, the style's other parts make up."""
-    chance, most = np.random.default_rng(seed), max(2, math.ceil(count / TRACKS_PER_TURN))
+    chance, most = np.random.default_rng(seed), most_by_one_artist(count)
     quotas = {part: math.floor(share * count + 0.5) for part, share in shares.items()}
     orders = {
         part: in_drawn_order(choices.merits[part], choices.artists, max(1, quota), most, chance)

@@ -15,6 +15,7 @@ from api.services.shelf import Shelf
 from api.services.track_scores import TrackScores, track_scores
 from api.services.worth_getting import artists_to_get, tracks_to_get, with_an_audience
 from api.views.plurals import counted
+from kg.extraction.aliases import aliases_in
 from kg.extraction.narrowing import tracks_of_decade, tracks_of_genre
 from kg.extraction.track_history import Known, track_history
 from kg.identity import absolute, digest
@@ -23,13 +24,13 @@ from kg.terms import description_key
 from recommender.arrays import Floats, Indices
 from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind, Scored
 from recommender.mix_styles import STYLES, Part
-from recommender.mixing import Choices, Pick, draw
+from recommender.mixing import Choices, Pick, draw, last_wanted, most_by_one_artist
 from recommender.rediscovery import LATELY_DAYS, longing
 
 PLAYS_OF_LIKED, PLAYS_OF_LISTED = 10, 2
 """What a good rating, and a place in one of their playlists, count as."""
 NEARLY_AS_ALIKE = 0.5
-"""In a mix of liked music, a song that they know needs this share of what the best ones score."""
+"""In a mix of liked music, a song that they know needs this share of the last wanted score."""
 
 
 def _allowed(facts: Snapshot, recipe: Recipe, select: Select) -> set[str] | None:
@@ -41,7 +42,8 @@ def _allowed(facts: Snapshot, recipe: Recipe, select: Select) -> set[str] | None
         sets.append(set().union(*(tracks_of_decade(facts, year) for year in recipe.decades)))
     if recipe.where:
         sets.append(matching_tracks(facts, recipe, select))
-    return set.intersection(*sets) if sets else None
+    every = aliases_in(facts).every
+    return set.intersection(*(set[str](every(each)) for each in sets)) if sets else None
 
 
 def _in_words(known: Known) -> str:
@@ -95,9 +97,8 @@ class _Songs:
                 merits[part][row] = merit
         if recipe.style == "mix":
             merits[Part.FAVOURITE][~np.isnan(merits[Part.LONG_UNHEARD])] = np.nan
-        if recipe.like:
-            merits = _steered(merits, taste, recipe)
-        return Choices(np.where(artists < 0, -1 - np.arange(len(artists)), artists), merits)
+        choices = Choices(np.where(artists < 0, -1 - np.arange(len(artists)), artists), merits)
+        return _steered(choices, taste, recipe) if recipe.like else choices
 
     def earlier_picks(self, earlier: Drawn | None, choices: Choices) -> list[Pick]:
         """Those that may still be played. One that was new stays so for the week."""
@@ -116,15 +117,17 @@ class _Songs:
         return picks
 
 
-def _steered(merits: dict[Part, Floats], taste: Floats, recipe: Recipe) -> dict[Part, Floats]:
+def _steered(choices: Choices, taste: Floats, recipe: Recipe) -> Choices:
     """Their history says what part a song may play, and its likeness how soon it is drawn."""
-    best = np.sort(taste)[-recipe.length :]
-    least = NEARLY_AS_ALIKE * best.mean() if recipe.style == "mix" and len(best) else 0
-    bars = {part: LEAST_SCORE if part is Part.NEW else max(least, LEAST_SCORE) for part in Part}
-    return {
+    bars = dict.fromkeys(Part, LEAST_SCORE)
+    if recipe.style == "mix":
+        last = last_wanted(taste, choices.artists, recipe.length, most_by_one_artist(recipe.length))
+        bars |= dict.fromkeys(set(Part) - {Part.NEW}, max(LEAST_SCORE, NEARLY_AS_ALIKE * last))
+    merits = {
         part: np.where(np.isnan(own) | (taste < bars[part]), np.nan, taste)
-        for part, own in merits.items()
+        for part, own in choices.merits.items()
     }
+    return replace(choices, merits=merits)
 
 
 def _by_history(track: str, part: Part, merit: float, words: str) -> Scored:

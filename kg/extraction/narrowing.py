@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from kg.extraction.activity import Activity
+from kg.extraction.aliases import aliases_in
 from kg.extraction.descriptions import Descriptions
 from kg.extraction.excerpt import Excerpt
+from kg.extraction.genre_tree import genre_tree
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, links_of, rows_for, values_of, while_described
-from ontology.namespaces import DCTERMS, IRI, LN, MO, SKOS
+from ontology.namespaces import DCTERMS, IRI, LN, MO
 from queries.binder import bind
 
 _MOST_KEPT = 20
@@ -46,15 +47,9 @@ def tracks_of_decade(facts: Facts, first_year: int) -> set[str]:
     return _keep(known, first_year, works | _lacking(facts, DCTERMS.issued, others))
 
 
-def _family(facts: Facts, genre: IRI) -> set[IRI]:
-    """The genre, and every one from which it is inferred."""
-    activity = Activity(facts, [])
-    widen = Descriptions(activity).widen
-    genres = instances_of(facts, MO.Genre).union(
-        (narrow for narrow, _ in links_of(facts, SKOS.broader)), activity.aliases.links, [genre]
-    )
-    wanted = widen((MO.genre, genre))
-    return {each for each in genres if wanted <= widen((MO.genre, each))}
+def _family(facts: Facts, genre: IRI) -> set[str]:
+    every, tree = aliases_in(facts).every, genre_tree(facts)
+    return set(every(each for same in every([genre]) for each in tree.family(same)))
 
 
 def tracks_of_genre(facts: Facts, genre: IRI) -> set[str]:
@@ -71,9 +66,9 @@ def tracks_of_genre(facts: Facts, genre: IRI) -> set[str]:
     return _keep(known, genre, given | inheriting)
 
 
-def _by_artists(facts: Facts, given: set[str], family: set[IRI]) -> set[str]:
+def _by_artists(facts: Facts, given: set[str], family: set[str]) -> set[str]:
     """Tracks with no genre, on no album with one, whose artist is of the family."""
-    aliases = Activity(facts, []).aliases
+    aliases = aliases_in(facts)
     ours = f"{facts.base}track/", f"{facts.base}album/"
     artists = aliases.every(thing for thing in given if not thing.startswith(ours))
     made = aliases.in_second_place(rows_for(facts, "extract/works-by", artist=artists))

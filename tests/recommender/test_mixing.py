@@ -39,6 +39,12 @@ def test_the_first_song_drawn_follows_the_stated_weights():
         assert firsts[song] / 3000 == pytest.approx(weight / sum(weights.values()), abs=0.025)
 
 
+def test_one_artist_far_ahead_does_not_let_in_the_songs_far_behind():
+    merits, artists = np.array([9.0] * 8 + [0.5] * 4 + [0.01] * 20), np.r_[[0] * 8, 1:25]
+    for seed in range(20):
+        assert max(in_drawn_order(merits, artists, 4, 2, np.random.default_rng(seed))[:12]) == 11
+
+
 def test_a_song_that_nothing_points_to_comes_only_when_no_other_is_left():
     merits = np.array([0.0, -1.0, 0.2, 0.1])
     for seed in range(20):

@@ -12,7 +12,7 @@ import pytest
 from api.services import mixes
 from tests.audio_files import SHELF, write_audio
 from tests.music_servers import Mpd
-from tests.support import assert_adds_up
+from tests.support import TURTLE, assert_adds_up
 
 
 def songs(artists, numbers):
@@ -22,6 +22,12 @@ def songs(artists, numbers):
 ON_SHELF = songs(SHELF, range(1, 9))
 LATELY, LONG_AGO = songs(["Monk", "Mingus"], [1, 2, 3]), songs(["Evans", "Anvil"], [1, 2, 3, 4])
 NEW = ON_SHELF - LATELY - LONG_AGO - {"Coltrane 1"}
+
+
+@pytest.fixture(autouse=True)
+def one_week(monkeypatch):
+    """The week seeds the draw."""
+    monkeypatch.setattr(mixes, "this_week", lambda: "2027-W01")
 
 
 def test_a_mix_is_from_the_library_mostly_new_and_explained(trained_household):
@@ -236,3 +242,16 @@ def test_a_file_leads_to_no_folder_that_moved_and_no_track_that_was_deleted(hous
     household("libraries", "--remove", tmp_path / "old")
     said = household.run("mix", "ann", "--decade", "1920s", "-o", tmp_path / "x.m3u8")[2]
     assert ("Wrote 1 track" in said, "1 track whose file is gone" in said) == (True, True)
+
+
+def test_narrowing_follows_what_is_inferred(household, write):
+    said = f"""{TURTLE} :style rdfs:subPropertyOf mo:genre .
+        :doom skos:broaderTransitive :slow . :slow a mo:Genre ; rdfs:label "slow music" .
+        :same a mo:Track ; owl:sameAs <{household.iri("Venom 2")}> ; :style :doom .
+        <{household.iri("Saxon 3")}> :style :doom ."""
+    household("import", write("styles.ttl", said))
+    for narrowing in (
+        ["--genre", "slow music"],
+        ["--where", "?track mo:genre <http://example.org/doom>"],
+    ):
+        assert sorted(household.names("mix", "ann", *narrowing)) == ["Saxon 3", "Venom 2"]
