@@ -30,7 +30,7 @@ TARGETS = {"lfm2b-10k": 1.10, "wfmu": 1.0, "playlists": 1.0}
 """The least ratio of NDCG to the best rival's."""
 PEERS = {
     "lfm2b-10k": (Implicit(1024, 100.0, 50.0, iterations=16), Ease(50.0)),
-    "wfmu": (Implicit(64, 100.0, 30.0), Ease(50.0)),
+    "wfmu": (Implicit(32, 150.0, 30.0, "logarithm", 16), Ease(50.0)),
     "playlists": (Implicit(64, 30.0, 30.0), Ease(30.0)),
 }
 """As --tune chose them for each data set. Our engine has its shipped settings on all three."""
@@ -56,7 +56,7 @@ OUR_LADDERS = {
     "play_confidence": (25.0, 40.0, 60.0, 90.0),
     "maker_confidence": (100.0, 300.0, 800.0),
 }
-SAY = {"lfm2b-10k": 1.0, "playlists": 0.4, "wfmu": 0.08}
+SAY = {"lfm2b-10k": 1.0, "playlists": 0.2, "wfmu": 0.02}
 """How much each data set counts in our settings: less, the noisier its figures are."""
 
 

@@ -105,6 +105,14 @@ def top(scores: Floats, count: int) -> Indices:
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 
+def places_in(rows: Indices, wanted: Indices) -> Indices:
+    """Where each wanted one is among these sorted rows, or -1."""
+    if not len(rows):
+        return np.full(len(wanted), -1)
+    at = np.minimum(np.searchsorted(rows, wanted), len(rows) - 1)
+    return np.where(rows[at] == wanted, at, -1)
+
+
 def place_among(rows: Indices, scores: Floats, row: int) -> int | None:
     """Where `top` would put one of these sorted rows, from 1; None if it is not one of them."""
     at = int(np.searchsorted(rows, row))

@@ -67,6 +67,8 @@ class ReasonKind(StrEnum):
     """A group: the track's artist, for more of the listener's tracks by them."""
     DESCRIBED_TRACKS = "described-tracks"
     """A group: an album or a description of the track, for more of their tracks with it."""
+    CO_PLAYED_TRACKS = "co-played-tracks"
+    """A group: the track, for more of their tracks that share listeners or playlists with it."""
     OTHER_TRACKS = "other-tracks"
     """A group: the listener, for more of their tracks, whatever those have in common."""
     OTHER_ARTISTS = "other-artists"

@@ -23,6 +23,8 @@ PREFERENCE = (3.0, 2.0, 2.0, 1.0, 0.0)
 So the narrow groups are formed first, and a broad one gets only what they leave."""
 LAST_RESORT = 0.1
 """The rarity of a group that no tag or description stands behind."""
+CATCH_ALL = 0.001
+"""That of a group whose terms have nothing in common. It is none of the reasons always named."""
 ALWAYS_NAMED = 5
 LEAST_SHARE = 0.03
 """A reason beyond those always named is at least this share of the score, or no term is left."""
@@ -102,8 +104,8 @@ class _Offers:
             cells.append(rows * width + columns)
         self._places, self._cells = np.concatenate(places), np.concatenate(cells)
 
-    def best(self, left: Floats, least: Floats, power: float) -> Indices:
-        """Each item's group among those whose sum is larger in size than `least`, or 0.
+    def best(self, left: Floats, least: Floats, number: int) -> Indices:
+        """Each item's group for this reason, of those whose sum exceeds `least` in size; or 0.
 
         A group must bring what is named nearer to the score, not only part terms that cancel.
         """
@@ -114,7 +116,9 @@ class _Offers:
         sizes, unnamed = np.abs(totals), left.sum(axis=1, keepdims=True)
         # A lone term is never larger than the largest term, so a group has at least two.
         helps = (sizes > least[:, None]) & (np.abs(unnamed - totals) < np.abs(unnamed))
-        worth = np.where(helps, sizes * self.rarity**power, 0.0)
+        if number < ALWAYS_NAMED:
+            helps &= self.rarity > CATCH_ALL
+        worth = np.where(helps, sizes * self.rarity ** PREFERENCE[number - SINGLES], 0.0)
         best: Indices = worth.argmax(axis=1)
         return best
 
@@ -142,7 +146,7 @@ def _choose(terms: Floats, scores: Floats, offers: _Offers) -> tuple[Indices, In
         if number >= SINGLES:
             is_crowded = np.count_nonzero(left, axis=1) > REASONS_KEPT - number
             least = LEAST_SHARE * np.abs(scores) if number >= ALWAYS_NAMED else np.zeros(len(rows))
-            best = offers.best(left, np.maximum(size, least), PREFERENCE[number - SINGLES])
+            best = offers.best(left, np.maximum(size, least), number)
             groups[:, number] = np.where(is_crowded, best, 0)
             is_single &= (groups[:, number] == 0) & ~(is_crowded & (size < least))
             taken = offers.cells_of(groups[:, number])

@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Indices, Sparse, Vocabulary, no_rows, ones_of
+from recommender.arrays import Indices, Sparse, Vocabulary, matrix_of, no_rows, places_in
 from recommender.songs import names_a_version, song_title
-from recommender.sparse import enlarged, pattern
+from recommender.sparse import enlarged
+
+INFERRED = 0.75
+"""What an inferred description counts beside a stated one."""
 
 
 class Track(NamedTuple):
@@ -19,7 +22,9 @@ class Track(NamedTuple):
     """Empty where only an id is known."""
     artists: Sequence[str]
     descriptions: Sequence[str]
-    """Its albums, and its and their genres, tags and decade, with what follows from those."""
+    """Its albums, and its and their genres, tags and decade."""
+    inferred: Sequence[str] = ()
+    """What follows from those, such as broader genres."""
 
 
 def _name(artist: str, title: str) -> int:
@@ -47,7 +52,7 @@ class Repertoire:
     """Songs × artists: 1 for each maker of the usual version."""
     descriptions: Vocabulary = field(default_factory=Vocabulary)
     described: Sparse = field(default_factory=_nothing)
-    """Songs × descriptions: 1 for each that any version has."""
+    """Songs × descriptions: 1 for each that any version has, or INFERRED."""
 
     def __contains__(self, track: object) -> bool:
         return track in self.songs or track in self.versions
@@ -65,14 +70,11 @@ class Repertoire:
         return self._rows_of(np.fromiter((_name(*pair) for pair in pairs), np.int64))
 
     def _rows_of(self, names: Indices) -> Indices:
-        if not len(self.names):
-            return np.full(len(names), -1)
-        at = np.minimum(np.searchsorted(self.names, names), len(self.names) - 1)
-        return np.where(self.names[at] == names, self.named_songs[at], -1)
+        return np.append(self.named_songs, -1)[places_in(self.names, names)]
 
     def _usual_versions(self, tracks: Sequence[Track]) -> tuple[dict[str, str], dict[int, str]]:
         """The key of each track's song, and of each new name's. Earlier tracks lead."""
-        own = [[_name(each, title) for each in artists if title] for _, title, artists, _ in tracks]
+        own = [[_name(by, each.title) for by in each.artists if each.title] for each in tracks]
         listed = np.array([name for names in own for name in names], np.int64)
         rows = zip(listed.tolist(), self._rows_of(listed).tolist(), strict=True)
         known = {name: self.songs[row] for name, row in rows if row >= 0}
@@ -103,18 +105,23 @@ class Repertoire:
         added = songs.rows(usual[key] for key in versions.keys[len(self.versions) :])
         names = np.concatenate([self.names, np.array(list(named), np.int64)])
         order = np.argsort(names)
-        credits = [(key, each) for key, _, own, _ in new if usual[key] == key for each in own]
-        stated = [
-            (usual[key], each)
-            for key, _, _, own in new
-            if usual[key] not in self.songs
-            for each in own
+        credits = [
+            (each.key, by, 1) for each in new if usual[each.key] == each.key for by in each.artists
         ]
-        artists = self.artists.plus(artist for _, artist in credits)
-        descriptions = self.descriptions.plus(key for _, key in stated)
+        weights: dict[tuple[str, str], float] = {}
+        for each in (each for each in new if usual[each.key] not in self.songs):
+            song = usual[each.key]
+            weights.update(
+                ((song, key), weights.get((song, key), INFERRED)) for key in each.inferred
+            )
+            weights.update(((song, key), 1.0) for key in each.descriptions)
+        artists = self.artists.plus(artist for _, artist, _ in credits)
+        descriptions = self.descriptions.plus(key for _, key in weights)
 
-        def extended(old: Sparse, pairs: list[tuple[str, str]], columns: Vocabulary) -> Sparse:
-            return pattern(enlarged(old, len(songs), len(columns)) + ones_of(pairs, songs, columns))
+        def extended(
+            old: Sparse, cells: Iterable[tuple[str, str, float]], columns: Vocabulary
+        ) -> Sparse:
+            return enlarged(old, len(songs), len(columns)) + matrix_of(cells, songs, columns)
 
         return Repertoire(
             songs,
@@ -125,5 +132,5 @@ class Repertoire:
             artists,
             extended(self.makers, credits, artists),
             descriptions,
-            extended(self.described, stated, descriptions),
+            extended(self.described, ((*pair, weights[pair]) for pair in weights), descriptions),
         )

@@ -4,6 +4,7 @@ What a listener did is read from the store. A term's sign says nothing of it: an
 raises a prediction if others give it 1.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
@@ -93,8 +94,9 @@ class Clauses:
                 return Clause("it is by ", self._labels[evidence], aside=self._familiar(evidence))
             case ReasonKind.SUGGESTED_ARTIST:
                 return Clause("your taste in artists points to ", self._labels[evidence])
-            case ReasonKind.FRIENDS if self._ties.makers(item):
-                return Clause(f"{reason.count:,} of your friends have its artist in their music")
+            case ReasonKind.FRIENDS | ReasonKind.CO_PLAYED_ARTISTS if self._ties.makers(item):
+                # These count for a track through its artist.
+                return Clause(re.sub(r"\bit\b", "its artist", group_text(reason, self._labels)))
             case _:
                 return Clause(group_text(reason, self._labels))
 

@@ -20,6 +20,10 @@ _GROUPS = {
     ),
     ReasonKind.ARTIST_TRACKS: ("{} more of your tracks are by {}", "tracks"),
     ReasonKind.DESCRIBED_TRACKS: ("{} more of your tracks {}", "tracks"),
+    ReasonKind.CO_PLAYED_TRACKS: (
+        "{} more of your tracks share listeners or playlists with it",
+        "tracks",
+    ),
     ReasonKind.OTHER_TRACKS: ("it was compared with {} more of your tracks", "tracks"),
     ReasonKind.OTHER_ARTISTS: ("its artist was compared with {} more of yours", "artists"),
     ReasonKind.USED_TAGS: ("you use {} more tags", "tags"),

@@ -30,20 +30,22 @@ def _described(activity: Activity, tracks: Iterable[str]) -> Iterator[Track]:
     albums = grouped((usual(track), usual(album)) for album, track in activity.on_albums)
 
     def own(work: IRI) -> set[Pair]:
-        stated = about.stated.get(work, ())
-        return set().union(*(wider(pair) for pair in stated if pair[0] != FOAF.maker))
+        return {pair for pair in about.stated.get(work, ()) if pair[0] != FOAF.maker}
 
     @cache
-    def through(album: IRI) -> list[str]:
-        return keys_of({(DCTERMS.isPartOf, album), *own(album)})
+    def keys(stated: frozenset[Pair]) -> tuple[list[str], list[str]]:
+        """Of the stated descriptions and of the inferred. Many tracks have the same."""
+        widened = set().union(*map(wider, stated))
+        return sorted(keys_of(widened & stated)), sorted(keys_of(widened - stated))
 
     for track in map(IRI, tracks):
         on = albums.get(track, ())
         artists = activity.makers.get(track) or [
             artist for album in on for artist in activity.makers.get(album, ())
         ]
-        descriptions = {*keys_of(own(track)), *chain.from_iterable(map(through, on))}
-        yield Track(track, titles.get(track, ""), sorted(set(artists)), sorted(descriptions))
+        stated, inferred = keys(frozenset(own(track).union(*map(own, on))))
+        parts = keys_of((DCTERMS.isPartOf, album) for album in on)
+        yield Track(track, titles.get(track, ""), sorted(set(artists)), parts + stated, inferred)
 
 
 def read_tracks(facts: Facts, tracks: Collection[str]) -> list[Track]:

@@ -30,23 +30,28 @@ class Companions:
     weights: Sparse
     """What a liking of the row's item adds to the column's."""
 
-    def _links(self, profiles: Profiles, row: int) -> tuple[Indices, Indices, Indices, Floats]:
-        """The listener's items; and of each link its source's place, its end and its term."""
+    def _voices(self, profiles: Profiles, row: int) -> tuple[Indices, Floats]:
         played, liking = likings_of(profiles.plays, row)
-        place, companions, weights = entries(self.weights, played)
-        discount = (1.0 + len(played)) ** -BREADTH_DISCOUNT
-        return played, place, companions, discount * weights * liking[place]
+        return played, liking * (1.0 + len(played)) ** -BREADTH_DISCOUNT
+
+    def between(self, played: Indices, items: Indices) -> tuple[Indices, Indices, Floats]:
+        """Of each link from a played item to one of the others: their places, and its weight."""
+        source, companions, weights = entries(self.weights, played)
+        wanted = np.flatnonzero(np.isin(companions, items))
+        item, link = np.nonzero(items[:, None] == companions[wanted])
+        return item, source[wanted[link]], weights[wanted[link]]
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
         for own, row in zip(scores, rows, strict=True):
-            own += weight * sums(*self._links(profiles, row)[2:], len(own))
+            played, voices = self._voices(profiles, row)
+            source, companions, weights = entries(self.weights, played)
+            own += weight * sums(companions, weights * voices[source], len(own))
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
-        played, place, companions, values = self._links(profiles, row)
-        wanted = np.flatnonzero(np.isin(companions, items))
-        rows, links = np.nonzero(items[:, None] == companions[wanted])
+        played, voices = self._voices(profiles, row)
+        item, source, weights = self.between(played, items)
         terms = np.zeros((len(items), len(played)))
-        terms[rows, place[wanted[links]]] = values[wanted[links]]
+        terms[item, source] = weights * voices[source]
         return [Terms(profiles.played, played, terms)]
 
 

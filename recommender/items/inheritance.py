@@ -12,8 +12,10 @@ from recommender.items.scorer import Scorer, Terms
 from recommender.items.settings import TrackSettings
 from recommender.sparse import cells, entries, look_up, owners, with_values
 
-STANDING, FAME = 0.5, 0.125
-"""The powers of a song's audience beside its artist's leading song's, and beside the usual one."""
+STANDING = 0.5
+"""The power of a song's audience beside that of its artist's leading song."""
+DOUBT = 4
+"""A song with this audience is half as sure to please as one that very many play."""
 ADDED_PLAYS = 5
 """Added to a listener's plays, so that one play is no devotion."""
 
@@ -26,7 +28,8 @@ def shares_of(makers: Sparse, audiences: Floats) -> Sparse:
     songs, heard, leading = owners(makers), audiences + 1, np.ones(makers.shape[1])
     np.maximum.at(leading, makers.indices, heard[songs])
     usual = heard[audiences > 0].mean() if audiences.any() else 1.0
-    shares = (heard[songs] / leading[makers.indices]) ** STANDING * (heard[songs] / usual) ** FAME
+    proof = heard / (heard + DOUBT) / (usual / (usual + DOUBT))
+    shares = (heard[songs] / leading[makers.indices]) ** STANDING * proof[songs]
     return with_values(makers, shares / np.diff(makers.indptr)[songs])
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from recommender.arrays import Indices, Sparse, Vocabulary
 from recommender.explanation import ReasonKind
-from recommender.grouping import LAST_RESORT, Groups, all_of, rarity_among, sharing
+from recommender.grouping import CATCH_ALL, LAST_RESORT, Groups, all_of, rarity_among, sharing
 from recommender.items.accounts import Source
 from recommender.items.context import Salient
 from recommender.items.friends import Friends
@@ -39,20 +38,15 @@ class Background:
 
 
 def artist_sources(
-    model: Background,
-    listener: str,
-    items: Indices,
-    last_resort: Callable[[Indices, Indices], list[Groups]] | None = None,
+    model: Background, listener: str, items: Indices, catch_all: bool = False
 ) -> dict[ReasonKind, Source]:
-    """For the scores of these artists. `last_resort` takes the place of the usual ones."""
+    """For the scores of these artists. With `catch_all`, any played artists may form a group."""
 
     def played(artists: Indices, columns: Indices) -> Iterator[Groups]:
-        rest = (
-            last_resort(artists, columns)
-            if last_resort
-            else _last_resorts(model, listener, items, artists, columns)
-        )
-        return chain(_alike(model, items, artists, columns), rest)
+        yield from _alike(model, items, artists, columns)
+        yield from _last_resorts(model, listener, items, artists, columns)
+        if catch_all:
+            yield all_of(ReasonKind.OTHER_ARTISTS, columns, len(items), listener, CATCH_ALL)
 
     def together(kind: ReasonKind) -> Callable[[Indices, Indices], list[Groups]]:
         return lambda _, columns: [all_of(kind, columns, len(items), listener)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, row_of
+from recommender.arrays import Floats, Indices, places_in, row_of
 from recommender.datasets import Profiles
 from recommender.items.scorer import Scorer, Terms
 from recommender.sparse import moved_columns
@@ -17,10 +17,6 @@ class Subset:
     scorer: Scorer
     covered: Indices
     """In order: the item that each of the scorer's columns stands for."""
-
-    def _places(self, items: Indices) -> Indices:
-        at = np.minimum(np.searchsorted(self.covered, items), len(self.covered) - 1)
-        return np.where(self.covered[at] == items, at, -1)
 
     def _narrowed(self, profiles: Profiles) -> Profiles:
         found: tuple[Indices, Profiles] | None = profiles.solved.get(Subset)
@@ -37,9 +33,9 @@ class Subset:
             own[self.covered] += weight * more
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
-        places, played = self._places(items), row_of(profiles.plays, row)[0]
+        places, played = places_in(self.covered, items), row_of(profiles.plays, row)[0]
         runs = self.scorer.terms(self._narrowed(profiles), row, places[places >= 0])
         (own,) = (run for run in runs if run.kind is profiles.played)
         contributions = np.zeros((len(items), len(played)))
-        contributions[np.ix_(places >= 0, self._places(played) >= 0)] = own.contributions
+        contributions[np.ix_(places >= 0, places_in(self.covered, played) >= 0)] = own.contributions
         return [Terms(profiles.played, played, contributions)]

@@ -7,10 +7,18 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from recommender.arrays import Floats, Indices, Sparse, Vocabulary, no_rows, padded, row_of
+from recommender.arrays import (
+    Floats,
+    Indices,
+    Sparse,
+    Vocabulary,
+    no_rows,
+    padded,
+    places_in,
+    row_of,
+)
 from recommender.datasets import Profiles
-from recommender.explanation import ReasonKind
-from recommender.grouping import LAST_RESORT, Account, all_of
+from recommender.grouping import Account
 from recommender.items.accounts import account_of
 from recommender.items.blend import Blend, Part
 from recommender.items.companions import Companions, fit_companions
@@ -50,6 +58,15 @@ class TrackModel:
     """The songs that at least two listeners or playlists have. The next parts are of these."""
     factorisation: Factorisation | None = None
     companions: Companions | None = None
+
+    def together(self, songs: Indices, played: Indices) -> tuple[Indices, Indices]:
+        """The places of each song and each played one that has it among its companions."""
+        if self.companions is None:
+            return no_rows(), no_rows()
+        columns, rows = places_in(self.covered, songs), places_in(self.covered, played)
+        known = np.flatnonzero(rows >= 0)
+        song, source, _ = self.companions.between(rows[known], columns)
+        return song, known[source]
 
     def plus(self, tracks: Iterable[Track]) -> "TrackModel":
         """With tracks that came after the training. They move no score of another song's."""
@@ -152,7 +169,9 @@ class TrackEngine:
             close = [(settings.companion_weight, model.companions)] if model.companions else []
             parts.append((1.0, Subset(Blend(model.factorisation, close), model.covered)))
         if settings.description_weight and described.nnz:
-            traits = unit_rows(with_values(described, model.rarity[described.indices]), ITEM_SLACK)
+            traits = unit_rows(
+                with_values(described, described.data * model.rarity[described.indices]), ITEM_SLACK
+            )
             likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
             parts.append((settings.description_weight, likeness))
         inheritance = Inheritance(
@@ -175,20 +194,15 @@ class TrackEngine:
     def account(
         self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
     ) -> Account:
-        listener, sources = profiles.listeners[row], {}
+        model, listener, sources = self.model, profiles.listeners[row], {}
         if self.of_artists:
             # A song whose artist the model lacks has no such terms, so any artist may stand in.
             artists = np.maximum(np.append(self._columns, -1)[self.leads[items]], 0)
-            kind = ReasonKind.OTHER_ARTISTS
-            sources = artist_sources(
-                self.of_artists.background,
-                listener,
-                artists,
-                lambda _, columns: [all_of(kind, columns, len(items), listener, LAST_RESORT)],
-            )
+            sources = artist_sources(self.of_artists.background, listener, artists, catch_all=True)
         return account_of(
             [self.items[item] for item in items.tolist()],
             scores[items],
             scorer.terms(profiles, row, items),
-            sources | track_sources(self.model.repertoire, self.model.rarity, listener, items),
+            sources
+            | track_sources(model.repertoire, model.rarity, model.together, listener, items),
         )

@@ -1,12 +1,12 @@
 """What the graph says of the evidence for songs: what it shares with them, and its groups."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, row_of
+from recommender.arrays import Floats, Indices, row_of, top
 from recommender.explanation import ReasonKind
-from recommender.grouping import LAST_RESORT, Groups, all_of, rarity_among, sharing
+from recommender.grouping import CATCH_ALL, LAST_RESORT, Groups, all_of, rarity_among, sharing
 from recommender.items.accounts import Source
 from recommender.items.context import OF_EACH_KIND
 from recommender.repertoire import Repertoire
@@ -14,9 +14,16 @@ from recommender.sparse import entries
 
 
 def track_sources(
-    repertoire: Repertoire, rarity: Floats, listener: str, items: Indices
+    repertoire: Repertoire,
+    rarity: Floats,
+    together: Callable[[Indices, Indices], tuple[Indices, Indices]],
+    listener: str,
+    items: Indices,
 ) -> dict[ReasonKind, Source]:
-    """For the scores of these songs. `rarity` is each description's inverse frequency."""
+    """For the scores of these songs. `rarity` is each description's inverse frequency.
+
+    `together` gives the places of the pairs of a song and a played one that others have too.
+    """
     size, described = len(repertoire.songs), repertoire.described
 
     def groups(played: Indices, columns: Indices) -> Iterator[Groups]:
@@ -31,23 +38,25 @@ def track_sources(
             (columns[who], theirs),
         )
         if described.nnz:
-            rows, own, _ = entries(described, items)
+            rows, own, directness = entries(described, items)
             who, theirs, _ = entries(described, played)
             holders = np.rint((size + 1) / np.exp(rarity[own])).astype(np.int64)
             yield sharing(
                 ReasonKind.DESCRIBED_TRACKS,
                 repertoire.descriptions.keys,
                 len(items),
-                (rows, own, rarity_among(size, holders)),
+                (rows, own, directness * rarity_among(size, holders)),
                 (columns[who], theirs),
             )
-        yield all_of(ReasonKind.OTHER_TRACKS, columns, len(items), listener, LAST_RESORT)
+        rows, who = together(items, played)
+        weak, kind = np.full((len(items), 1), LAST_RESORT), ReasonKind.CO_PLAYED_TRACKS
+        yield Groups(kind, None, weak, np.zeros_like(rows), columns[who], rows)
+        yield all_of(ReasonKind.OTHER_TRACKS, columns, len(items), listener, CATCH_ALL)
 
     def rarest_shared(first: int, second: int) -> tuple[str, ...]:
-        both = set(row_of(described, first)[0].tolist()) & set(
-            row_of(described, second)[0].tolist()
-        )
-        rarest = sorted(both, key=lambda each: (-rarity[each], each))[:OF_EACH_KIND]
+        (own, directness), theirs = row_of(described, first), row_of(described, second)[0]
+        both = np.isin(own, theirs, assume_unique=True)
+        rarest = own[both][top((rarity[own] * directness)[both], OF_EACH_KIND)].tolist()
         return tuple(repertoire.descriptions[each] for each in rarest)
 
     def shared(rows: Indices, played: Indices) -> list[tuple[str, ...]]:

@@ -76,7 +76,8 @@ def test_a_list_has_each_new_song_once_with_its_reasons_in_the_graph(trained):
     }
     assert ("Duster", "Tonight") in listed
     texts = [reason["text"] for reason in listed["Codeine", "D"]["reasons"]]
-    assert texts[0].startswith("your music has a version of Canada by Low")
+    assert texts[0].startswith("your music has a version of Canada by Low (both: ")
+    assert "slowcore" in texts[0]
     assert listed["Codeine", "D"]["score"] > listed["Codeine", "Pea"]["score"]
     assert [title for by, title in listed if by == "Low"][:2] == ["Candy Girl", "Point of Disgust"]
     query = """SELECT ?track ?score { [] a ln:TrackRecommendations ; rec:for/rdfs:label "ann" ;

@@ -189,7 +189,7 @@ class Reader:
             r"(\d+) more of your artists have the genre style(\d)": at_most(
                 lambda style: world.artists[int(style) :: 3]
             ),
-            r"(\d+) more of your artists share at least half of their other listeners with it": (
+            r"(\d+) more of your artists share at least half of their other listeners with it(?:s artist)?": (
                 at_most(lambda: world.artists)
             ),
             r"you use (\d+) more tags": at_most(
@@ -215,6 +215,9 @@ class Reader:
                 on(album, names) and self.gave(user, album, text)
             ),
             r"it was compared with (\d+) more of your tracks": at_most(lambda: tracks),
+            r"(\d+) more of your tracks share listeners or playlists with it": at_most(
+                lambda: tracks
+            ),
             r"its artist was compared with (\d+) more of yours": at_most(lambda: world.artists),
             r"(\d+) more of your tracks are by (A\d+)": at_most(
                 lambda who: [each for each in tracks if world.maker[each] == who == artist]

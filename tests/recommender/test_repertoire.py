@@ -26,6 +26,14 @@ def test_versions_are_one_song_under_the_plain_title_and_a_cover_is_another():
     assert songs.described.toarray()[songs.songs.row("plain")].tolist() == [1, 1]
 
 
+def test_what_any_version_states_counts_in_full_and_what_is_only_inferred_less():
+    tracks = [
+        Track("a", "Roads", ["P"], ["dub"], ["music"]),
+        Track("b", "Roads (Live)", ["P"], [], ["dub"]),
+    ]
+    assert Repertoire().plus(tracks).described.toarray().tolist() == [[1, 0.75]]
+
+
 def test_of_versions_with_no_plain_title_the_most_widely_played_leads():
     tracks = [track("a", "Roads (Live)", "P"), track("b", "Roads (Demo)", "P")]
     assert usual(Repertoire().plus(tracks, {"b": 2, "a": 1}), "a") == ["b"]

@@ -43,6 +43,7 @@ def music(seed):
             key,
             [artists[each] for each in {at % ARTISTS, *([0] if at % 8 == 1 else [])} if at != 5],
             [f"album {at % 18}", f"genre {chance.integers(4)}"][: at % 5],
+            ["broad genre"] if at % 3 else [],
         )
         for at, key in enumerate(names("s", SONGS))
     ]
@@ -110,7 +111,7 @@ def by_the_formula(engine, data, row):
     )
 
     described = tracks.repertoire.described.toarray()
-    holders = described.sum(axis=0)
+    holders = (described > 0).sum(axis=0)
     traits = described * np.log((SONGS + 1) / holders) * (holders > 1)
     traits /= np.linalg.norm(traits, axis=1, keepdims=True) + 1
     taste = liking(plays) * (1 + audience) ** -0.3 @ traits
@@ -118,7 +119,7 @@ def by_the_formula(engine, data, row):
 
     heard = (audience + 1.0)[:, None]
     shares = makers * (heard / (makers * heard).max(axis=0)) ** 0.5
-    shares *= (heard / heard[heard > 1].mean()) ** 0.125
+    shares *= (1 + 4 / heard[heard > 1].mean()) / (1 + 4 / heard)
     shares /= np.maximum(makers.sum(axis=1, keepdims=True), 1)
     suiting = engine.of_artists.scorer.scores(data.artists.profiles, range(row, row + 1))[0]
     counts = tracks.makers.toarray()[row]
