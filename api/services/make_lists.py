@@ -126,7 +126,7 @@ class Lists:
         progress: Progress = quiet,
         cluster: Runner | None = None,
         asked: Collection[str] = (),
-        offered: Collection[str] | None = None,
+        offered: Sequence[str] | None = None,
     ) -> None:
         """`asked` is music that will be asked about, and may be new.
 

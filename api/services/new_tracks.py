@@ -1,7 +1,7 @@
 """The saved track model, with the tracks that have come since the training."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -44,8 +44,9 @@ def _described(facts: Facts, things: Collection[str]) -> list[Track]:
 
 
 @while_described
-def _with_tracks(facts: Facts, run: Run, things: frozenset[str]) -> TrackModel:
-    return _trained(facts).plus(_described(facts, things))
+def _with_offered(facts: Facts, run: Run, offered: frozenset[str]) -> TrackModel:
+    """Kept by itself, since a whole library may have come, and listeners come and go."""
+    return _trained(facts).plus(_described(facts, offered))
 
 
 def _trained(facts: Facts) -> TrackModel:
@@ -58,20 +59,22 @@ def tracks_for(
     interests: TrackInterests,
     artists: ArtistModel | None,
     asked: Collection[str] = (),
-    offered: Collection[str] = (),
+    offered: Sequence[str] = (),
 ) -> TrackEngine:
     """With these listeners' new tracks, and the given ones. Of all those it lists the `offered`."""
     facts, usual = interests.activity.facts, interests.activity.aliases.usual
     model = _trained(facts)
-    known, new = len(model.repertoire.songs), set[str]()
-    if not is_just_trained(facts):
-        given = [*asked, *offered]
-        unknown = np.flatnonzero(model.repertoire.rows(given) < 0).tolist()
-        new = {usual.get(given[at], given[at]) for at in unknown}
-        new |= interests.unknown(model.repertoire, MOST_NEW)
-    if not new:
+    if is_just_trained(facts):
         return TrackEngine(model, artists, usual)
-    model = _with_tracks(facts, require_run(facts), frozenset(new))
-    wanted = interests.songs(model.repertoire, offered)
-    withheld = np.setdiff1d(np.arange(known, len(model.repertoire.songs)), wanted)
-    return TrackEngine(model, artists, usual, withheld)
+    unknown = np.flatnonzero(model.repertoire.rows(offered) < 0)
+    if new := frozenset(usual.get(offered[at], offered[at]) for at in unknown.tolist()):
+        model = _with_offered(facts, require_run(facts), new)
+    listable = len(model.repertoire.songs)
+    if own := interests.unknown(model.repertoire, MOST_NEW, asked):
+        model = model.plus(_described(facts, own))
+    songs = model.repertoire.songs
+    # Of two songs that have turned out to be one, the one that gave way is offered no more.
+    joined = [track for track in usual if track in songs]
+    rows = songs.rows(joined)
+    given_way = rows[rows != interests.songs(model.repertoire, joined)]
+    return TrackEngine(model, artists, usual, np.append(given_way, np.arange(listable, len(songs))))

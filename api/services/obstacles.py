@@ -70,7 +70,7 @@ def _of_song(
     elif row in engine.withheld:
         yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
     elif is_crowded_out(engine, profiles, 0, row):
-        artist = labels[engine.model.repertoire.artists[engine.leads[row]]]
+        artist = labels[engine.model.repertoire.artists[engine.model.leads[row]]]
         yield Obstacle(
             f"A list has only a few tracks by {artist}, and others of theirs score more."
         )

@@ -94,7 +94,7 @@ def track_scores(
         [tracks[at] for at in kept.tolist()],
         scores[songs[kept]],
         songs[kept],
-        engine.leads[songs[kept]],
+        engine.model.leads[songs[kept]],
         plays[kept],
         partial(in_blocks, partial(engine.account, scorer, profiles, 0, scores)),
     )

@@ -101,10 +101,10 @@ class TrackInterests:
         said = [*self.activity.dismissed, *(row[:2] for row in self.activity.dismissed_with)]
         return said + [(who, thing) for who, thing, rated in self._rated if not rated.liked]
 
-    def unknown(self, repertoire: Repertoire, most: int) -> set[str]:
-        """What they name and the repertoire lacks. Of each listener's plays, only so many."""
+    def unknown(self, repertoire: Repertoire, most: int, asked: Iterable[str]) -> set[str]:
+        """What is asked for or theirs, and not in the repertoire. Of each one's plays, so many."""
         said = (row[1] for rows in (self._kept, self._rated, self._unwanted) for row in rows)
-        things = set(said)
+        things = {*said, *asked}
         for heard in self.activity.heard.values():
             new = (
                 (-count, track)

@@ -59,6 +59,35 @@ class TrackModel:
     factorisation: Factorisation | None = None
     companions: Companions | None = None
 
+    @cached_property
+    def leads(self) -> Indices:
+        """Each song's first artist, or -1."""
+        makers = self.repertoire.makers
+        firsts = np.append(makers.indices, -1)[makers.indptr[:-1]]
+        return np.where(np.diff(makers.indptr) > 0, firsts, -1).astype(np.int64)
+
+    @cached_property
+    def shares(self) -> Sparse:
+        return shares_of(self.repertoire.makers, self.audiences)
+
+    @cached_property
+    def parts(self) -> list[tuple[float, Part]]:
+        """With their weights: all that does not come from the artist model."""
+        settings, described, parts = (
+            self.settings,
+            self.repertoire.described,
+            list[tuple[float, Part]](),
+        )
+        if self.factorisation:
+            close = [(settings.companion_weight, self.companions)] if self.companions else []
+            parts.append((1.0, Subset(Blend(self.factorisation, close), self.covered)))
+        if settings.description_weight and described.nnz:
+            weighted = with_values(described, described.data * self.rarity[described.indices])
+            emphasis = emphasis_of(self.audiences.astype(np.int64))
+            likeness = Likeness(unit_rows(weighted, ITEM_SLACK), emphasis)
+            parts.append((settings.description_weight, likeness))
+        return parts
+
     def together(self, songs: Indices, played: Indices) -> tuple[Indices, Indices]:
         """The places of each song and each played one that has it among its companions."""
         if self.companions is None:
@@ -71,6 +100,8 @@ class TrackModel:
     def plus(self, tracks: Iterable[Track]) -> "TrackModel":
         """With tracks that came after the training. They move no score of another song's."""
         repertoire = self.repertoire.plus(tracks)
+        if repertoire is self.repertoire:
+            return self
         if not self.repertoire.songs:
             return unplayed(repertoire, self.settings)
         of_pair = float(np.log((len(self.audiences) + 1) / 2))
@@ -142,50 +173,29 @@ class TrackEngine:
         return known.rows(map(self.usual.get, artists, artists))
 
     @cached_property
-    def leads(self) -> Indices:
-        """Each song's first artist, or -1."""
-        makers = self.model.repertoire.makers
-        firsts = np.append(makers.indices, -1)[makers.indptr[:-1]]
-        return np.where(np.diff(makers.indptr) > 0, firsts, -1).astype(np.int64)
-
-    @cached_property
-    def _shares(self) -> Sparse:
-        return shares_of(self.model.repertoire.makers, self.model.audiences)
-
-    @cached_property
     def popularity(self) -> Popularity:
         """Where nobody's tracks are known, a song is as popular as its artist."""
         if self.model.collections > 1 or not self.of_artists:
             return Popularity(self.model.audiences / max(self.model.collections, 1))
         theirs = self.of_artists.popularity.shares
-        shares = moved_columns(self._shares, self._columns, len(theirs))
+        shares = moved_columns(self.model.shares, self._columns, len(theirs))
         return Popularity(np.asarray(shares @ theirs))
 
     @cached_property
     def scorer(self) -> Scorer:
-        model, settings = self.model, self.model.settings
-        described, parts = model.repertoire.described, list[tuple[float, Part]]()
-        if model.factorisation:
-            close = [(settings.companion_weight, model.companions)] if model.companions else []
-            parts.append((1.0, Subset(Blend(model.factorisation, close), model.covered)))
-        if settings.description_weight and described.nnz:
-            traits = unit_rows(
-                with_values(described, described.data * model.rarity[described.indices]), ITEM_SLACK
-            )
-            likeness = Likeness(traits, emphasis_of(model.audiences.astype(np.int64)))
-            parts.append((settings.description_weight, likeness))
-        inheritance = Inheritance(
-            self._shares,
-            settings,
-            self.of_artists.scorer if self.of_artists and settings.artist_weight else None,
-            self._columns,
+        model = self.model
+        inherited = (
+            self.of_artists.scorer if self.of_artists and model.settings.artist_weight else None
         )
-        return Blend(inheritance, parts)
+        return Blend(
+            Inheritance(model.shares, model.settings, inherited, self._columns), model.parts
+        )
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
         """Only each artist's best few. A song counts for its first artist."""
-        order = candidates[np.lexsort((-scores[candidates], self.leads[candidates]))]
-        artists, theirs = self.leads[order], np.sort(self.leads[row_of(profiles.plays, row)[0]])
+        leads = self.model.leads
+        order = candidates[np.lexsort((-scores[candidates], leads[candidates]))]
+        artists, theirs = leads[order], np.sort(leads[row_of(profiles.plays, row)[0]])
         place = np.arange(len(order)) - np.searchsorted(artists, artists)
         played = np.searchsorted(theirs, artists, "right") - np.searchsorted(theirs, artists)
         most = self.model.settings.per_artist + MORE_PLACES * played // (len(theirs) + ADDED_SONGS)
@@ -197,7 +207,7 @@ class TrackEngine:
         model, listener, sources = self.model, profiles.listeners[row], {}
         if self.of_artists:
             # A song whose artist the model lacks has no such terms, so any artist may stand in.
-            artists = np.maximum(np.append(self._columns, -1)[self.leads[items]], 0)
+            artists = np.maximum(np.append(self._columns, -1)[model.leads[items]], 0)
             sources = artist_sources(self.of_artists.background, listener, artists, catch_all=True)
         return account_of(
             [self.items[item] for item in items.tolist()],

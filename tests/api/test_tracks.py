@@ -7,7 +7,7 @@ import pytest
 from api.services.track_scores import track_scores
 from kg.extraction.activity import Activity
 from kg.names import labels_of
-from tests.support import Cli, assert_adds_up
+from tests.support import TURTLE, Cli, assert_adds_up
 
 ALBUMS = {
     ("Low", "Trust", "slowcore"): ["Canada", "Candy Girl", "Tonight", "Point of Disgust"],
@@ -121,6 +121,15 @@ def test_feedback_and_listens_change_the_list_at_once_and_can_be_undone(store):
     store.tell("ignore", "ann", "Codeine")
     assert "Codeine" not in {by for by, _ in tracks(store, "ann")}
     assert obstacles(store, "ann", "Gravel Bed") == "You said not to use Codeine."
+
+
+def test_tracks_that_turn_out_to_be_the_same_count_as_one_at_once(store, write):
+    assert {("Codeine", "Pea"), ("Codeine", "Gravel Bed")} <= tracks(store, "bo").keys()
+    store(
+        "import",
+        write("same.ttl", f"{TURTLE}<{store.iri('Pea')}> owl:sameAs <{store.iri('Gravel Bed')}> ."),
+    )
+    assert len({("Codeine", "Pea"), ("Codeine", "Gravel Bed")} & tracks(store, "bo").keys()) == 1
 
 
 def test_a_newcomer_with_the_same_plays_gets_the_list_of_a_trained_listener(store, write):

@@ -352,6 +352,7 @@ def test_every_kind_of_reason_says_what_the_store_holds(cli, write, seed):
     read_everything(world, cli, seen)
     claims = [each for each in Reader(world, seen, None, None).claims() if r"(\d+) " not in each]
     singles = [kind.value for kind in ReasonKind if not kind.endswith("s")]
+    singles.remove(ReasonKind.OWN_HISTORY)  # Only mixes have it.
     assert {*singles, *claims, "described-playlists", "shared-audiences"} - seen.keys() == set()
 
 
