@@ -34,6 +34,9 @@ class Reasoner:
         assert isinstance(solutions, ox.QuerySolutions)
         return solutions
 
+    def is_a(self, thing: ox.NamedNode, kind: str) -> bool:
+        return ox.Quad(thing, ox.NamedNode(RDF.type), ox.NamedNode(kind)) in self._graph
+
     def _matches(self, rule: Rule) -> set[Conclusion]:
         found = set()
         kind = ox.NamedNode(iri_of(rule.head)) if rule.head.startswith(A) else None

@@ -113,7 +113,7 @@ class Conclusions:
         return self._member in (node.owner, *node.noted(HELD), *node.noted(SAID_BY))
 
     def _is(self, subject: ox.NamedNode, kind: IRI) -> bool:
-        return any(self._reasoner.select(f"SELECT * {{ {subject} a <{kind}> }}")) or (
+        return self._reasoner.is_a(subject, kind) or (
             kind in whole(self._ledger[_key(subject)]).links(RDF.type)
         )
 
