@@ -78,7 +78,9 @@ def hetrec_store(trained=True):
 def serving(store):
     """Yields the port, the operator's token and the process's id."""
     with subprocess.Popen(
-        [COMMAND, "serve", "--port", "0", "--store", store], stderr=subprocess.PIPE, text=True
+        [COMMAND, "serve", "--port", "0", "--no-training", "--store", store],
+        stderr=subprocess.PIPE,
+        text=True,
     ) as server:
         try:
             curl = next(line for line in server.stderr if line.startswith("curl "))

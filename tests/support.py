@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import hmac
+import html
 import http.server
 import io
 import json
@@ -223,12 +224,13 @@ class Served:
     """`linernotes serve` in a process of its own, on a free port of loopback.
 
     Requests carry the operator's token, since most tests' stores are private. `stranger` sends
-    the same requests without it.
+    the same requests without it. It trains by itself only if given `--training`.
     """
 
     def __init__(self, cli, *options, cwd=None):
         self.cli, self.key = cli, ""
-        command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store), *options]
+        command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store)]
+        command += ["--no-training", *options]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=cwd)
         greeting = ""
         for line in self.process.stderr:
@@ -290,6 +292,22 @@ class Served:
         """A form, with the session's key if there is one."""
         return self.request("POST", path, data={"key": self.key} | fields)
 
+    def upload(self, files, /, **fields):
+        """The address of the upload's page. `files` has the content for each name."""
+        sent = [("files", each) for each in files.items()]
+        answer = self.request("POST", "tell/upload", data={"key": self.key} | fields, files=sent)
+        assert answer.status_code == 303, answer.text
+        return answer.headers["Location"]
+
+    def when_done(self, path):
+        """The page of a job or an upload, once it no longer loads itself again."""
+
+        def page():
+            answer = self.get(path, "text/html")
+            return "Refresh" not in answer.headers and html.unescape(answer.text)
+
+        return eventually(page)
+
     def request(self, method, path, headers=None, **options):
         options["headers"] = self.headers | (headers or {})
         return requests.request(
@@ -308,7 +326,7 @@ def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "It did not happen."
-        time.sleep(0.02)
+        time.sleep(0.05)
     return value
 
 

@@ -4,9 +4,13 @@ import http.client
 import tempfile
 import urllib.request
 from pathlib import Path
+from typing import NamedTuple
 
+from api.services.index_names import index_names
 from api.services.ingest import import_paths, import_records
+from api.services.jobs import Outcome
 from api.services.progress import Progress, quiet
+from api.views.import_report import report_outcome
 from kg.errors import UserError
 from kg.formats import hetrec, jamendo
 from kg.formats.report import ImportOptions, Report
@@ -25,12 +29,36 @@ ADDRESSES = {
     ],
 }
 TERMS = {"hetrec": hetrec.TERMS, "jamendo": jamendo.TERMS}
+MIRROR_VARIABLE = "LINERNOTES_MIRROR"
+
+
+class About(NamedTuple):
+    title: str
+    contents: str
+
+
+ABOUT = {
+    "hetrec": About(
+        "HetRec", "The plays, tags and friends of 1,892 Last.fm listeners, up to 2011. Start here."
+    ),
+    "jamendo": About("Jamendo", "Ratings of albums, with their tracks' genres but no titles."),
+}
+
+
+def require_address(mirror: str | None) -> None:
+    if mirror and not mirror.startswith(("http://", "https://")):
+        raise UserError("--mirror must start with http:// or https://. For files, use import.")
+
+
+def fetch_as_job(store: Store, progress: Progress, name: str, mirror: str | None) -> Outcome:
+    report = fetch(store, name, mirror, progress)
+    index_names(store, progress)
+    return report_outcome(report, for_member=False)
 
 
 def fetch(store: Store, name: str, mirror: str | None = None, progress: Progress = quiet) -> Report:
     """A mirror is the address of a folder that holds files of the same names."""
-    if mirror and not mirror.startswith(("http://", "https://")):
-        raise UserError("--mirror must start with http:// or https://. For files, use import.")
+    require_address(mirror)
     with tempfile.TemporaryDirectory() as folder:
         files = []
         for address in ADDRESSES[name]:

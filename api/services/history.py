@@ -1,9 +1,12 @@
 """The log as its reader sees it, and taking an entry back."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from api.services.accounts import shut_out
+from api.services.index_names import index_names
+from api.services.jobs import Outcome
 from api.services.progress import Progress, quiet
 from api.services.publish import publish, take_in_edits, writing
 from api.services.runs import has_run
@@ -13,6 +16,13 @@ from kg.log.entry import Heading, Kind
 from kg.names import label_of
 from kg.store.embedded import Store
 from kg.store.facts import Facts
+
+SHELVES = {
+    "imports": (Kind.IMPORT, Kind.UPLOAD),
+    "feedback": (Kind.FEEDBACK,),
+    "listens": (Kind.LISTENS,),
+}
+"""The kinds of entry that can be listed apart. They are those that a member may undo."""
 
 
 def _described(facts: Facts, id: int, heading: Heading) -> dict[str, Any]:
@@ -42,6 +52,31 @@ def entry(store: Store, id: int) -> dict[str, Any]:
         if found != id or heading is None:
             raise NotFoundError(f"The log has no entry {id}. `linernotes log` lists them.")
         return _described(snapshot, id, heading)
+
+
+def entries_for(
+    store: Store, facts: Facts, member: str | None, shelf: str | None, before: int | None
+) -> Iterator[dict[str, Any]]:
+    """For a member, those that are theirs alone: an entry of several would tell of the others."""
+    last, kinds = store.log.last(), SHELVES[shelf] if shelf else ()
+    through = last if before is None else max(0, min(before - 1, last))
+    whose = [portable(member, facts.base)] if member else None
+    for id, heading in store.log.headings(through, kinds, whose):
+        yield _described(facts, id, heading)
+
+
+def entry_for(store: Store, facts: Facts, member: str | None, id: int) -> dict[str, Any]:
+    """Another member's entry is as one that never was."""
+    found = next(entries_for(store, facts, member, None, id + 1), None)
+    if found is None or found["id"] != id:
+        raise NotFoundError("There is no such entry. `linernotes log` lists them.")
+    return found
+
+
+def may_undo(entry: dict[str, Any], member: str | None) -> bool:
+    if member:
+        return any(entry["kind"] in kinds for kinds in SHELVES.values())
+    return bool(entry["kind"] != Kind.MIGRATION)
 
 
 def _revoke_unless_logged(store: Store, listener: str) -> None:
@@ -76,3 +111,10 @@ def undo(store: Store, id: int, progress: Progress = quiet) -> dict[str, Any]:
     if undone["kind"] == Kind.TOKEN:
         _revoke_unless_logged(store, undone["users"][0]["iri"])
     return undone | {"trained": retrains}
+
+
+def undo_as_job(store: Store, progress: Progress, id: int) -> Outcome:
+    with suppress(NotFoundError):
+        undo(store, id, progress)
+        index_names(store, progress)
+    return {"message": "That entry is undone, and all that followed from it."}

@@ -65,6 +65,10 @@ class Job:
     details: str = ""
     """More on a failure, for the operator alone."""
 
+    def may_name(self, listener: str) -> bool:
+        """The report on a data set may name anybody."""
+        return listener in self.about or (not self.about and "report" in self.outcome)
+
 
 def key_of(listener: str, base: str) -> str:
     """How a job names a listener, so that it outlasts a move of the store."""
@@ -126,8 +130,8 @@ class Jobs:
         """Oldest first, with those that are running."""
         return self._all("waiting")
 
-    def ended(self) -> list[Job]:
-        return self._all("ended")
+    def ended(self, lane: str | None = None) -> list[Job]:
+        return [job for job in self._all("ended") if lane in (None, job.lane)]
 
     def is_waiting(self, id: str) -> bool:
         return self._file("waiting", id).exists()
@@ -180,7 +184,7 @@ class Jobs:
                 )
                 self._save("ended", ended)
                 self._file("waiting", id).unlink()
-                theirs = [each for each in self.ended() if each.owner == job.owner]
+                theirs = [each for each in self.ended(job.lane) if each.owner == job.owner]
                 for each in theirs[:-MAX_ENDED]:
                     self._file("ended", each.id).unlink()
 
@@ -210,7 +214,7 @@ class Jobs:
             return
         with self._editing():
             for state in "waiting", "ended":
-                for job in [job for job in self._all(state) if listener in job.about]:
+                for job in [job for job in self._all(state) if job.may_name(listener)]:
                     if state == "waiting" and job.process == os.getpid():
                         self._save(state, Job(job.id, "", job.title, accepted=job.accepted))
                     else:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from kg.errors import UserError
 from kg.files import replacing
+from kg.results.model import Run
 from kg.store.embedded import Store
 from recommender.items.settings import PRESETS as ARTIST_PRESETS
 from recommender.items.settings import ArtistSettings, TrackSettings
@@ -57,6 +58,10 @@ def override(section: Section, values: Mapping[str, Any]) -> Section:
             wanted = "a table" if is_dataclass(old) else f"like its default, {json.dumps(old)}"
             raise ValueError(f"{name} is {value!r}, but must be {wanted}")
     return replace(section, **changes)
+
+
+def settings_of(run: Run) -> Settings:
+    return override(Settings(), json.loads(run.settings))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from api.services.accounts import shut_out
 from api.services.jobs import Jobs
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish
+from api.services.waiting_uploads import Uploads
 from kg.identity import HERE
 from kg.store.embedded import Store
 from kg.store.libraries import Libraries
@@ -29,6 +30,7 @@ class _Upkeep:
         shut_out(store.folder, listener, HERE)
         Libraries(store.folder).forget(listener)
         Jobs(store.folder).forget(listener)
+        Uploads(store.folder).forget(listener)
 
 
 def libraries_of(store: Store) -> Libraries:

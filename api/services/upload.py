@@ -1,56 +1,137 @@
-"""Imports the files that come through the site."""
+"""Imports the files that came through the site."""
 
-import hashlib
-import shutil
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
-from typing import IO, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, TypedDict
 
+from api.services.index_names import index_names
 from api.services.ingest import import_paths
+from api.services.jobs import Outcome
+from api.services.progress import Progress
+from api.services.typed_input import import_options
+from api.services.waiting_uploads import Upload, Uploads
+from api.views.import_report import report_outcome
+from api.views.site_wording import settings_asked
 from kg.errors import UserError
+from kg.formats.columns import COLUMNS, IGNORE
 from kg.formats.records import Ref
-from kg.formats.report import ImportOptions, Report
+from kg.formats.report import ImportOptions
+from kg.identity import HERE, absolute, listener_iri
 from kg.store.embedded import Store
 
+DATE_ORDERS: dict[Literal["dmy", "mdy"], str] = {
+    "dmy": "Day first: 3 April",
+    "mdy": "Month first: 4 March",
+}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "windows-1252": "Western European (Windows-1252)",
+    "mac-roman": "Western European (Mac Roman)",
+    "windows-1250": "Central European (Windows-1250)",
+    "iso-8859-2": "Central European (ISO 8859-2)",
+    "windows-1257": "Baltic (Windows-1257)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "windows-1258": "Vietnamese (Windows-1258)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc-jp": "Japanese (EUC-JP)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (EUC-KR)",
+}
+MEANINGS = {name: name.replace("_", " ") for name in COLUMNS} | {IGNORE: "nothing: leave it out"}
+MAX_COLUMNS, MAX_NAME = 50, 200
 
-class Upload(NamedTuple):
-    name: str
-    """As the browser gave it."""
-    content: IO[bytes]
+
+class Settings(TypedDict, total=False):
+    """How to read the files, where that was asked."""
+
+    scale: str
+    dates: Literal["dmy", "mdy"]
+    encoding: str
+    columns: dict[str, str]
+    source: str
 
 
-def _scope(files: Sequence[Upload]) -> str:
-    """Named for their content, so that two uploads' ids meet only if the files are the same."""
-    content = hashlib.sha256()
-    for file in files:
-        while block := file.content.read(2**20):
-            content.update(block)
-        file.content.seek(0)
-    return f"upload-{content.hexdigest()[:8]}"
+def typed_settings(fields: Mapping[str, str], columns: Sequence[tuple[str, str]]) -> Settings:
+    """Checked, and without what was left blank."""
+    low, high, dates, encoding, source = (
+        fields.get(name, "").strip()
+        for name in ("lowest", "highest", "dates", "encoding", "source")
+    )
+    named = {theirs.strip(): ours for theirs, ours in columns if theirs.strip()}
+    settings = Settings()
+    if low or high:
+        settings["scale"] = f"{low}:{high}"
+    for order in DATE_ORDERS.keys() & {dates}:
+        settings["dates"] = order
+    if encoding in ENCODINGS:
+        settings["encoding"] = encoding
+    if named:
+        settings["columns"] = named
+    if source:
+        settings["source"] = source
+    if not MEANINGS.keys() >= set(named.values()):
+        raise UserError("Choose what each column that you name holds.")
+    if len(named) > MAX_COLUMNS or max(map(len, [source, *named])) > MAX_NAME:
+        raise UserError(f"Give at most {MAX_COLUMNS} columns, and names of {MAX_NAME} characters.")
+    try:
+        _options(settings, dry_run=True)
+    except UserError:
+        raise UserError("The scale needs two numbers, the lower first, such as 0 and 10.") from None
+    return settings
 
 
-def _saved(file: Upload, folder: Path) -> Path:
-    """A playlist may take its name from its file, so the name is kept, less any folders."""
-    name = file.name.replace("\0", "").replace("\\", "/").rpartition("/")[2]
-    folder.mkdir()
-    path = folder / (name.strip(". ")[-60:] or "file")
-    with path.open("wb") as saved:
-        shutil.copyfileobj(file.content, saved)
-    return path
+def key_for_name(name: str) -> str:
+    """The listener whom a typed name means, whether they are new or not."""
+    if not name or len(name) > MAX_NAME or "://" in name or not name.isprintable():
+        raise UserError(f"Say whose music it is, with a name of at most {MAX_NAME} characters.")
+    return listener_iri(HERE, Ref(name))
 
 
-def import_uploads(
-    store: Store, listener: str, files: Sequence[Upload], *, dry_run: bool
-) -> Report:
-    options = ImportOptions(user=Ref(iri=listener), dry_run=dry_run, upload=_scope(files))
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = [_saved(file, Path(scratch, str(number))) for number, file in enumerate(files)]
-        try:
-            return import_paths(store, paths, options)
-        except UserError as error:
-            if " --" not in str(error):
-                raise
-            raise UserError(
-                f"{error} Such options are for the command `linernotes import`."
-            ) from None
+def _options(settings: Settings, *, dry_run: bool) -> ImportOptions:
+    return import_options(
+        "",
+        settings.get("source", ""),
+        settings.get("columns", {}),
+        settings.get("scale", ""),
+        settings.get("dates"),
+        settings.get("encoding", ""),
+        dry_run=dry_run,
+    )
+
+
+def listener_of(upload: Upload, base: str) -> str | None:
+    return upload.listener and absolute(upload.listener, base)
+
+
+def import_upload(
+    store: Store, progress: Progress, id: str, settings: Settings, dry_run: bool
+) -> Outcome:
+    """A job. The files stay after a dry run, and after a failure that another try may get past."""
+    uploads = Uploads(store.folder)
+    upload, options = uploads.find(id), _options(settings, dry_run=dry_run)
+    if upload.outcome is not None:
+        return upload.outcome
+    if listener := listener_of(upload, store.pointer().base):
+        user = Ref(upload.new_name) if upload.new_name else Ref(iri=listener)
+        options = replace(
+            options, user=user, source="", upload=upload.scope, by_member=bool(upload.owner)
+        )
+    try:
+        report = import_paths(store, uploads.paths(upload), options, progress)
+    except UserError as error:
+        if type(error) is UserError and not settings and not settings_asked([str(error)]):
+            uploads.update(id, outcome={"failure": str(error)})
+        raise
+    outcome = report_outcome(report, for_member=options.by_member)
+    if not dry_run:
+        uploads.update(id, outcome=outcome)
+        index_names(store, progress)
+    return outcome

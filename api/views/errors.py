@@ -20,6 +20,7 @@ __all__ = [
     "AmbiguousError",
     "Choice",
     "DiskError",
+    "NotFoundError",
     "NotTrainedError",
     "ProtectedError",
     "QueryFailedError",

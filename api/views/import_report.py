@@ -1,10 +1,12 @@
 """What an import has to tell, as JSON and as lines."""
 
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import Any
 
 from api.views.plurals import counted, noun_for
 from kg.formats.report import Report, Unused, Usability
+from kg.resolution.context import NOT_THEIRS
 from ontology.namespaces import shorten
 
 _LISTED = 12
@@ -79,7 +81,7 @@ def _outcome(report: Report) -> str:
     return f"Added {change}. `linernotes undo {report.entry}` takes it back."
 
 
-def report_remarks(report: Report) -> list[str]:
+def _remarks(report: Report) -> list[str]:
     remarks = list(report.notes)
     if library := report.library:
         held = [counted(library[what], what) for what in ("files", "songs") if what in library]
@@ -96,14 +98,40 @@ def report_remarks(report: Report) -> list[str]:
         remarks.append(f"{match['label']}: others listen to {text}.")
         if not match["matched_artists"]:
             remarks.append("Recommendations need other listeners: run `linernotes fetch hetrec`.")
-    return [*remarks, _outcome(report)]
+    return remarks
 
 
 def report_lines(report: Report) -> list[str]:
     lines = []
     for title, section in report_sections(report).items():
         lines += [title, *(f"  {line}" for line in section)]
-    return lines + report_remarks(report)
+    return [*lines, *_remarks(report), _outcome(report)]
+
+
+def _as_a_member_may_see(report: Report) -> Report:
+    """Without what would tell which music the other members have."""
+    left_out = Counter({what: n for what, n in report.left_out.items() if what != NOT_THEIRS})
+    return replace(report, left_out=left_out, matches=[])
+
+
+def _summary(report: Report) -> str:
+    if not report.added and not report.replaced:
+        return "All of this is known already, so nothing changes."
+    return (
+        "Nothing has changed yet. This is what an import would do."
+        if report.dry_run
+        else "Imported."
+    )
+
+
+def report_outcome(report: Report, *, for_member: bool) -> dict[str, Any]:
+    """As a job's outcome, for a page."""
+    shown = _as_a_member_may_see(report) if for_member else report
+    return {
+        "message": _summary(shown),
+        "entry": shown.entry,
+        "report": {"remarks": _remarks(shown), "sections": report_sections(shown)},
+    }
 
 
 def update_json(report: Report) -> dict[str, Any]:

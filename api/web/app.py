@@ -28,12 +28,15 @@ from api.web import (
     dataset,
     forms,
     graph_store,
+    history,
     jobs,
     json_api,
     linked_data,
     listenbrainz,
     mixes,
+    operating,
     pages,
+    remedies,
     sign_in,
     sparql,
     uploads,
@@ -46,10 +49,12 @@ MAX_FORM_BYTES = 1_000_000
 RETRY_SECONDS = 60
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: Site, *, trains: bool = False) -> Flask:
+    """`trains` is whether the server trains by itself, which some pages say."""
     app = Flask(__name__)
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
+    app.config["TRAINS"] = trains
     app.json.sort_keys = False  # type: ignore[attr-defined]
     routes = (
         sign_in,
@@ -64,6 +69,9 @@ def create_app(site: Site) -> Flask:
         mixes,
         jobs,
         uploads,
+        history,
+        operating,
+        remedies,
     )
     for module in access, *routes:
         app.register_blueprint(module.blueprint)

@@ -11,7 +11,6 @@ from flask import Blueprint, Flask, g, request, url_for
 from api.services.find import Finder
 from api.services.liked import MAX_LIKED, liked_artists
 from api.services.popular import ranked_artists
-from api.views.import_report import report_remarks, report_sections
 from api.views.plurals import counted, noun_for
 from api.views.scales import rating_text
 from api.views.whole_lists import HEADINGS, list_page
@@ -79,7 +78,5 @@ def install(app: Flask) -> None:
         counted=counted,
         noun_for=noun_for,
         rating_text=rating_text,
-        report_remarks=report_remarks,
-        report_sections=report_sections,
         HEADINGS=HEADINGS,
     )

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
-from flask import Blueprint, make_response, redirect, render_template, url_for
+from flask import Blueprint, abort, make_response, redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
 from api.services.jobs import WRITING, Job, Jobs, Task, key_of, no_such_job
-from api.web.credentials import asker
+from api.web.credentials import NOBODY, asker
 from api.web.site import site, store_base
 
 blueprint = Blueprint("jobs", __name__)
-REFRESH_SECONDS = 2
+REFRESH_SECONDS = 1
 
 
 def jobs() -> Jobs:
     return Jobs(site().store.folder)
+
+
+def require_someone() -> None:
+    if asker() == NOBODY:
+        abort(401, "Sign in first.")
 
 
 def askers_key() -> str | None:
@@ -63,7 +68,5 @@ def page(id: str) -> Response:
     job = jobs().find(id)
     if not is_askers(job.owner):
         raise no_such_job()
-    shown = render_template(
-        "job.html", job=job, steps=jobs().steps(id), is_operator=asker().is_operator
-    )
+    shown = render_template("job.html", job=job, steps=jobs().steps(id))
     return watching(shown, is_under_way=not job.ended)

@@ -7,14 +7,17 @@ import shlex
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
 from api.services.hashes import fingerprint, new_secret
+from api.services.housekeeping import keep_house
 from api.services.index_names import keep_names_indexed
 from api.services.job_runner import JobRunner
 from api.services.limits import MAX_UPLOAD_BYTES, Limits
@@ -22,7 +25,7 @@ from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.push import keep_mixes_fresh
 from api.services.query_pool import QueryPool
-from api.services.stores import open_store
+from api.services.stores import ensure_created, open_store
 from api.services.warm_up import warm_up
 from api.views.errors import UserError
 from api.web.app import create_app
@@ -65,14 +68,42 @@ def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
         warm_up(snapshot)
 
 
+def _ways_in(here: str, address: str, link: str, token: str) -> Iterator[str]:
+    yield f"Sign in with this link, which works once: {here}sign-in?token={link}"
+    if not is_loopback(urlsplit(address).hostname):
+        yield f"Or at its public address: {address}sign-in?token={link}"
+    yield "For scripts and other browsers, this token lasts until the server stops:"
+    yield shlex.join(["curl", "-H", f"Authorization: Bearer {token}", f"{here}.well-known/void"])
+
+
+def _hand_over(secrets: Iterable[str], file: Path | None, tell: Callable[[str], None]) -> None:
+    """A service's output goes to a log, which more people may read than may be the operator."""
+    if file:
+        with open(file, "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as stream:
+            stream.writelines(f"{line}\n" for line in secrets)
+    for line in [f"The sign-in link and a token are in {file}."] if file else secrets:
+        tell(line)
+
+
 def serve(
-    location: str, host: str, port: int, public: bool, limits: Limits, tell: Callable[[str], None]
+    location: str,
+    host: str,
+    port: int,
+    public: bool,
+    limits: Limits,
+    tell: Callable[[str], None],
+    *,
+    trains: bool,
+    sign_in_file: Path | None,
 ) -> NoReturn:
     _share_heaps()
-    store = open_store(location)
+    listener, store = _listen(host, port), open_store(location)
+    if not store.exists():
+        ensure_created(store)
+        tell(f"Made an empty store at {store.location}. The site leads through the first steps.")
     with store.read() as snapshot:
         address = public_root(snapshot.base)
-    listener, token, link = _listen(host, port), new_secret(), new_secret()
+    token, link = new_secret(), new_secret()
     name = "localhost" if host in _REACHED_AS_LOCALHOST else host
     name = f"[{name}]" if ":" in name else name
     here = f"http://{name}:{listener.getsockname()[1]}{urlsplit(address).path}"
@@ -80,7 +111,7 @@ def serve(
     site = Site(store, pool, host, public, fingerprint(token), OneTimeLink(link), Openness(store))
     sockets: dict[int, Any] = {}
     waitress = create_server(
-        create_app(site),
+        create_app(site, trains=trains),
         map=sockets,
         sockets=[listener],
         threads=2 * limits.workers + 8,
@@ -90,11 +121,7 @@ def serve(
     server = GracefulServer(waitress, sockets)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     tell(f"Serving {here} (SPARQL at {here}sparql). Ctrl-C stops it.")
-    tell(f"Sign in with this link, which works once: {here}sign-in?token={link}")
-    if not is_loopback(urlsplit(address).hostname):
-        tell(f"Or at its public address: {address}sign-in?token={link}")
-    tell("For scripts and other browsers, this token lasts until the server stops:")
-    tell(shlex.join(["curl", "-H", f"Authorization: Bearer {token}", f"{here}.well-known/void"]))
+    _hand_over(_ways_in(here, address, link, token), sign_in_file, tell)
     if is_loopback(urlsplit(address).hostname) and address != here:
         tell(
             f"The store's IRIs point at {address}. `linernotes rebase {here}` would move them here."
@@ -106,6 +133,7 @@ def serve(
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
     threading.Thread(target=keep_mixes_fresh, args=[store, pool.select], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
+    threading.Thread(target=keep_house, args=[store, trains], daemon=True).start()
     runner = JobRunner(location, store.folder)
     runner.start()
     try:

@@ -1,23 +1,157 @@
-"""Files that come through the site."""
+"""Files that come through the site: from the form, by a dry run or a question, to the import."""
 
-from flask import Blueprint, render_template, request
+from contextlib import suppress
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
 
 from api.services.find import find_exact_listener
-from api.services.limits import MAX_UPLOAD_BYTES
-from api.services.upload import Upload, import_uploads
-from api.web.access import require_owner, require_writer
-from api.web.site import release_snapshot, site, snapshot
+from api.services.jobs import Job, key_of
+from api.services.limits import MAX_UPLOAD_BYTES, MIB
+from api.services.upload import (
+    DATE_ORDERS,
+    ENCODINGS,
+    MEANINGS,
+    Settings,
+    import_upload,
+    key_for_name,
+    listener_of,
+    typed_settings,
+)
+from api.services.waiting_uploads import SentFile, Upload, Uploads, no_such_upload
+from api.views.errors import NotFoundError, UserError
+from api.views.site_wording import settings_asked
+from api.web.access import require_operator, require_owner, require_writer
+from api.web.credentials import asker
+from api.web.jobs import add_job, askers_key, is_askers, jobs, require_someone, watching
+from api.web.site import site, snapshot, store_base
 
 blueprint = Blueprint("uploads", __name__)
 
 
+def _uploads() -> Uploads:
+    return Uploads(site().store.folder)
+
+
+def _find(id: str) -> Upload:
+    upload = _uploads().find(id)
+    if not is_askers(upload.owner):
+        raise no_such_upload()
+    return upload
+
+
+def _job_of(upload: Upload) -> Job | None:
+    with suppress(NotFoundError):
+        return jobs().find(upload.job)
+    return None
+
+
+def _address(upload: Upload) -> str:
+    return url_for("uploads.page", id=upload.id)
+
+
+def _start(upload: Upload, settings: Settings) -> Response:
+    dry_run, listener = "dry_run" in request.form, listener_of(upload, store_base())
+    job = add_job(
+        import_upload,
+        "Checking the files" if dry_run else "Importing the files",
+        {"id": upload.id, "settings": settings, "dry_run": dry_run},
+        about=[listener] if listener else [],
+        back=_address(upload),
+    )
+    _uploads().update(upload.id, job=job.id)
+    return redirect(_address(upload), 303)
+
+
+def _whose() -> tuple[str | None, str]:
+    """The listener that the form names, if any, and their name if it was typed."""
+    if "listener" in request.form:
+        listener = find_exact_listener(snapshot(), request.form["listener"].strip())
+        require_owner(listener)
+        return key_of(listener, store_base()), ""
+    require_operator()
+    if "background" in request.form:
+        return None, ""
+    name = request.form.get("name", "").strip()
+    return key_for_name(name), name
+
+
+@blueprint.get("/uploads")
+def form() -> str:
+    require_someone()
+    return render_template(
+        "uploads.html",
+        uploads=_uploads().of(askers_key())[::-1],
+        member=asker().member,
+        most=MAX_UPLOAD_BYTES // MIB,
+    )
+
+
 @blueprint.post("/tell/upload")
-def receive() -> str:
+def receive() -> Response:
+    require_someone()
     request.max_content_length = MAX_UPLOAD_BYTES
     require_writer()
-    listener = find_exact_listener(snapshot(), request.form.get("listener", "").strip())
-    require_owner(listener)
-    files = [Upload(file.filename or "", file.stream) for file in request.files.getlist("files")]
-    release_snapshot()
-    report = import_uploads(site().store, listener, files, dry_run="dry_run" in request.form)
-    return render_template("report.html", report=report, listener=listener)
+    files = [SentFile(file.filename or "", file.stream) for file in request.files.getlist("files")]
+    upload = _uploads().keep(files, askers_key(), *_whose())
+    try:
+        return _start(upload, Settings())
+    except (UserError, OSError):
+        _uploads().discard(upload.id)
+        raise
+
+
+def _shown(upload: Upload, slip: str = "") -> Response:
+    """`slip` is what is wrong with the settings that were just sent."""
+    job = _job_of(upload)
+    is_under_way = bool(job and not job.ended)
+    outcome = upload.outcome or (job.outcome if job else {})
+    failure = outcome.get("failure") or (job.failure if job and not upload.outcome else "")
+    settings = job.arguments["settings"] if job else {}
+    report = outcome.get("report")
+    page = render_template(
+        "upload.html",
+        upload=upload,
+        listener=listener_of(upload, store_base()),
+        title=job.title if job and is_under_way else None,
+        steps=jobs().steps(upload.job) if is_under_way else None,
+        outcome=outcome,
+        report=report,
+        failure=failure,
+        slip=slip,
+        settings=settings,
+        asked=settings_asked([failure, *(report["remarks"] if report else [])]),
+        DATE_ORDERS=DATE_ORDERS,
+        ENCODINGS=ENCODINGS,
+        MEANINGS=MEANINGS,
+    )
+    return watching(page, is_under_way=is_under_way)
+
+
+@blueprint.get("/uploads/<id>")
+def page(id: str) -> Response:
+    return _shown(_find(id))
+
+
+@blueprint.post("/uploads/<id>")
+def go_on(id: str) -> Response:
+    """Imports the waiting files, checks them again, or discards them."""
+    require_writer()
+    upload = _find(id)
+    if upload.outcome is not None:
+        return redirect(_address(upload), 303)
+    if jobs().is_waiting(upload.job):
+        if "discard" in request.form:
+            abort(409, "These files are being read. Discard them when that is done.")
+        return redirect(_address(upload), 303)
+    if "discard" in request.form:
+        _uploads().discard(id)
+        return redirect(url_for("uploads.form"), 303)
+    columns = zip(request.form.getlist("theirs"), request.form.getlist("ours"), strict=False)
+    try:
+        settings = typed_settings(request.form, list(columns))
+    except UserError as error:
+        response = _shown(upload, slip=str(error))
+        response.status_code = 400
+        return response
+    return _start(upload, settings)

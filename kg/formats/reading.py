@@ -62,6 +62,11 @@ def read_files(
     for number, document in enumerate(_documents(paths, options.encoding, report)):
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
+            if options.by_member:
+                raise UserError(
+                    f"{document.name} is RDF, which can speak of anyone. "
+                    "Ask the operator to import it for you."
+                )
             report.recognised[document.name] = rdf.describe(syntax)
             statements = rdf.read_rdf(document, syntax, base, report)
             _check_whose(document, statements, options, report)

@@ -23,6 +23,8 @@ class ImportOptions:
     """That of every file. By default UTF-8, UTF-16 or Windows-1252."""
     upload: str = ""
     """For files that came through the site, the scope of their ids. Each has its own counts."""
+    by_member: bool = False
+    """Whether a member sent them, whose report must not tell what else the store holds."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from kg.formats.records import (
     Track,
 )
 from kg.formats.tables import Table
-from kg.identity import portable
+from kg.identity import HERE, portable
 from ontology.syntax import is_iri
 
 DEFAULT_SCALE = Decimal(1), Decimal(5)
@@ -34,6 +34,9 @@ def mbid_in(text: object) -> str:
     """The MBID in a cell or an address, or "" if there is none."""
     found = _MBID.search(text.lower()) if isinstance(text, str) else None
     return found[0] if found else ""
+
+
+_MUSIC = tuple(f"{HERE}{kind}/" for kind in ("artist", "album", "track", "playlist"))
 
 
 def _iri_in(cell: str) -> str:
@@ -113,6 +116,9 @@ class Rows:
             elif "://" in name or "://" in id:
                 iri = _iri_in(id) or _iri_in(name)
             iri = iri and portable(iri, self._context.base)
+            if self._options.by_member and iri.startswith(HERE) and not iri.startswith(_MUSIC):
+                # What became of it would tell whether another member's node exists.
+                name, iri = name or iri.lstrip(HERE), ""
             found = Ref(name, id, self._source if id else "", mbid_in(mbid), iri)
             return found if any(found) else None
 

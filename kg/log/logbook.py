@@ -9,7 +9,7 @@ import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +22,8 @@ from kg.sqlite import connect, reporting, transaction
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT, shared INTEGER, heading TEXT, content BLOB);
+CREATE INDEX IF NOT EXISTS by_kind ON entries (json_extract(heading, '$.kind'));
+CREATE INDEX IF NOT EXISTS by_listeners ON entries (json_extract(heading, '$.listeners'));
 CREATE TABLE IF NOT EXISTS amendments (
     id INTEGER, commit_number INTEGER, on_success INTEGER, heading TEXT, content BLOB, leaver TEXT);
 """
@@ -105,10 +107,19 @@ class Logbook:
             yield from map(Stored._make, page)
             after = page[-1][0]
 
-    def headings(self, through: int) -> Iterator[tuple[int, Heading]]:
-        """Newest first."""
-        query = f"SELECT id, heading FROM entries WHERE id <= ? ORDER BY id DESC LIMIT {_PAGE}"
-        while page := self._rows(query, through):
+    def headings(
+        self, through: int, kinds: Sequence[Kind] = (), listeners: Sequence[str] | None = None
+    ) -> Iterator[tuple[int, Heading]]:
+        """Newest first. Where given, only those of these kinds, and of just these listeners."""
+        conditions, values = ["id <= ?"], [kind.value for kind in kinds]
+        if kinds:
+            conditions.append(f"json_extract(heading, '$.kind') IN ({', '.join('?' * len(kinds))})")
+        if listeners is not None:
+            conditions.append("json_extract(heading, '$.listeners') = json(?)")
+            values.append(json.dumps(listeners))
+        query = f"""SELECT id, heading FROM entries WHERE {" AND ".join(conditions)}
+            ORDER BY id DESC LIMIT {_PAGE}"""
+        while page := self._rows(query, through, *values):
             yield from ((id, _heading(text)) for id, text in page)
             through = page[-1][0] - 1
 

@@ -7,7 +7,7 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
-from api.services.fetch import TERMS, fetch
+from api.services.fetch import MIRROR_VARIABLE, TERMS, fetch
 from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.import_report import report_json, report_lines
@@ -17,9 +17,7 @@ def command(
     name: Annotated[Literal["hetrec", "jamendo"], typer.Argument(metavar="hetrec|jamendo")],
     mirror: Annotated[
         str | None,
-        typer.Option(
-            metavar="URL", envvar="LINERNOTES_MIRROR", help="A folder with the same files."
-        ),
+        typer.Option(metavar="URL", envvar=MIRROR_VARIABLE, help="A folder with the same files."),
     ] = None,
     store: options.Store = None,
     as_json: options.Json = False,

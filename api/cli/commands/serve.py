@@ -1,5 +1,6 @@
 """`linernotes serve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,7 +21,23 @@ def command(
     query_seconds: options.QuerySeconds = Limits.seconds,
     query_memory: options.QueryMemory = Limits.memory_bytes // MIB,
     result_size: options.ResultSize = Limits.result_bytes // MIB,
+    training: Annotated[
+        bool, typer.Option("--training/--no-training", help="Train when enough has changed.")
+    ] = True,
+    sign_in_file: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the sign-in link here instead of printing it."),
+    ] = None,
     store: options.Store = None,
 ) -> None:
     limits = Limits(query_seconds, query_memory * MIB, result_bytes=result_size * MIB)
-    serve(store or default_location(), host, port, public, limits, tell)
+    serve(
+        store or default_location(),
+        host,
+        port,
+        public,
+        limits,
+        tell,
+        trains=training,
+        sign_in_file=sign_in_file,
+    )

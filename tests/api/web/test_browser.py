@@ -276,7 +276,7 @@ def test_an_upload_shows_the_report_and_changes_the_lists(page, own_server, list
         write("mine.csv", f'artist,track,time\n"{best}",One,2024-01-01\n')
     )
     page.get_by_role("button", name="Import").click()
-    expect(page.locator("main")).to_contain_text("mine.csv: a table of listens")
+    expect(page.locator("main")).to_contain_text("mine.csv: a table of listens", timeout=120_000)
     expect(page.locator("main")).to_contain_text("others listen to")
     page.get_by_role("link", name="See the recommendations").click()
     expect(page.locator("#artists")).to_be_visible()

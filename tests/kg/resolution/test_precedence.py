@@ -104,10 +104,7 @@ def test_uploads_never_collide(cli):
     with Served(cli) as served:
 
         def upload(listener, name, text):
-            form = {"data": {"listener": listener}, "files": {"files": (name, text)}}
-            answer = served.request("POST", "tell/upload", **form)
-            assert answer.status_code == 200
-            return answer.text
+            return served.when_done(served.upload({name: text}, listener=listener))
 
         header = "playlist_id,artist_id,artist,track\n"
         for listener, row in ("ann", "1,1,Low,A"), ("bob", "1,1,Monk,B"), ("ann", "1,1,Lush,C"):

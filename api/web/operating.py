@@ -1,0 +1,66 @@
+"""The operator's page: first steps, background data, training, and everyone's jobs."""
+
+import os
+import time
+
+from flask import Blueprint, abort, current_app, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from api.services.fetch import ABOUT, MIRROR_VARIABLE, TERMS, fetch_as_job, require_address
+from api.services.first_steps import FirstSteps, first_steps
+from api.services.runs import last_run
+from api.services.self_training import ask_for_training, due_at, training_under_way
+from api.services.status import sources
+from api.web.access import require_operator
+from api.web.credentials import accounts, asker
+from api.web.jobs import add_job, jobs, require_someone, to_page_of
+from api.web.site import site, snapshot
+
+blueprint = Blueprint("operating", __name__, url_prefix="/server")
+ENDED_SHOWN = 10
+
+
+@blueprint.app_template_global()
+def operators_steps() -> FirstSteps | None:
+    if not asker().is_operator:
+        return None
+    return first_steps(site().store, snapshot(), accounts())
+
+
+@blueprint.get("")
+def page() -> str:
+    require_someone()
+    if not asker().is_operator:
+        abort(403, "This page is the operator's.")
+    due = due_at(site().store)
+    return render_template(
+        "operating.html",
+        ABOUT=ABOUT,
+        TERMS=TERMS,
+        mirror=os.environ.get(MIRROR_VARIABLE, ""),
+        sources=sources(snapshot()),
+        run=last_run(snapshot()),
+        trains=current_app.config["TRAINS"],
+        training=training_under_way(site().store),
+        due=due,
+        is_due=due is not None and due < time.time() + 60,
+        jobs=[*jobs().ended()[-ENDED_SHOWN:], *jobs().waiting()][::-1],
+    )
+
+
+@blueprint.post("/fetch")
+def fetch() -> Response:
+    require_operator()
+    name = request.form.get("name", "")
+    mirror = request.form.get("mirror", "").strip() or os.environ.get(MIRROR_VARIABLE)
+    if name not in TERMS or "agreed" not in request.form:
+        abort(400, "Choose a data set, and accept its terms.")
+    require_address(mirror)
+    arguments, home = {"name": name, "mirror": mirror}, url_for("pages.home")
+    return to_page_of(add_job(fetch_as_job, f"Fetching {ABOUT[name].title}", arguments, back=home))
+
+
+@blueprint.post("/train")
+def train() -> Response:
+    require_operator()
+    return to_page_of(ask_for_training(site().store))

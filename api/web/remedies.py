@@ -1,0 +1,32 @@
+"""Where a message names a command that a page can stand for, the page has a link."""
+
+from datetime import UTC, datetime
+
+from flask import Blueprint, url_for
+from jinja2 import pass_context
+from markupsafe import Markup
+
+from api.views.site_wording import with_remedies
+from api.web.credentials import asker
+
+blueprint = Blueprint("remedies", __name__)
+
+
+def _address(page: str) -> str:
+    return url_for("history.page") if page == "log" else url_for("operating.page", _anchor=page)
+
+
+@blueprint.app_template_filter()
+@pass_context
+def on_site(context: object, message: object) -> Markup:
+    """Without the context, Jinja would work out a literal message once, for its first reader."""
+    link = Markup('<a href="{}">{}</a>')
+    pieces = with_remedies(str(message), is_operator=asker().is_operator)
+    return Markup().join(
+        link.format(_address(page), words) if page else words for words, page in pieces
+    )
+
+
+@blueprint.app_template_filter()
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d at %H:%M UTC")
