@@ -15,6 +15,7 @@ BENCHMARKS = {
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],
     "track_accuracy": ["track_accuracy"],
+    "track_training": ["track_training"],
     "fold_in": ["fold_in"],
     "explanations": ["explanations"],
     "playlist_accuracy": ["playlist_accuracy"],

@@ -16,8 +16,10 @@ from api.views.evaluation_tables import interval_text
 from benchmarks import track_splits
 from benchmarks.track_peers import WEIGHTINGS, Ease, Implicit
 from recommender.evaluation.intervals import estimate, paired_difference
-from recommender.evaluation.tracks import measure_track_scores, measure_tracks
+from recommender.evaluation.tracks import measure_track_engine, measure_track_scores, measure_tracks
+from recommender.items.model import fit
 from recommender.items.settings import ArtistSettings, TrackSettings
+from recommender.items.track_model import TrackEngine, unplayed
 from recommender.threads import single_blas_thread
 
 LENGTH, SEED = 10, 0
@@ -68,6 +70,14 @@ def measure(split, method):
     return measure_tracks(split, ArtistSettings(), method, LENGTH, SEED)["all"]
 
 
+def without_track_plays(split):
+    """As if the training had seen everyone's artists, and none of their tracks."""
+    data = split.training
+    model = unplayed(data.tracks.repertoire, TrackSettings())
+    engine = TrackEngine(model, fit(data.artists, ArtistSettings(), SEED))
+    return measure_track_engine(split, engine, LENGTH)["all"]
+
+
 def climb(start, ladders, merit):
     """Move each setting to a neighbouring rung for as long as that helps."""
     merit, best, began = cache(merit), start, None
@@ -106,7 +116,8 @@ def compare(name, split):
     methods |= dict(zip(("implicit", "EASE"), PEERS[name], strict=True))
     measured = {label: measure(split, method) for label, method in methods.items()}
     ours, *rivals = (each["ndcg"] for each in measured.values())
-    leads = [None, *(paired_difference(ours, rival) for rival in rivals)]
+    measured["ours, trained on artists alone"] = without_track_plays(split)
+    leads = [None, *(paired_difference(ours, each["ndcg"]) for each in list(measured.values())[1:])]
     rows = [
         [
             label,

@@ -5,6 +5,7 @@ Each function gives the validation split, which holds nothing of the test, and t
 
 import csv
 import tempfile
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,24 +37,38 @@ def rows_of(path):
         return list(csv.reader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def imported(tables):
-    """The music of a store of these tables, and the label of everything in it."""
+@contextmanager
+def store_of(rows):
+    """A store into which this one table has been imported."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, rows in tables.items():
-            with Path(folder, name).open("w", encoding="utf-8", newline="") as stream:
-                csv.writer(stream).writerows(rows)
-        store = Path(folder, "store")
-        run("import", *(Path(folder, name) for name in tables), "--store", store)
-        with open_store(str(store)).read() as snapshot:
-            interests = Interests(Activity(snapshot).prefetch())
-            return read_music(interests, interests.listening()), stated_labels(snapshot)
+        file, store = Path(folder, "table.csv"), Path(folder, "store")
+        with file.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows(rows)
+        run("import", file, "--store", store)
+        yield store
+
+
+def imported(rows):
+    """The music of such a store, and the label of everything in it."""
+    with store_of(rows) as store, open_store(str(store)).read() as snapshot:
+        activity = Activity(snapshot).prefetch()
+        return read_music(activity, Interests(activity).listening()), stated_labels(snapshot)
+
+
+def lfm2b_table():
+    tracks, pairs = (rows_of(data("lfm2b-10k") / name) for name in ("tracks.tsv", "dataset.inter"))
+    plays = [(user, *tracks[int(track)][:2], 1) for user, track in pairs[1:]]
+    return [("user", "artist", "track", "count"), *plays]
+
+
+def wfmu_table():
+    plays = [list(row.values()) for row in table(data("wfmu") / "plays.tsv")]
+    return [("user", "date", "artist", "title"), *plays]
 
 
 def lfm2b():
     """A fifth of each listener's tracks is held out, and a fifth of the rest for validation."""
-    tracks, pairs = (rows_of(data("lfm2b-10k") / name) for name in ("tracks.tsv", "dataset.inter"))
-    plays = [(user, *tracks[int(track)][:2], 1) for user, track in pairs[1:]]
-    music, _ = imported({"plays.csv": [("user", "artist", "track", "count"), *plays]})
+    music, _ = imported(lfm2b_table())
     test = hold_out_plays(music, fold_of(music.dealt, 0, FOLDS, SEED))
     return hold_out_plays(test.training, fold_of(test.training.dealt, 0, FOLDS, SEED + 1)), test
 
@@ -77,7 +92,7 @@ def _continued(entries, seed):
     held = set(fold_of(places, 0, FOLDS, seed).indices.tolist())
     kept = [entry for at, entry in enumerate(entries) if at not in held]
     header = "user", "playlist", "artist", "track", "genres"
-    music, labels = imported({"playlists.csv": [header, *kept]})
+    music, labels = imported([header, *kept])
     fans = hold_out_entries(music, csr_array(music.tracks.listed.shape))
     return _with_test(fans, labels, [entries[at][1:4] for at in sorted(held)]), kept
 
@@ -96,15 +111,15 @@ def playlists():
     return _continued(kept, SEED + 1)[0], test
 
 
-def _by_time(plays, start, end):
+def _by_time(rows, start, end):
     """A store of what came before `start`, and the songs that each DJ first played from then."""
-    earlier = [play for play in plays if play[1] < start]
-    music, labels = imported({"plays.csv": [("user", "date", "artist", "title"), *earlier]})
+    header, *plays = rows
+    music, labels = imported([header, *(play for play in plays if play[1] < start)])
     later = [(dj, artist, title) for dj, date, artist, title in plays if start <= date < end]
     return _with_test(TrackSplit(music, music.tracks.profiles, None), labels, later)
 
 
 def wfmu():
     """2017 is the test, and the second half of 2016 the validation."""
-    plays = [list(row.values()) for row in table(data("wfmu") / "plays.tsv")]
-    return _by_time(plays, VALIDATION_FROM, TEST_FROM), _by_time(plays, TEST_FROM, END)
+    rows = wfmu_table()
+    return _by_time(rows, VALIDATION_FROM, TEST_FROM), _by_time(rows, TEST_FROM, END)

@@ -10,6 +10,7 @@ from api.services.models import track_model
 from api.services.runs import require_run
 from api.services.settings import override
 from kg.extraction.activity import Activity
+from kg.extraction.listening import Interests
 from kg.extraction.tracks import TrackInterests, every_track, read_tracks
 from kg.results.model import Run
 from kg.store.facts import Facts
@@ -38,7 +39,7 @@ def _described(facts: Facts, things: Collection[str]) -> list[Track]:
     known = _read_so_far(facts)
     if unread := [thing for thing in things if thing not in known]:
         is_few = len(unread) <= _PROBED
-        found = read_tracks(facts, unread) if is_few else every_track(Activity(facts))
+        found = read_tracks(facts, unread) if is_few else every_track(Interests(Activity(facts)))
         known.update(dict.fromkeys(unread) | {track.key: track for track in found})
     return [track for thing in things if (track := known[thing])]
 

@@ -40,15 +40,14 @@ def read_study(
     if table and kind == "tracks":
         raise UserError("--test-pairs are of artists or albums. Leave it out for tracks.")
     activity, listening, library, music = Activity(facts).prefetch(), None, None, None
-    interests = Interests(activity)
     if kind != "playlists":
-        listening = interests.listening()
+        listening = Interests(activity).listening()
     if kind != "artists":
         forget_own_taggings(activity)
     if kind in (None, "playlists") and (described := extract_described(activity)):
         library = Library(described[0], extract_tastes(activity, described[0]), described[1])
     if listening and kind != "artists" and not table:
-        music = read_music(interests, listening)
+        music = read_music(activity, listening)
     study = Study(None if kind == "tracks" else listening, library, music=music)
     if not study.tasks:
         needs = {"artists": "artists played", "tracks": "tracks", "playlists": "ratings or tracks"}
@@ -61,9 +60,8 @@ def read_study(
     return _with_pairs(facts, study, table) if table else (study, [])
 
 
-def read_music(interests: Interests, listening: Listening) -> Music:
-    """The interests are everyone's. A listener's tags of a track would tell that they play it."""
-    activity = interests.activity
+def read_music(activity: Activity, listening: Listening) -> Music:
+    """The activity is everyone's. A listener's tags of a track would tell that they play it."""
     heard = {
         (listener, track)
         for listener, own in activity.heard.items()
@@ -71,7 +69,7 @@ def read_music(interests: Interests, listening: Listening) -> Music:
         for track in tracks
     }
     activity.taggings = {each for each in activity.taggings if each[:2] not in heard}
-    tracks = TrackInterests(interests)
+    tracks = TrackInterests(Interests(activity))
     return Music(listening, tracks.listening(tracks.repertoire(), listening.profiles))
 
 

@@ -1,6 +1,7 @@
 """Facts in, models and explained recommendations out."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -25,9 +26,8 @@ from kg.results.model import Run
 from kg.store.draft import Draft
 from kg.store.embedded import Store
 from kg.store.write import Write
-from recommender.datasets import Profiles
 from recommender.items import model as artists
-from recommender.items.track_model import TrackModel, fit_tracks
+from recommender.items.track_model import fit_tracks
 from recommender.playlists import model as playlists
 from recommender.threads import Runner
 
@@ -85,7 +85,9 @@ def train_draft(
     started = datetime.now(UTC)
     activity = Activity(draft).prefetch()
     interests = Interests(activity)
-    listening, catalogue = interests.listening(), extract_catalogue(activity)
+    listening, tracks = interests.listening(), TrackInterests(interests)
+    catalogue, repertoire = extract_catalogue(activity, interests.descriptions), tracks.repertoire()
+    songs = tracks.listening(repertoire, listening.profiles) if repertoire.songs else None
     if not listening.artists and not catalogue:
         raise NothingToLearnError(
             "The store has no plays, tags, playlists or albums to learn from. "
@@ -93,16 +95,14 @@ def train_draft(
         )
     listeners, artist_model, playlist_model = set(listening.profiles.listeners), None, None
     if listening.artists:
-        step, total = f"Fitting {settings.artists.engine}", settings.artists.iterations
-        progress(step)
-        artist_model = artists.fit(
-            listening,
-            settings.artists,
-            settings.seed,
-            lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
-            cluster,
+        told = _iterations(
+            f"Fitting {settings.artists.engine}", settings.artists.iterations, progress
         )
-    track_model = _fit_tracks(interests, listening.profiles, settings, progress, cluster)
+        artist_model = artists.fit(listening, settings.artists, settings.seed, told, cluster)
+    track_model = None
+    if songs:
+        told = _iterations("Fitting tracks", settings.tracks.iterations, progress)
+        track_model = fit_tracks(songs, settings.tracks, settings.seed, told, cluster)
     if catalogue:
         progress("Comparing playlists")
         tastes = extract_tastes(activity, catalogue)
@@ -116,32 +116,15 @@ def train_draft(
         "listeners": len(listeners),
         "artists": len(listening.artists),
         "tags": len(listening.tags),
-        "songs": len(track_model.repertoire.songs) if track_model else 0,
+        "songs": len(repertoire.songs),
         "playlists and albums": len(catalogue.playlists) if catalogue else 0,
     }
     return Trained(run, run.iri(draft.base), sizes)
 
 
-def _fit_tracks(
-    interests: Interests,
-    profiles: Profiles,
-    settings: Settings,
-    progress: Progress,
-    cluster: Runner | None,
-) -> TrackModel | None:
-    tracks = TrackInterests(interests)
-    repertoire = tracks.repertoire()
-    if not repertoire.songs:
-        return None
-    step, total = "Fitting tracks", settings.tracks.iterations
+def _iterations(step: str, total: int, progress: Progress) -> Callable[[int], None]:
     progress(step)
-    return fit_tracks(
-        tracks.listening(repertoire, profiles),
-        settings.tracks,
-        settings.seed,
-        lambda iteration: progress(f"{step}: iteration {iteration} of {total}"),
-        cluster,
-    )
+    return lambda iteration: progress(f"{step}: iteration {iteration} of {total}")
 
 
 def train_again(write: Write, progress: Progress) -> None:

@@ -26,6 +26,10 @@ class Interests:
         self.activity = activity
 
     @cached_property
+    def descriptions(self) -> Descriptions:
+        return Descriptions(self.activity)
+
+    @cached_property
     def plays(self) -> list[tuple[IRI, IRI, float]]:
         return self.activity.heeded(self._stated_and_implied())
 
@@ -55,7 +59,7 @@ class Interests:
     def listening(self) -> Listening:
         """Everyone's plays and tags, over every artist who is played, tagged or described."""
         taggings, works = self.activity.taggings, self.activity.works
-        described = Descriptions(self.activity).of_artists()
+        described = self.descriptions.of_artists()
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
         known |= described.keys() & self._typed_artists()
         listeners, artists = self._listeners(), Vocabulary(known - works)
@@ -84,7 +88,7 @@ class Interests:
 
     def news(self, artists: Vocabulary, tags: Vocabulary) -> ArtistNews:
         """For a model with these artists and tags. It reads the taggings only of what is new."""
-        activity, described = self.activity, Descriptions(self.activity).of_artists()
+        activity, described = self.activity, self.descriptions.of_artists()
         known = set(map(activity.aliases.of, artists))
         new = self._typed_artists() - known
         untyped = described.keys() - known - new

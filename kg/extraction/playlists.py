@@ -35,19 +35,21 @@ def _contents(activity: Activity) -> dict[tuple[IRI, IRI], int]:
     }
 
 
-def extract_catalogue(activity: Activity) -> Catalogue | None:
+def extract_catalogue(activity: Activity, about: Descriptions | None = None) -> Catalogue | None:
     """Every playlist and album with its tracks and descriptions; None if there are none."""
-    described = extract_described(activity)
+    described = extract_described(activity, about)
     return described[0] if described else None
 
 
-def extract_described(activity: Activity) -> tuple[Catalogue, DescriptionSources] | None:
-    """The catalogue, and where its descriptions come from."""
+def extract_described(
+    activity: Activity, about: Descriptions | None = None
+) -> tuple[Catalogue, DescriptionSources] | None:
+    """The catalogue, and where its descriptions come from. `about` saves reading them again."""
     facts, rated = activity.facts, {each.item for each in activity.ratings}
     albums = {*map(activity.aliases.of, instances_of(facts, MO.Record)), *dict(activity.on_albums)}
     items = (activity.playlists | albums | rated) - activity.generated_lists
     playlists = Vocabulary(items - instances_of(facts, MO.Track)) if items else None
-    return _described(activity, playlists) if playlists else None
+    return _described(activity, playlists, about) if playlists else None
 
 
 def new_items(activity: Activity, known: Vocabulary, asked: Iterable[str]) -> frozenset[str]:
@@ -63,8 +65,10 @@ def extract_items(facts: Facts, items: Collection[str]) -> Catalogue:
     return _described(Excerpt(facts, items), Vocabulary(items))[0]
 
 
-def _described(activity: Activity, playlists: Vocabulary) -> tuple[Catalogue, DescriptionSources]:
-    contents, about = _contents(activity), Descriptions(activity)
+def _described(
+    activity: Activity, playlists: Vocabulary, about: Descriptions | None = None
+) -> tuple[Catalogue, DescriptionSources]:
+    contents, about = _contents(activity), about or Descriptions(activity)
     tracks = Vocabulary(track for _, track in contents)
     playlist_tracks = matrix_of(((*pair, at) for pair, at in contents.items()), playlists, tracks)
 

@@ -23,9 +23,9 @@ from recommender.sparse import pattern
 from recommender.track_listening import TrackListening
 
 
-def _described(activity: Activity, tracks: Iterable[str]) -> Iterator[Track]:
+def _described(activity: Activity, about: Descriptions, tracks: Iterable[str]) -> Iterator[Track]:
     """A track has what is said of its albums too. What is said of its artists stays with them."""
-    about, titles = Descriptions(activity), stated_labels(activity.facts, activity.things)
+    titles = stated_labels(activity.facts, activity.things)
     usual, wider = activity.aliases.of, cache(about.widen)
     albums = grouped((usual(track), usual(album)) for album, track in activity.on_albums)
 
@@ -51,13 +51,14 @@ def _described(activity: Activity, tracks: Iterable[str]) -> Iterator[Track]:
 def read_tracks(facts: Facts, tracks: Collection[str]) -> list[Track]:
     """Those of these things that are tracks, described as among all others."""
     excerpt = Excerpt(facts, (), tracks)
-    return list(_described(excerpt, excerpt.of_classes(tracks, MO.Track)))
+    return list(_described(excerpt, Descriptions(excerpt), excerpt.of_classes(tracks, MO.Track)))
 
 
-def every_track(activity: Activity) -> list[Track]:
-    """The activity is everyone's."""
+def every_track(interests: Interests) -> list[Track]:
+    """The interests are everyone's."""
+    activity = interests.activity
     tracks = set(map(activity.aliases.of, instances_of(activity.facts, MO.Track)))
-    return list(_described(activity, tracks)) if tracks else []
+    return list(_described(activity, interests.descriptions, tracks)) if tracks else []
 
 
 class TrackInterests:
@@ -201,7 +202,7 @@ class TrackInterests:
 
     def repertoire(self) -> Repertoire:
         """Of the whole store. The activity is everyone's."""
-        tracks = every_track(self.activity)
+        tracks = every_track(self._interests)
         if not tracks:
             return Repertoire()
         audiences = Counter(track for _, track, _ in self.activity.entries)

@@ -1,1 +1,1 @@
-"""Engines that recommend artists from plays, tags, descriptions and friends."""
+"""The engine for artists and for tracks, from plays, tags, descriptions and friends."""

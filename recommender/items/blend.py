@@ -13,7 +13,7 @@ class Part(Protocol):
     """Like a scorer, but it adds to scores in place, since it may touch few of them."""
 
     def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
-        """Add its own scores, times the weight, to these listeners × all artists."""
+        """Add its own scores, times the weight, to these listeners × all items."""
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
         """Terms of one kind list the same evidence, in the same order, in every part."""

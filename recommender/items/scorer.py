@@ -1,4 +1,4 @@
-"""What an artist engine is: something that scores every artist and can split a score into terms."""
+"""What an engine is: something that scores every item, artist or song, and explains a score."""
 
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ from recommender.explanation import ReasonKind
 
 
 class Terms(NamedTuple):
-    """All terms of one kind in the scores of some artists for one listener."""
+    """All terms of one kind in the scores of some items for one listener."""
 
     kind: ReasonKind
     evidence: Indices
@@ -19,7 +19,7 @@ class Terms(NamedTuple):
 
 class Scorer(Protocol):
     def scores(self, profiles: Profiles, rows: range) -> Floats:
-        """These listeners × all artists."""
+        """These listeners × all items."""
 
     def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
-        """Every term of these artists' scores for one listener."""
+        """Every term of these items' scores for one listener."""
