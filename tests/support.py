@@ -25,13 +25,13 @@ import requests
 from api.cli.main import run
 from api.services import feedback
 from api.services.accounts import Session, Sessions
+from api.services.invite import invite
 from api.services.passwords import Accounts
 from api.services.scrobble import sender, submit
 from api.services.stores import open_store
-from api.services.tokens import admit
 from kg.formats.listenbrainz import listen_of
 from kg.graphs import role_of
-from kg.identity import HERE, listener_iri
+from kg.identity import HERE
 from kg.store.database import value_of
 from ontology.namespaces import PREFIXES
 
@@ -270,8 +270,7 @@ class Served:
         accounts = Accounts(store.folder)
         account = accounts.named(name)
         if account is None:
-            secret, _ = accounts.invite(listener_iri(HERE, admit(store, name)), name)
-            account = accounts.accept(secret, PASSWORD)
+            account = accounts.accept(invite(store, name).secret, PASSWORD)
         return self.in_session(
             Sessions(store.folder).start(Session(account.member, account.seal), HERE)
         )

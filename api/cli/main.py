@@ -38,7 +38,8 @@ COMMANDS = {
     "export": "Write the facts, without results, as RDF.",
     "log": "List what was imported and said, newest first.",
     "undo": "Delete an entry of the log, as if it had never been.",
-    "token": "Issue or revoke a token with which a player sends a listener's listens.",
+    "invite": "Give a listener a link on which they choose a password.",
+    "token": "Issue or revoke a token that sends a listener's listens, or reads as them.",
     "forget": "Remove a listener's facts, results and tokens for good.",
 }
 

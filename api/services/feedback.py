@@ -4,17 +4,28 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from api.services.publish import catch_up
-from kg.errors import UserError
+from kg.errors import NotFoundError, UserError
 from kg.extraction.activity import Activity, rating_of
 from kg.formats.records import Ref
 from kg.identity import portable
 from kg.log.entry import Entry, Kind, Part
-from kg.log.remarks import Dismissal, Feedback, Ignoring, Named, SiteRating, SiteTag, Weights
+from kg.log.remarks import (
+    Befriending,
+    Dismissal,
+    Feedback,
+    Ignoring,
+    Named,
+    SiteRating,
+    SiteTag,
+    Untagging,
+    Weights,
+)
 from kg.names import Role, label_of, main_role, makers_of
 from kg.store.embedded import Store
 from kg.store.facts import Facts
+from kg.store.lookups import links_of
 from kg.tags import tag_key
-from ontology.namespaces import FOAF, IRI, MO, PBO
+from ontology.namespaces import FOAF, IRI, MO, PBO, TAGS
 from recommender.ratings import ATTRIBUTES
 
 MAX_TAG_LENGTH = 100
@@ -25,6 +36,7 @@ _CLASSES = {
     Role.ALBUM: MO.Record,
     Role.PLAYLIST: PBO.Playlist,
     Role.LISTENER: FOAF.Person,
+    Role.TAG: TAGS.Tag,
 }
 
 
@@ -62,18 +74,33 @@ def rate(
     item: IRI,
     given: Mapping[str, Decimal | None],
     scale: tuple[Decimal, Decimal] = FIVE_STARS,
-) -> None:
-    """Attributes that are not given keep their earlier values, on this scale. None clears one."""
+) -> bool:
+    """Attributes that are not given keep their earlier values, on this scale. None clears one.
+
+    Says whether a rating is left.
+    """
     _check({name: scale[0] if value is None else value for name, value in given.items()}, *scale)
     with store.read() as snapshot:
-        values = {**rating_of(snapshot, listener, item), **given}.values()
-        if not given or all(value is None for value in values):
+        earlier = rating_of(snapshot, listener, item)
+        values = {**(earlier.values if earlier else {}), **given}.values()
+        is_left = any(value is not None for value in values)
+        if not given or not (is_left or earlier):
             raise UserError(f"Rate at least one of {', '.join(ATTRIBUTES)}.")
         said = SiteRating(_who(snapshot, listener), _named(snapshot, item), given, scale)
     _save(store, said)
+    return is_left
+
+
+def unrate(store: Store, listener: IRI, item: IRI) -> None:
+    with store.read() as snapshot:
+        if rating_of(snapshot, listener, item) is None:
+            raise NotFoundError(f"There is no rating of {label_of(snapshot, item)} to remove.")
+    rate(store, listener, item, dict.fromkeys(ATTRIBUTES))
 
 
 def set_weights(store: Store, listener: IRI, weights: Mapping[str, Decimal]) -> None:
+    if not weights:
+        raise UserError(f"Give a weight for at least one of {', '.join(ATTRIBUTES)}.")
     _check(weights, Decimal(0), Decimal(1))
     with store.read() as snapshot:
         said = Weights(_who(snapshot, listener), weights)
@@ -87,6 +114,33 @@ def tag(store: Store, listener: IRI, thing: IRI, text: str) -> None:
         )
     with store.read() as snapshot:
         said = SiteTag(_who(snapshot, listener), _named(snapshot, thing), " ".join(text.split()))
+    _save(store, said)
+
+
+def tags_given(facts: Facts, listener: IRI, thing: IRI) -> list[IRI]:
+    activity = Activity(facts, [listener])
+    usual = activity.aliases.of(thing)
+    return sorted(tag for _, tagged, tag in activity.taggings if tagged == usual)
+
+
+def untag(store: Store, listener: IRI, thing: IRI, tag: IRI) -> None:
+    with store.read() as snapshot:
+        if tag not in tags_given(snapshot, listener, thing):
+            raise NotFoundError(f"There is no such tag of {label_of(snapshot, thing)} to remove.")
+        said = Untagging(_who(snapshot, listener), _named(snapshot, thing), _named(snapshot, tag))
+    _save(store, said)
+
+
+def friends_of(facts: Facts, listener: IRI) -> list[IRI]:
+    return sorted(friend for _, friend in links_of(facts, FOAF.knows, [listener]))
+
+
+def befriend(store: Store, listener: IRI, friend: IRI, *, undo: bool = False) -> None:
+    """It goes one way: the friend's music counts for the listener, and not the reverse."""
+    with store.read() as snapshot:
+        if friend == listener:
+            raise UserError("A listener cannot be their own friend.")
+        said = Befriending(_who(snapshot, listener), _who(snapshot, friend), undo)
     _save(store, said)
 
 

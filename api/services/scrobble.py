@@ -1,4 +1,4 @@
-"""Listens that a player sends as they happen. Nothing here waits for a writer."""
+"""Listens that a player sends as they happen. Sending never waits for a writer."""
 
 import json
 import time
@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from api.services.accounts import Tokens
+from api.services.accounts import Scope, Tokens
+from api.services.recent_listens import recent_listens
 from kg.errors import NotFoundError, UserError
 from kg.formats.listenbrainz import listen_of
 from kg.formats.records import Listen, Ref
-from kg.identity import HERE, absolute
+from kg.identity import HERE, absolute, name_key
 from kg.log.entry import Entry, Kind, Part
 from kg.names import stated_labels
 from kg.store.embedded import Store
@@ -33,10 +34,30 @@ def _name_of(store: Store, listener: str) -> str:
     return known.get(listener, "")
 
 
-def sender(store: Store, token: str) -> Ref | None:
+def sender(store: Store, token: str, scope: Scope = Scope.SUBMIT) -> Ref | None:
     """The listener whose token this is."""
-    holder = Tokens(store.folder).listener(token, HERE)
+    holder = Tokens(store.folder).listener(token, HERE, scope)
     return Ref(_name_of(store, holder), iri=holder) if holder else None
+
+
+def user_name(listener: Ref) -> str:
+    return listener.name or listener.iri.rpartition("/")[2]
+
+
+def is_called(listener: Ref, name: str) -> bool:
+    return name_key(name) == name_key(user_name(listener))
+
+
+def own_listens(
+    store: Store, listener: Ref, count: int, after: int | None, before: int | None
+) -> dict[str, Any]:
+    with store.read() as snapshot:
+        found = recent_listens(
+            snapshot, absolute(listener.iri, snapshot.base), count, after, before
+        )
+    name = user_name(listener)
+    listens = [listen | {"user_name": name} for listen in found["listens"]]
+    return found | {"listens": listens, "user_id": name}
 
 
 def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:

@@ -1,5 +1,6 @@
 """Issuing and revoking tokens. A token for a new name adds that listener."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from api.services.accounts import OPERATOR, Scope, Tokens
@@ -25,6 +26,12 @@ class ListenerToken(NamedTuple):
     """The address of the store's ListenBrainz API."""
 
 
+class NearNameError(UserError):
+    def __init__(self, unknown: NotFoundError, name: str, near: Sequence[str]) -> None:
+        super().__init__(f"{unknown} For someone new, pass --new.")
+        self.name, self.near = name, near
+
+
 def _is_name(text: str) -> bool:
     return bool(text) and not (is_iri(text) and "/" in text)
 
@@ -42,32 +49,38 @@ def _holder(facts: Facts, name: str, new: bool) -> Ref:
                 f'"{name}" would be the same listener as "{label_of(facts, listener)}". '
                 "Give that exact name, or another for someone new."
             ) from None
-        if not new and near_names(facts, name, Role.LISTENER):
-            raise UserError(f"{unknown} For someone new, pass --new.") from None
+        if not new and (near := near_names(facts, name, Role.LISTENER)):
+            raise NearNameError(unknown, name, near[:3]) from None
         return Ref(name)
     if new:
         raise UserError(f'There is a listener "{name}" already. Choose another name.')
     return Ref(label_of(facts, listener), iri=portable(listener, facts.base))
 
 
-def admit(store: Store, name: str, *, new: bool = False) -> Ref:
-    """The listener of this name, who is a member from now on. A new one has no IRI in it."""
+def listener_named(store: Store, name: str, *, new: bool = False) -> Ref:
+    """One who is not in the store yet has no IRI in it."""
     name = name.strip()
-    if store.exists() or not _is_name(name):
-        with store.read() as snapshot:
-            member = _holder(snapshot, name, new)
-        store.append(Entry(Kind.TOKEN, [Part([], member)]))
+    if not store.exists() and _is_name(name):
+        return Ref(name)
+    with store.read() as snapshot:
+        return _holder(snapshot, name, new)
+
+
+def admit(store: Store, listener: Ref) -> None:
+    """They are a member from now on."""
+    entry = Entry(Kind.TOKEN, [Part([], listener)])
+    if store.exists():
+        store.append(entry)
         catch_up(store)
     else:
-        member = Ref(name)
-        record(store, "a new store", Entry(Kind.TOKEN, [Part([], member)]), Report())
-    return member
+        record(store, "a new store", entry, Report())
 
 
 def listener_token(
     store: Store, name: str, *, new: bool = False, scope: Scope = Scope.SUBMIT
 ) -> ListenerToken:
-    member = admit(store, name, new=new)
+    member = listener_named(store, name, new=new)
+    admit(store, member)
     listener, base = listener_iri(HERE, member), store.pointer().base
     return ListenerToken(
         Tokens(store.folder).issue(listener, HERE, scope),

@@ -12,17 +12,31 @@ from kg.formats.report import ImportOptions
 from recommender.ratings import ATTRIBUTES
 
 
-def attribute_values(fields: Mapping[str, str]) -> dict[str, Decimal]:
-    """The number for each attribute of a rating whose field is not blank."""
-    found = {}
-    for name in ATTRIBUTES:
-        try:
-            value = decimal(fields.get(name, "").strip() or "-")
-        except ValueError:
-            raise UserError(f'"{name}" is not a number.') from None
-        if value is not None:
-            found[name] = value
-    return found
+def _number(fields: Mapping[str, str], name: str) -> Decimal | None:
+    try:
+        return decimal(fields[name].strip() or "-")
+    except ValueError:
+        raise UserError(f'"{name}" is not a number.') from None
+
+
+def attribute_values(fields: Mapping[str, str]) -> dict[str, Decimal | None]:
+    """The number for each attribute of a rating that has a field; None if that is blank."""
+    return {name: _number(fields, name) for name in ATTRIBUTES if name in fields}
+
+
+def weight_values(fields: Mapping[str, str]) -> dict[str, Decimal]:
+    values = attribute_values(fields)
+    if blank := [name for name, value in values.items() if value is None]:
+        raise UserError(f"Give a number from 0 to 1 for {', '.join(blank)}. Nothing was saved.")
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def rating_scale(fields: Mapping[str, str]) -> tuple[Decimal, Decimal]:
+    ends = {"low": "1", "high": "5", **fields}
+    low, high = _number(ends, "low"), _number(ends, "high")
+    if low is None or high is None or not -(10**9) < low < high < 10**9:
+        raise UserError("A scale needs two numbers, with `low` below `high`.")
+    return low, high
 
 
 def _scale(text: str) -> tuple[Decimal, Decimal]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from api.services import browse
 from api.services.dataset import ontology_triples, some
 from api.services.explain import Verdict, explain, explain_to_fan, kind_of
+from api.services.feedback import friends_of, tags_given
 from api.services.find import RECOMMENDABLE, Finder, Note
 from api.services.liked import MAX_LIKED, Liked, fan_list, liked_artists
 from api.services.models import has_model_for
@@ -16,9 +17,9 @@ from api.views import figures
 from api.views.explained_lists import present
 from api.views.group_words import members_text
 from api.views.list_summaries import summarise
+from api.views.own_feedback import rating_fields
 from api.views.score_sheet import ScoreSheet
 from kg.errors import NotTrainedError, UserError
-from kg.extraction.activity import rating_of
 from kg.names import Role, label_of, labels_of, main_role, makers_of
 from kg.names.audience import choices
 from kg.names.search import search
@@ -41,7 +42,10 @@ FOR_TEMPLATES = {
 LOOKUPS: dict[str, Callable[..., Any]] = {
     "label": label_of,
     "presented": present,
-    "rating_of": lambda facts, listener, item: rating_of(facts, listener, item) if listener else {},
+    "rating_fields": rating_fields,
+    "tags_given": tags_given,
+    "friends_of": friends_of,
+    "has_dismissed": browse.has_dismissed,
 }
 """What a template may ask of its page's state of the store, which each takes first."""
 
@@ -101,8 +105,6 @@ def page_of(finder: Finder, iri: IRI, viewer: str | None) -> Page | None:
         return None
     gather, template, schema_type = _PAGES[role]
     values, listener = gather(snapshot, iri), finder.listener(viewer) if viewer else None
-    if role is Role.TRACK:
-        values["is_dismissed"] = listener and browse.has_dismissed(snapshot, listener, iri)
     schema = {"@context": "https://schema.org", **_schema(snapshot, iri, schema_type)}
     if role in (Role.ALBUM, Role.TRACK):
         schema["byArtist"] = [_schema(snapshot, each, "MusicGroup") for each in values["makers"]]

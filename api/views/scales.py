@@ -7,13 +7,13 @@ from kg.extraction.activity import Rated
 from recommender.ratings import on_scale
 
 
-def _number(value: float) -> str:
+def number_text(value: float) -> str:
     return f"{round(value, 6) + 0:.12g}"
 
 
 def scale_text(scale: tuple[float, float]) -> str:
     """What follows a rating: "of 5", or both ends where the lower is neither 0 nor 1."""
-    low, high = map(_number, scale)
+    low, high = map(number_text, scale)
     return f"of {high}" if scale[0] in (0, 1) else f"on a scale from {low} to {high}"
 
 
@@ -25,7 +25,9 @@ def rating_text(rated: Rated, attribute: str = "overall") -> str:
     """As it was given. Without that attribute, it is all those that the rating has."""
     parts = []
     for name in [attribute] if attribute in rated.values else rated.values:
-        given = f"{_number(on_scale(rated.values[name], rated.scale))} {scale_text(rated.scale)}"
+        given = (
+            f"{number_text(on_scale(rated.values[name], rated.scale))} {scale_text(rated.scale)}"
+        )
         parts.append(given if name == "overall" else f"{given} for {name}")
     return ", ".join(parts)
 
@@ -33,4 +35,4 @@ def rating_text(rated: Rated, attribute: str = "overall") -> str:
 def mean_text(values: Sequence[float], scale: tuple[float, float]) -> str:
     """The mean of ratings on the common scale, moved to this one."""
     decimals = 1 if scale[1] - scale[0] >= 4 else 2
-    return _number(round(on_scale(fmean(values), scale), decimals))
+    return number_text(round(on_scale(fmean(values), scale), decimals))

@@ -21,7 +21,7 @@ from api.web.site import is_loopback, site, snapshot, store_base
 
 blueprint = Blueprint("guard", __name__)
 
-_FOR_ANYONE = "static", "access.sign_in", "access.sign_out"
+_FOR_ANYONE = "static", "access.sign_in", "access.sign_out", "access.join", "account.goodbye"
 """These say nothing of the store."""
 _PRIVATE = (
     "This store is private. Open the sign-in link that `serve` printed, "
@@ -48,7 +48,7 @@ def _is_our_host(host: str | None) -> bool:
     return host in ("localhost", urlsplit(store_base()).hostname, *own)
 
 
-def _is_from_another_site() -> bool:
+def is_from_another_site() -> bool:
     return request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
 
 
@@ -61,7 +61,7 @@ def require_writer() -> None:
     if not signed_in():
         abort(403, "That token only reads.")
     key = request.headers.get("X-Form-Key") or request.form.get("key", "")
-    if _is_from_another_site() or not hmac.compare_digest(key.encode(), form_key().encode()):
+    if is_from_another_site() or not hmac.compare_digest(key.encode(), form_key().encode()):
         abort(403, "That form did not come from this site, or it has expired. Reload the page.")
 
 
@@ -80,6 +80,11 @@ def require_operator() -> None:
 def may_change(listener: str | None) -> bool:
     """Whether this listener's forms are for the one who sees the page."""
     return bool(listener) and signed_in() and (asker().is_operator or asker().member == listener)
+
+
+def acting_for(viewer: str | None) -> str | None:
+    """Whose feedback a page's forms give: a member's own, or whomever the operator sees it for."""
+    return (asker().member or viewer) if signed_in() else None
 
 
 def require_owner(listener: str) -> None:
@@ -131,7 +136,7 @@ def _guard() -> None:
     if not site().public:
         # Another site cannot read an answer, but it could time a query. A link is allowed.
         is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
-        if _is_from_another_site() and not is_link:
+        if is_from_another_site() and not is_link:
             abort(403, "Other sites may not use this server unless it runs with --public.")
         if not is_operator:
             if not site().openness.is_open(snapshot()):
@@ -140,6 +145,12 @@ def _guard() -> None:
     # Queries go to other processes, which rely on this to have applied the waiting entries.
     snapshot()
     g.may_read = True
+
+
+def uncached(response: Response) -> Response:
+    """For an answer that is personal even where the store is public."""
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 @blueprint.after_app_request

@@ -23,6 +23,8 @@ from api.views.pages import FOR_TEMPLATES, LOOKUPS
 from api.views.rdf import RDF_FORMATS
 from api.web import (
     access,
+    account,
+    banners,
     browsing,
     credentials,
     dataset,
@@ -33,10 +35,12 @@ from api.web import (
     json_api,
     linked_data,
     listenbrainz,
+    members,
     mixes,
     operating,
     pages,
     remedies,
+    returning,
     sign_in,
     sparql,
     uploads,
@@ -58,6 +62,8 @@ def create_app(site: Site, *, trains: bool = False) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     routes = (
         sign_in,
+        account,
+        members,
         sparql,
         graph_store,
         dataset,
@@ -73,7 +79,7 @@ def create_app(site: Site, *, trains: bool = False) -> Flask:
         operating,
         remedies,
     )
-    for module in access, *routes:
+    for module in access, banners, *routes:
         app.register_blueprint(module.blueprint)
     app.teardown_request(release_snapshot)
     app.register_error_handler(HTTPException, _error)
@@ -91,10 +97,11 @@ def create_app(site: Site, *, trains: bool = False) -> Flask:
         FOR_TEMPLATES | lookups,
         href=href,
         address_with=pages.address_with,
-        is_behind=site.store.is_behind,
         base=lambda: snapshot().base,
         notice=lambda: simulation_notice(snapshot()) if access.may_read() else None,
         asker=credentials.asker,
+        acting_for=access.acting_for,
+        way_back=returning.here,
         may_change=access.may_change,
         signed_in=credentials.signed_in,
         form_key=credentials.form_key,

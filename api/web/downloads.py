@@ -13,13 +13,17 @@ def need_for(format: str) -> Need:
     return Need.BY_PATH if format in WITH_LOCATIONS else Need.ANYHOW
 
 
-def may_see_paths() -> bool:
-    """Reading the store, as anyone may with --public, is not enough."""
-    return asker().is_operator
+def may_see_paths(listener: str | None) -> bool:
+    """Reading the store, as anyone may with --public, is not enough.
+
+    A member sees them in their own lists, and in those that are made for no listener.
+    """
+    is_operator, member = asker()
+    return is_operator or (member is not None and listener in (member, None))
 
 
-def download(listing: Listing, format: str) -> Response:
-    if listing.paths and not may_see_paths():
+def download(listing: Listing, format: str, listener: str | None) -> Response:
+    if listing.paths and not may_see_paths(listener):
         listing = listing._replace(paths={})
     made = playlist_file(snapshot(), listing, format, path_maps(request.args.getlist("map")))
     response = Response(made.content, mimetype=FORMATS[format][0])

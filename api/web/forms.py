@@ -1,13 +1,16 @@
-"""What the pages' forms send. Each needs the operator, and returns to the listener's page."""
+"""What the pages' forms send. Each changes one listener's data, and returns to its page."""
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from api.services import feedback
 from api.services.find import find_artist, find_exact_listener, find_playlist, find_recommendable
-from api.services.typed_input import attribute_values
-from api.web.access import require_operator
-from api.web.site import href, site, snapshot
+from api.services.typed_input import attribute_values, rating_scale, weight_values
+from api.views.own_feedback import rating_fields
+from api.web.access import require_owner, require_writer
+from api.web.banners import Banner, Undo, announce
+from api.web.returning import here
+from api.web.site import finder, href, site, snapshot
 from ontology.namespaces import IRI
 
 blueprint = Blueprint("forms", __name__, url_prefix="/tell")
@@ -15,7 +18,7 @@ blueprint = Blueprint("forms", __name__, url_prefix="/tell")
 
 @blueprint.before_request
 def _admit() -> None:
-    require_operator()
+    require_writer()
 
 
 def _item() -> str:
@@ -23,47 +26,86 @@ def _item() -> str:
 
 
 def _listener() -> IRI:
-    return find_exact_listener(snapshot(), request.form.get("listener", "").strip())
+    listener = find_exact_listener(snapshot(), request.form.get("listener", "").strip())
+    require_owner(listener)
+    return listener
 
 
-def _back_to(listener: IRI, done: str) -> Response:
-    return redirect(href(listener, done=done), 303)
+def _undo(listener: IRI, item: IRI, **fields: str) -> Undo:
+    """The same form, with these fields."""
+    fields |= {"listener": listener, "item": item}
+    return Undo(request.endpoint or "", fields, finder().caption(item))
+
+
+def _done(text: str, otherwise: str, undo: Undo | None = None) -> Response:
+    """Back to the form's page, if it named one."""
+    if site().store.is_behind():
+        text += " The page will follow as soon as the store is free."
+    return announce(Banner(text, undo), here() or otherwise)
 
 
 @blueprint.post("/rating")
 def rating() -> Response:
     listener, item = _listener(), find_playlist(snapshot(), _item())
-    feedback.rate(site().store, listener, item, attribute_values(request.form))
-    return _back_to(listener, "rating")
+    name, page = finder().caption(item), href(item, listener=listener)
+    earlier, form = rating_fields(snapshot(), listener, item), request.form
+    if "remove" in form:
+        feedback.unrate(site().store, listener, item)
+    elif feedback.rate(site().store, listener, item, attribute_values(form), rating_scale(form)):
+        return _done(f"The rating of {name} is saved.", page)
+    undo = _undo(listener, item, low=earlier.low, high=earlier.high, **earlier.values)
+    return _done(f"The rating of {name} is removed.", page, undo)
 
 
 @blueprint.post("/weights")
 def weights() -> Response:
     listener = _listener()
-    feedback.set_weights(site().store, listener, attribute_values(request.form))
-    return _back_to(listener, "weights")
+    feedback.set_weights(site().store, listener, weight_values(request.form))
+    return _done("The weights are saved.", href(listener))
 
 
 @blueprint.post("/tag")
 def tag() -> Response:
+    """With `remove`, which is a tag's IRI, it takes that tag off."""
     listener, artist = _listener(), find_artist(snapshot(), _item())
-    feedback.tag(site().store, listener, artist, request.form.get("tag", ""))
-    return _back_to(listener, "tag")
+    name, page = finder().caption(artist), href(artist, listener=listener)
+    if removed := request.form.get("remove"):
+        feedback.untag(site().store, listener, artist, IRI(removed))
+        text = finder().caption(removed)
+        undo = _undo(listener, artist, tag=text)
+        return _done(f"The tag “{text}” is removed from {name}.", page, undo)
+    text = request.form.get("tag", "")
+    feedback.tag(site().store, listener, artist, text)
+    return _done(f"{name} is tagged “{text.strip()}”.", page)
 
 
 @blueprint.post("/dismissal")
 def dismissal() -> Response:
-    listener, undo = _listener(), "undo" in request.form
-    feedback.dismiss(site().store, listener, find_recommendable(snapshot(), _item()), undo=undo)
-    return _back_to(listener, "undo" if undo else "dismissal")
+    listener, item = _listener(), find_recommendable(snapshot(), _item())
+    name, page = finder().caption(item), href(listener)
+    feedback.dismiss(site().store, listener, item, undo="undo" in request.form)
+    if "undo" in request.form:
+        return _done(f"{name} can be recommended again.", page)
+    return _done(f"{name} will not be recommended again.", page, _undo(listener, item, undo=""))
 
 
 @blueprint.post("/ignoring")
 def ignoring() -> Response:
-    """With `about`, it returns to the why page of that item, to show what became of it."""
-    listener, undo = _listener(), "undo" in request.form
-    feedback.ignore(site().store, listener, find_artist(snapshot(), _item()), undo=undo)
-    done = "heeding" if undo else "ignoring"
-    if about := request.form.get("about"):
-        return redirect(url_for("pages.why", listener=listener, item=about, done=done), 303)
-    return _back_to(listener, done)
+    listener, artist = _listener(), find_artist(snapshot(), _item())
+    name, page = finder().caption(artist), href(listener)
+    feedback.ignore(site().store, listener, artist, undo="undo" in request.form)
+    if "undo" in request.form:
+        return _done(f"{name} is used again.", page)
+    undo = _undo(listener, artist, undo="")
+    return _done(f"{name} is no longer used for these recommendations.", page, undo)
+
+
+@blueprint.post("/friend")
+def friend() -> Response:
+    """A friend who has stopped sharing is not found any more, but can be dropped."""
+    listener, drops = _listener(), "undo" in request.form
+    is_friend = _item() in feedback.friends_of(snapshot(), listener)
+    other = IRI(_item()) if drops and is_friend else find_exact_listener(snapshot(), _item())
+    feedback.befriend(site().store, listener, other, undo=drops)
+    name = finder().caption(other)
+    return _done(f"{name} is {'no longer' if drops else 'now'} a friend.", href(listener))

@@ -21,7 +21,7 @@ from api.views.errors import NotTrainedError
 from api.views.explained_lists import list_json, prediction_json
 from api.views.names import notes_json
 from api.views.playlist_files import FORMATS, Listing
-from api.web.access import require_operator
+from api.web.access import require_owner, require_writer
 from api.web.downloads import download, need_for
 from api.web.site import finder, release_snapshot, root, site, snapshot
 
@@ -99,7 +99,7 @@ def compose() -> dict[str, Any] | Response:
     results, title, paths, _ = playable_composition(state, listener, playlist, _count(), shelf)
     if format == "json":
         return _with_names(list_json(state, results, personal=listener is not None))
-    return download(Listing(title, results, paths=paths), format)
+    return download(Listing(title, results, paths=paths), format, listener)
 
 
 def _number(name: str, value: object) -> Decimal:
@@ -112,7 +112,7 @@ def _number(name: str, value: object) -> Decimal:
 def rate() -> dict[str, Any]:
     """Answers with the listener's playlists as they now stand, or null before the first run."""
     request.max_content_length = MAX_BODY_BYTES
-    require_operator()
+    require_writer()
     try:
         body = request.get_json()
     except RecursionError:
@@ -120,6 +120,7 @@ def rate() -> dict[str, Any]:
     if not isinstance(body, dict):
         abort(400, "Send a JSON object.")
     listener = find_exact_listener(snapshot(), _text(body, "user"))
+    require_owner(listener)
     item = find_playlist(snapshot(), _text(body, "playlist"))
     ends = body.get("scale", [1, 5])
     scale = [_number("scale", end) for end in ends] if isinstance(ends, list) else []

@@ -75,10 +75,11 @@ def answer() -> dict[str, Any] | Response:
     format = request.args.get("format", "json")
     if format not in ("json", *FORMATS):
         abort(400, f"`format` must be one of json, {', '.join(FORMATS)}.")
-    made = _mix(_recipe(_listener("user")), need_for(format))
+    listener = _listener("user")
+    made = _mix(_recipe(listener), need_for(format))
     if format == "json":
         return mix_json(snapshot(), made) | notes_json(finder().notes)
-    return download(mix_listing(snapshot(), made), format)
+    return download(mix_listing(snapshot(), made), format, listener)
 
 
 @blueprint.get("/mix")

@@ -2,20 +2,50 @@
 
 from urllib.parse import urlsplit
 
-from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
+from flask import (
+    Blueprint,
+    abort,
+    current_app,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from werkzeug.exceptions import TooManyRequests
 from werkzeug.wrappers import Response
 
 from api.services.accounts import OPERATOR, SESSION_SECONDS, Session, Sessions
+from api.services.guessing import Guesses, TooManyGuessesError, new_proof, proves
 from api.services.hashes import fingerprint
-from api.web.access import requested_host, require_writer
-from api.web.credentials import cookie_name, holder_of, session_secret, signed_in
-from api.web.site import is_loopback, site, store_base
+from api.services.passwords import SHORTEST, Account
+from api.views.errors import UserError
+from api.web.access import is_from_another_site, requested_host, require_writer, uncached
+from api.web.banners import Banner, announce
+from api.web.credentials import accounts, cookie_name, holder_of, session_secret, signed_in
+from api.web.returning import here
+from api.web.site import href, is_loopback, site, store_base
 
 blueprint = Blueprint("access", __name__)
 _REFUSAL = (
     "That token is wrong, or that link has been used. Paste the token from the `curl` line that "
     "`serve` printed, or one from `linernotes token --operator`."
 )
+_PROOFS_KEPT, _PROOF_SECONDS = 8, 365 * 24 * 3600
+
+
+def guesses() -> Guesses:
+    found: Guesses = current_app.extensions.setdefault("guesses", Guesses())
+    return found
+
+
+@blueprint.app_errorhandler(TooManyGuessesError)
+def _slow_down(error: TooManyGuessesError) -> Response:
+    refusal = TooManyRequests(str(error), retry_after=error.seconds)
+    return make_response(current_app.handle_http_exception(refusal))
+
+
+blueprint.after_request(uncached)
 
 
 def _home() -> Response:
@@ -40,26 +70,93 @@ def _is_over_tls() -> bool:
     )
 
 
-def _start_session(token_fingerprint: str) -> Response:
-    sessions, response = Sessions(site().store.folder), _home()
-    if session_secret():
-        sessions.end(session_secret())
+def _set_cookie(response: Response, name: str, value: str, seconds: int) -> None:
     response.set_cookie(
-        cookie_name(),
-        sessions.start(Session(OPERATOR, token_fingerprint), store_base()),
-        max_age=SESSION_SECONDS,
+        name,
+        value,
+        max_age=seconds,
         path=request.script_root or "/",
         secure=_is_over_tls(),
         httponly=True,
         samesite="Lax",
     )
+
+
+def _start(session: Session, address: str, banner: Banner | None = None) -> Response:
+    sessions = Sessions(site().store.folder)
+    if session_secret():
+        sessions.end(session_secret())
+    secret = sessions.start(session, store_base())
+    response = announce(banner, address, secret) if banner else redirect(address, 303)
+    _set_cookie(response, cookie_name(), secret, SESSION_SECONDS)
     return response
+
+
+def _start_session(token_fingerprint: str) -> Response:
+    return _start(Session(OPERATOR, token_fingerprint), here() or url_for("pages.home"))
+
+
+def _proofs() -> list[str]:
+    """Of the members who have signed in with this browser. They open nothing."""
+    return request.cookies.get(f"{cookie_name()}-known", "").split(":")[:_PROOFS_KEPT]
+
+
+def signed_in_as(account: Account, address: str, banner: Banner | None = None) -> Response:
+    response = _start(Session(account.member, account.seal), address, banner)
+    others = [proof for proof in _proofs() if proof and not proves(proof, account)]
+    proofs = ":".join([new_proof(account), *others][:_PROOFS_KEPT])
+    _set_cookie(response, f"{cookie_name()}-known", proofs, _PROOF_SECONDS)
+    return response
+
+
+def _require_our_form() -> None:
+    """Or another site could sign its visitor in to an account of its own."""
+    if is_from_another_site():
+        abort(403, "That form did not come from this site.")
+
+
+def _by_password() -> Response:
+    _require_our_form()
+    name, password = request.form.get("name", ""), request.form["password"]
+    account = guesses().sign_in(accounts(), name, password, request.remote_addr or "", _proofs())
+    if account is None:
+        abort(401, "That name or password is wrong.")
+    return signed_in_as(account, here() or href(account.member))
+
+
+def chosen_password() -> str:
+    if request.form.get("password") != request.form.get("again"):
+        raise UserError("The two passwords differ.")
+    return request.form.get("password", "")
+
+
+@blueprint.route("/join", methods=["GET", "POST"])
+def join() -> Response:
+    """An invitation's link. Only choosing the password uses it up."""
+    code, problem = request.values.get("code", "").strip(), None
+    if request.method == "POST":
+        _require_our_form()
+        try:
+            account = accounts().accept(code, chosen_password())
+        except UserError as error:
+            problem = str(error)
+        else:
+            if account:
+                welcome = Banner(f"Your password is saved. Your name here is {account.name}.")
+                return signed_in_as(account, href(account.member), welcome)
+    invitation = accounts().invitation(code)
+    if invitation is None:
+        abort(404, "That link has been used, or has expired. Sign in, or ask for a new one.")
+    values = {"code": code, "name": invitation.name, "shortest": SHORTEST, "problem": problem}
+    return make_response(render_template("join.html", **values), 400 if problem else 200)
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> Response:
     """Only the one-time link may have its secret in the address. Tokens come from the form."""
     is_form = request.method == "POST"
+    if is_form and "password" in request.form:
+        return _by_password()
     secret = (request.form if is_form else request.args).get("token", "").strip()
     if not secret:
         return make_response(render_template("sign_in.html"))
@@ -69,8 +166,7 @@ def sign_in() -> Response:
         if site().link.use(secret):
             return _start_session(site().token)
     elif site().link.is_good(secret):
-        page = render_template("sign_in.html", link=secret)
-        return make_response(page, {"Cache-Control": "no-store"})
+        return make_response(render_template("sign_in.html", link=secret))
     if is_form or not signed_in():
         abort(401, _REFUSAL)
     return _home()

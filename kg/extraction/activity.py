@@ -345,8 +345,5 @@ def ratings_on(facts: Facts, item: str) -> list[Rated]:
     return _read_ratings(facts, rows, everything=False)
 
 
-def rating_of(facts: Facts, listener: str, item: str) -> dict[str, float]:
-    """The listener's current rating of the item, on the common scale."""
-    activity = Activity(facts, [listener])
-    usual = activity.aliases.of(item)
-    return next((each.values for each in activity.ratings if each.item == usual), {})
+def rating_of(facts: Facts, listener: str, item: str) -> Rated | None:
+    return next((each for each in Activity(facts, [listener]).ratings if each.item == item), None)

@@ -13,6 +13,7 @@ from kg.formats.records import Record, Ref
 from kg.identity import HERE, listener_iri
 from kg.log import remarks
 from kg.log.remarks import Feedback, Remark
+from recommender.ratings import ATTRIBUTES
 
 Said: TypeAlias = Record | Remark
 OneKind = TypeVar("OneKind", bound=Said)
@@ -33,6 +34,8 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     records.Statement: ("triple", "triples"),
     remarks.SiteRating: ("rating", "ratings"),
     remarks.SiteTag: ("tag", "tags"),
+    remarks.Untagging: ("removed tag", "removed tags"),
+    remarks.Befriending: ("change of friends", "changes of friends"),
     remarks.Dismissal: ('"not this"', '"not this"'),
     remarks.Ignoring: ("unused artist", "unused artists"),
     remarks.Weights: ("set of weights", "sets of weights"),
@@ -132,10 +135,17 @@ def _in_words(said: Said) -> str:
     match said:
         case records.Listen(track=track):
             return f"played {track.ref.name}, by {track.artists[0].name}"
+        case remarks.SiteRating(item=item, values=values) if set(values.values()) == {None}:
+            cleared = "the rating" if len(values) == len(ATTRIBUTES) else ", ".join(values)
+            return f"removed {cleared} of {item.label}"
         case remarks.SiteRating(item=item):
             return f"rated {item.label}"
         case remarks.SiteTag(item=item, tag=tag):
             return f"tagged {item.label} as {tag}"
+        case remarks.Untagging(item=item, tag=removed):
+            return f"removed the tag {removed.label} from {item.label}"
+        case remarks.Befriending(friend=friend, taken_back=taken_back):
+            return f"{'dropped' if taken_back else 'added'} {friend.name} as a friend"
         case remarks.Dismissal(item=item, taken_back=taken_back):
             return f'{"took back" if taken_back else "said"} "not this" of {item.label}'
         case remarks.Ignoring(item=item, taken_back=taken_back):

@@ -23,7 +23,7 @@ class SiteRating(NamedTuple):
     listener: Ref
     item: Named
     values: Mapping[str, Decimal | None]
-    """An attribute that is not here keeps its value, and None clears one."""
+    """An attribute that is not here keeps its value, and None clears one, or the last one."""
     scale: tuple[Decimal, Decimal]
 
 
@@ -31,6 +31,20 @@ class SiteTag(NamedTuple):
     listener: Ref
     item: Named
     tag: str
+
+
+class Untagging(NamedTuple):
+    """The listener takes a tag off a thing, wherever they gave it."""
+
+    listener: Ref
+    item: Named
+    tag: Named
+
+
+class Befriending(NamedTuple):
+    listener: Ref
+    friend: Ref
+    taken_back: bool = False
 
 
 class Dismissal(NamedTuple):
@@ -78,5 +92,7 @@ class Merge(NamedTuple):
     reason: str = "a training"
 
 
-Feedback: TypeAlias = SiteRating | SiteTag | Dismissal | Ignoring | Weights
+Feedback: TypeAlias = (
+    SiteRating | SiteTag | Untagging | Befriending | Dismissal | Ignoring | Weights
+)
 Remark: TypeAlias = Feedback | Enrichment | Retraction | Clearing | Merge

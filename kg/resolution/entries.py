@@ -26,7 +26,7 @@ from kg.resolution.context import Context
 from kg.resolution.copies import add_copies, drop_what_accounts_lack
 from kg.resolution.counts import add_counts
 from kg.resolution.entailment import entail
-from kg.resolution.feedback import add_feedback
+from kg.resolution.feedback import add_feedback, stands_against
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import add_listens
 from kg.resolution.merging import merge_artists
@@ -118,7 +118,8 @@ def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
         friends.setdefault(context.listener(one), []).append(knows)
         context.report.kept["friend links"] += 1
     for listener, facts in friends.items():
-        ledger.put(listener, ledger[listener].plus(facts))
+        node = ledger[listener]
+        ledger.put(listener, node.plus(each for each in facts if not stands_against(node, each)))
     for name, terms, simulated in part.of(Source):
         iri, kind = mint(HERE, "source", name, name), LN.SimulatedData if simulated else LN.Source
         facts = [link(RDF.type, kind), fact(RDFS.label, name), fact(DCTERMS.rights, terms)]

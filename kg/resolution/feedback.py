@@ -3,11 +3,20 @@
 from decimal import Decimal
 
 from kg.log.entry import Part
-from kg.log.remarks import Dismissal, Ignoring, Named, SiteRating, SiteTag, Weights
+from kg.log.remarks import (
+    Befriending,
+    Dismissal,
+    Ignoring,
+    Named,
+    SiteRating,
+    SiteTag,
+    Untagging,
+    Weights,
+)
 from kg.resolution import ratings
 from kg.resolution.context import HELD, SITE, Context
 from kg.resolution.nodes import Node, bare, fact, link, predicate
-from kg.resolution.taggings import add_tagging
+from kg.resolution.taggings import remove_tagging, tag_on_site
 from kg.resolution.things import Things
 from kg.terms import WEIGHT_PROPERTIES
 from ontology.namespaces import FOAF, IRI, LN, RDF, RDFS
@@ -46,11 +55,16 @@ def _rate(context: Context, said: SiteRating) -> None:
     if values:
         new = ratings.rated(old, listener, item, values, said.scale, context.time)
         context.ledger.put(key, new.plus(notes=[ratings.ON_SITE]))
+    else:
+        context.ledger.put(key, ratings.removed(listener, context.time))
 
 
-def _mark(context: Context, said: Dismissal | Ignoring, property: IRI) -> None:
+def _mark(context: Context, said: Dismissal | Ignoring | Befriending, property: IRI) -> None:
     listener = context.listener(said.listener)
-    line = link(property, _item(context, listener, said.item))
+    if isinstance(said, Befriending):
+        line = link(property, context.listener(said.friend))
+    else:
+        line = link(property, _item(context, listener, said.item))
     node = context.ledger[listener]
     if said.taken_back:
         kept = tuple(each for each in node.facts if bare(each) != line)
@@ -73,9 +87,14 @@ def add_feedback(context: Context, things: Things, part: Part) -> None:
         _mark(context, dismissal, LN.dismissed)
     for ignoring in part.of(Ignoring):
         _mark(context, ignoring, LN.ignores)
+    for befriending in part.of(Befriending):
+        _mark(context, befriending, FOAF.knows)
+    for untagging in part.of(Untagging):
+        listener = context.listener(untagging.listener)
+        remove_tagging(context, listener, untagging.item.iri, untagging.tag.iri)
     for weights in part.of(Weights):
         _weigh(context, weights)
     for who, item, text in part.of(SiteTag):
         if tag := things.tag(text):
             listener = context.listener(who)
-            add_tagging(context, listener, _item(context, listener, item), tag)
+            tag_on_site(context, listener, _item(context, listener, item), tag)

@@ -70,12 +70,16 @@ class Forgetting:
                 return owner is not None and self._is_them(owner)
             case records.Tagging(listener, target) | records.Rating(listener, target):
                 return self._is_them(listener) or self._is_their_list(target)
-            case records.Friendship(listener, friend):
+            case records.Friendship(listener, friend) | remarks.Befriending(listener, friend):
                 return self._is_them(listener) or self._is_them(friend)
             case Playlist():
                 return self._is_their_list(said)
             case (
-                remarks.SiteRating() | remarks.SiteTag() | remarks.Dismissal() | remarks.Ignoring()
+                remarks.SiteRating()
+                | remarks.SiteTag()
+                | remarks.Untagging()
+                | remarks.Dismissal()
+                | remarks.Ignoring()
             ):
                 return self._is_them(said.listener) or said.item.iri in self._gone
             case remarks.Enrichment(artist):

@@ -15,7 +15,8 @@ from recommender.ratings import COMMON_SCALE
 
 RATING_VALUES = (*RATING_PROPERTIES.values(), REV.minRating, REV.maxRating, DCTERMS.created)
 ON_SITE = f"{SITE} rating"
-OUTRANKED = "ratings that the same listener later gave anew, or gave on the site"
+_REMOVED = f"{SITE} removed"
+OUTRANKED = "ratings that the same listener later gave anew, or gave or removed on the site"
 
 Scale = tuple[Decimal, Decimal]
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -37,9 +38,15 @@ def adopt(context: Context, listener: str, item: str, key: str) -> None:
         context.ledger.put(f"rated {_pair(listener, item)}", Node(notes=(f"rating {key}",)))
 
 
+def removed(listener: str, time: datetime) -> Node:
+    """What stays of a rating that was removed on the site, so that no older file brings it back."""
+    return Node(listener).plus(notes=[ON_SITE, f"{_REMOVED} {time.isoformat()}"])
+
+
 def outranks(stored: Node, time: datetime | None) -> bool:
     """Whether a stored rating stands against a file's, dated so."""
-    given = stored.time(DCTERMS.created)
+    removals = map(datetime.fromisoformat, stored.noted(_REMOVED))
+    given = next(removals, stored.time(DCTERMS.created))
     if ON_SITE in stored.notes:
         return not (time and given and time > given)
     return bool(time and given and given > time)

@@ -12,7 +12,7 @@ from kg.formats.records import Statement
 from kg.identity import HERE
 from kg.log.entry import Kind
 from kg.log.remarks import Enrichment
-from kg.resolution import playlists, ratings
+from kg.resolution import playlists, ratings, taggings
 from kg.resolution.context import SITE, Context
 from kg.resolution.entailed import ORDER, SAID_BY, checksum
 from kg.resolution.feedback import stands_against
@@ -82,6 +82,9 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
         old = context.mention(key) if not owners[key] else ledger[key]._replace(owner=owners[key])
         if any(line.startswith(_REVIEWER) for line in (*new.facts, *old.facts)):
             node = _rating(context, key, old, new)
+        elif context.kind is not Kind.UPDATE and taggings.was_removed(context, new):
+            context.report.left_out[taggings.REMOVED] += 1
+            node = None
         elif key in fresh or COUNTED in old.notes:
             node = _counter(old, new, *fresh.pop(key, ([], 0)))
         else:

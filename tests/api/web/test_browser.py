@@ -181,6 +181,7 @@ def test_each_kind_of_feedback_changes_the_lists_at_once(page, own_server, liste
     def saved(button):
         button.click()
         expect(page.get_by_role("status")).to_be_visible()
+        visit(page, own_server, listener)
         assert agrees(page, cli)
 
     saved(page.get_by_label(f"Not this: {artist}", exact=True).first)
@@ -290,7 +291,7 @@ def test_a_second_browser_cannot_use_the_link_but_may_paste_the_token(browser, p
         second.goto(own_server.sign_in)
         expect(second.get_by_role("alert")).to_contain_text("has been used")
         second.get_by_label("Token").fill(own_server.token)
-        second.get_by_role("button", name="Sign in").click()
+        second.get_by_role("button", name="Use the token").click()
         second.get_by_role("button", name="Sign out").click()
         expect(second.get_by_role("alert")).to_contain_text("private")
     assert page.reload().status == 200

@@ -29,6 +29,8 @@ def test_a_track_leads_from_the_list_to_why_and_to_not_this_and_back(browser, ow
         assert now["items"][0]["iri"] == answer["items"][1]["iri"]
         page.goto(its_page)
         page.get_by_role("button", name=f"Undo: {first['label']}").click()
+        expect(page.get_by_role("status")).to_contain_text("can be recommended again")
+        page.goto(home)
         expect(page.locator("#tracks li").first).to_contain_text(first["label"])
 
         page.locator("#composed").get_by_role("link", name="Why this").first.click()

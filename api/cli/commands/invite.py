@@ -1,0 +1,38 @@
+"""`linernotes invite`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import say, say_json, tell
+from api.services.invite import invite
+from api.services.stores import open_store
+from api.views.invitations import invitation_text
+
+
+def command(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A new name, or an exact label or IRI.")
+    ],
+    new: Annotated[
+        bool, typer.Option("--new", help="NAME is someone new, however like another's name.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    opened = open_store(store, tell)
+    invited = invite(opened, name, new=new)
+    link = invited.link(opened.pointer().base.removesuffix("id/"))
+    if as_json:
+        say_json(
+            {
+                "link": link,
+                "user": {"iri": invited.listener, "label": invited.name},
+                "added": invited.is_new_listener,
+                "expires": invited.ends.isoformat().replace("+00:00", "Z"),
+            }
+        )
+    else:
+        say(link)
+    tell(invitation_text(invited, link))

@@ -1,0 +1,40 @@
+"""Inviting a listener to choose a password, for the first time or again."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from api.services.passwords import Accounts
+from api.services.tokens import admit, listener_named
+from kg.identity import HERE, absolute, listener_iri
+from kg.store.embedded import Store
+from ontology.namespaces import IRI
+
+
+class Invited(NamedTuple):
+    secret: str
+    listener: IRI
+    name: str
+    ends: datetime
+    is_new_listener: bool
+    has_password: bool
+
+    def link(self, root: str) -> str:
+        return f"{root}join?code={self.secret}"
+
+
+def invite(store: Store, name: str, *, new: bool = False) -> Invited:
+    """Any password that they have stays good until the link is used."""
+    member = listener_named(store, name, new=new)
+    Accounts(store.folder).require_free(member.name, listener_iri(HERE, member))
+    admit(store, member)
+    base = store.pointer().base
+    accounts, listener = Accounts(store.folder, base), absolute(listener_iri(HERE, member), base)
+    secret, invitation = accounts.invite(listener, member.name)
+    return Invited(
+        secret,
+        listener,
+        member.name,
+        datetime.fromtimestamp(int(invitation.ends), UTC),
+        is_new_listener=not member.iri,
+        has_password=accounts.of(listener) is not None,
+    )

@@ -1,0 +1,70 @@
+"""The store's members, and what each may do about their own membership."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from api.services.accounts import Scope, Tokens
+from api.services.forget import forget
+from api.services.index_names import index_names
+from api.services.jobs import Outcome
+from api.services.passwords import Accounts
+from api.services.progress import Progress
+from kg.errors import UserError
+from kg.export import write_rdf
+from kg.identity import absolute, name_key
+from kg.names import labels_of
+from kg.personal import export_of
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+from kg.store.lookups import instances_of
+from ontology.namespaces import IRI, LN
+
+MOST_TOKENS, LONGEST_LABEL = 50, 60
+
+
+class Member(NamedTuple):
+    iri: IRI
+    label: str
+    has_password: bool
+    invited_until: float | None
+    tokens: int
+
+
+def members(store: Store, facts: Facts) -> list[Member]:
+    """By name."""
+    accounts, everyone = Accounts(store.folder, facts.base), instances_of(facts, LN.Member)
+    with_password = {account.member for account in accounts.all()}
+    invited = {each.member: each.ends for each in accounts.invitations().values()}
+    tokens = Counter(token.holder for token in Tokens(store.folder).all(facts.base))
+    labels = labels_of(facts, everyone)
+    found = (
+        Member(iri, labels[iri], iri in with_password, invited.get(iri), tokens[iri])
+        for iri in everyone
+    )
+    return sorted(found, key=lambda member: (name_key(member.label), member.iri))
+
+
+def issue_token(store: Store, member: IRI, scope: Scope, label: str) -> str:
+    tokens, base = Tokens(store.folder), store.pointer().base
+    if len(label) > LONGEST_LABEL:
+        raise UserError(f"A token's name has at most {LONGEST_LABEL} characters.")
+    if len(tokens.held_by(member, base)) >= MOST_TOKENS:
+        raise UserError(f"A member has at most {MOST_TOKENS} tokens. Revoke one first.")
+    return tokens.issue(member, base, scope, " ".join(label.split()))
+
+
+def exported(facts: Facts, member: IRI) -> IO[bytes]:
+    """What `export --user` writes, as Turtle in gzip. The file goes when it is closed."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "export.ttl.gz")
+        write_rdf(export_of(facts, member), file)
+        return file.open("rb")
+
+
+def leave(store: Store, progress: Progress, member: str) -> Outcome:
+    """A job."""
+    forget(store, absolute(member, store.pointer().base), progress)
+    index_names(store, progress)
+    return {}

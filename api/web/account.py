@@ -1,0 +1,140 @@
+"""A member's account: tokens, password, friends, export and leaving. The operator sees anyone's."""
+
+from datetime import UTC, datetime
+
+from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from werkzeug.wrappers import Response
+
+from api.services import members
+from api.services.accounts import Scope, Tokens
+from api.services.find import find_exact_listener
+from api.services.jobs import key_of, no_such_job
+from api.services.passwords import SHORTEST, Account
+from api.web.access import require_owner, require_writer, uncached
+from api.web.banners import Banner, announce
+from api.web.credentials import accounts, asker, signed_in
+from api.web.jobs import add_job, jobs, watching
+from api.web.sign_in import chosen_password, guesses, signed_in_as
+from api.web.site import href, root, site, snapshot, store_base
+from ontology.namespaces import IRI
+
+blueprint = Blueprint("account", __name__)
+_LEAVING = "Leaving"
+
+
+blueprint.after_request(uncached)
+
+
+@blueprint.app_template_filter()
+def day(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).date().isoformat()
+
+
+def _member() -> IRI:
+    """Whose account is meant, once it is clear that the asker may see it or change it."""
+    if request.method == "POST":
+        require_writer()
+    elif not (signed_in() or asker().is_operator):
+        abort(401, "Sign in to see your account.")
+    name = request.values.get("listener", "").strip() or asker().member
+    if not name:
+        abort(redirect(url_for("members.page"), 303))
+    if asker().member not in (None, name):
+        abort(403, "You may see and change only your own account.")
+    member = asker().member or find_exact_listener(snapshot(), name)
+    if not (asker().member or snapshot().is_member(member)):
+        abort(404, "That listener is no member. Invite them first.")
+    if request.method == "POST":
+        require_owner(member)
+    return member
+
+
+def _page_of(member: IRI) -> str:
+    return url_for("account.page", listener=None if asker().member else member)
+
+
+def _confirmed(member: IRI) -> Account:
+    account = accounts().of(member)
+    if not (account and guesses().confirm(account, request.form.get("current", ""))):
+        abort(403, "That is not your present password. Nothing was changed.")
+    return account
+
+
+@blueprint.get("/me")
+def own_page() -> Response:
+    if member := asker().member:
+        return redirect(href(member))
+    if not asker().is_operator:
+        abort(401, "Sign in to see your page.")
+    return redirect(url_for("members.page"))
+
+
+@blueprint.get("/account")
+def page() -> str:
+    member = _member()
+    return render_template(
+        "account.html",
+        member=member,
+        account=accounts().of(member),
+        tokens=Tokens(site().store.folder).held_by(member, store_base()),
+        root=root(),
+        shortest=SHORTEST,
+        longest_label=members.LONGEST_LABEL,
+    )
+
+
+@blueprint.post("/account/token")
+def token() -> Response:
+    """With `revoke`, which is a token's fingerprint, it ends that one."""
+    member, form = _member(), request.form
+    if "revoke" in form:
+        if not Tokens(site().store.folder).revoke_one(member, store_base(), form["revoke"]):
+            abort(404, "There is no such token. It may have been revoked already.")
+        return announce(Banner("The token is revoked.", place="tokens"), _page_of(member))
+    if form.get("scope") not in list(Scope):
+        abort(400, f"`scope` must be one of {', '.join(Scope)}.")
+    secret = members.issue_token(site().store, member, Scope(form["scope"]), form.get("label", ""))
+    text = "Copy the new token now. It is not shown again."
+    return announce(Banner(text, secret=secret, place="tokens"), _page_of(member))
+
+
+@blueprint.post("/account/password")
+def password() -> Response:
+    member = _member()
+    if not asker().member:
+        abort(403, "Only a member chooses their password. Invite them again to reset it.")
+    new = chosen_password()
+    account = accounts().change_password(_confirmed(member), new)
+    banner = Banner("The password is changed, and other browsers are signed out.", place="password")
+    return signed_in_as(account, _page_of(member), banner)
+
+
+@blueprint.get("/account/export")
+def export() -> Response:
+    file = members.exported(snapshot(), _member())
+    return send_file(
+        file, "application/gzip", as_attachment=True, download_name="linernotes.ttl.gz"
+    )
+
+
+@blueprint.route("/account/leave", methods=["GET", "POST"])
+def leave() -> Response | str:
+    member = _member()
+    if request.method != "POST":
+        return render_template("leave.html", member=member)
+    if "sure" not in request.form:
+        abort(400, "Tick the box to confirm. Nothing was deleted.")
+    if asker().member:
+        _confirmed(member)
+    arguments = {"member": key_of(member, store_base())}
+    job = add_job(members.leave, _LEAVING, arguments, about=[member])
+    return redirect(url_for("account.goodbye", id=job.id), 303)
+
+
+@blueprint.get("/goodbye/<id>")
+def goodbye(id: str) -> Response:
+    """The leaver's session ends on the way, so the job's secret id is all that opens this."""
+    job = jobs().find(id)
+    if job.title != _LEAVING:
+        raise no_such_job()
+    return watching(render_template("goodbye.html", job=job), is_under_way=not job.ended)
