@@ -1,7 +1,7 @@
 """Long work that the server has accepted, kept in the store's folder until it has been done.
 
     jobs/waiting/ID.json   from the moment it is accepted, so a restart takes it up again
-    jobs/ended/ID.json     its outcome, for a week
+    jobs/LANE/ID.json      its outcome, for a week
     jobs/work/ID/          its progress and scratch files, while it runs
 
 `job_runner` starts each in a process of its own.
@@ -102,8 +102,9 @@ class Jobs:
     def _file(self, state: str, id: str) -> Path:
         return self._root / state / f"{id}.json"
 
-    def _all(self, state: str) -> list[Job]:
-        jobs = filter(None, map(_read, (self._root / state).glob("[!.]*.json")))
+    def _all(self, *states: str) -> list[Job]:
+        files = (file for state in states for file in (self._root / state).glob("*.json"))
+        jobs = filter(None, map(_read, files))
         return sorted(jobs, key=lambda job: job.accepted)
 
     def _save(self, state: str, job: Job) -> None:
@@ -131,16 +132,16 @@ class Jobs:
         return self._all("waiting")
 
     def ended(self, lane: str | None = None) -> list[Job]:
-        return [job for job in self._all("ended") if lane in (None, job.lane)]
+        return self._all(lane) if lane else self._all(*LANES)
 
     def is_waiting(self, id: str) -> bool:
         return self._file("waiting", id).exists()
 
     def find(self, id: str) -> Job:
-        job = is_id(id) and (_read(self._file("waiting", id)) or _read(self._file("ended", id)))
-        if not job:
-            raise no_such_job()
-        return job
+        for state in ("waiting", *LANES) if is_id(id) else ():
+            if job := _read(self._file(state, id)):
+                return job
+        raise no_such_job()
 
     def add(
         self,
@@ -182,11 +183,11 @@ class Jobs:
                 ended = replace(
                     job, ended=time.time(), outcome=outcome, failure=failure, details=details
                 )
-                self._save("ended", ended)
+                self._save(job.lane, ended)
                 self._file("waiting", id).unlink()
                 theirs = [each for each in self.ended(job.lane) if each.owner == job.owner]
                 for each in theirs[:-MAX_ENDED]:
-                    self._file("ended", each.id).unlink()
+                    self._file(job.lane, each.id).unlink()
 
     def steps(self, id: str) -> list[str]:
         """What a running job has done so far. The last is what it is doing."""
@@ -203,7 +204,7 @@ class Jobs:
         """Delete old outcomes, and what jobs that were cut short have left."""
         for job in self.ended():
             if (job.ended or 0) < time.time() - KEPT_SECONDS:
-                self._file("ended", job.id).unlink(missing_ok=True)
+                self._file(job.lane, job.id).unlink(missing_ok=True)
         for folder in self._root.glob("work/*"):
             if not self.is_waiting(folder.name):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -213,7 +214,7 @@ class Jobs:
         if not self._root.exists():
             return
         with self._editing():
-            for state in "waiting", "ended":
+            for state in "waiting", *LANES:
                 for job in [job for job in self._all(state) if job.may_name(listener)]:
                     if state == "waiting" and job.process == os.getpid():
                         self._save(state, Job(job.id, "", job.title, accepted=job.accepted))

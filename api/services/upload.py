@@ -16,6 +16,7 @@ from kg.errors import UserError
 from kg.formats.columns import COLUMNS, IGNORE
 from kg.formats.records import Ref
 from kg.formats.report import ImportOptions
+from kg.formats.rows import DEFAULT_SCALE
 from kg.identity import HERE, absolute, listener_iri
 from kg.store.embedded import Store
 
@@ -68,7 +69,7 @@ def typed_settings(fields: Mapping[str, str], columns: Sequence[tuple[str, str]]
     named = {theirs.strip(): ours for theirs, ours in columns if theirs.strip()}
     settings = Settings()
     if low or high:
-        settings["scale"] = f"{low}:{high}"
+        settings["scale"] = f"{low or DEFAULT_SCALE[0]}:{high or DEFAULT_SCALE[1]}"
     for order in DATE_ORDERS.keys() & {dates}:
         settings["dates"] = order
     if encoding in ENCODINGS:

@@ -31,6 +31,10 @@ SPARE_BYTES = 256 * MIB
 """An upload leaves this much of the disk to everyone's listens."""
 
 
+class TooManyUploadsError(UserError):
+    """One person has too much waiting."""
+
+
 class SentFile(NamedTuple):
     name: str
     """As the browser gave it."""
@@ -130,7 +134,7 @@ class Uploads:
         waiting = [each for each in theirs if each.outcome is None]
         size = sum(each.size for each in waiting) + upload.size
         if len(waiting) >= MAX_WAITING or size > MAX_WAITING_BYTES:
-            raise UserError(
+            raise TooManyUploadsError(
                 f"At most {MAX_WAITING} uploads of {MAX_WAITING_BYTES // MIB} MiB in all may wait. "
                 "Import or discard one of yours first."
             )

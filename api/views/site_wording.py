@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 SETTINGS = "scale", "dates", "encoding", "column", "source"
 _FOR_THE_FORM = {
-    "Pass --scale if yours differs.": "Give the scale below if yours differs.",
-    "Pass --dates dmy or --dates mdy.": "Choose the order below.",
-    "pass another --encoding.": "choose another encoding below.",
-    "name the file's encoding, as in --encoding windows-1251.": "choose its encoding below.",
-    "it needs --encoding.": "choose its encoding below.",
-    "with --column THEIRS=OURS": "below",
-    "with --column NAME=-": "below",
-    "(see --column)": "(name them below)",
+    "Pass --scale if yours differs.": "Give the scale{below} if yours differs.",
+    "Pass --dates dmy or --dates mdy.": "Choose the order{below}.",
+    "pass another --encoding.": "choose another encoding{below}.",
+    "name the file's encoding, as in --encoding windows-1251.": "choose its encoding{below}.",
+    "it needs --encoding.": "choose its encoding{below}.",
+    " with --column THEIRS=OURS": "{below}",
+    " with --column NAME=-": "{below}",
+    " (see --column)": "",
     "--column: no table": "No table",
     "Pass --user NAME, or name the column with --column THEIRS=user.": (
-        "Add it as someone's music, or name the listeners' column below."
+        "Add it as someone's music, or name the listeners' column{below}."
     ),
     "Pass --user NAME.": "Add it as someone's music.",
     "Leave out --user.": "An upload must be one person's. The operator can add it as a data set.",
@@ -53,9 +53,13 @@ _REMEDIES = {
 _COMMAND = re.compile(rf"(?P<verb>[Rr]un )?`linernotes (?P<name>{'|'.join(_REMEDIES)})`")
 
 
-def for_the_form(message: str) -> str:
+def for_the_form(message: str, *, is_below: bool = True) -> str:
     """With the options of `import` and `fetch` as the fields that stand for them."""
-    return _PHRASE.sub(lambda phrase: _FOR_THE_FORM[phrase[0]], message)
+
+    def reworded(phrase: re.Match[str]) -> str:
+        return _FOR_THE_FORM[phrase[0]].replace("{below}", " below" if is_below else "")
+
+    return _PHRASE.sub(reworded, message)
 
 
 def settings_asked(messages: Iterable[str]) -> list[str]:
@@ -67,7 +71,7 @@ def settings_asked(messages: Iterable[str]) -> list[str]:
 def with_remedies(message: str, *, is_operator: bool) -> list[tuple[str, str | None]]:
     """The message in pieces, each with the page that it leads to, if any."""
     pieces: list[tuple[str, str | None]] = []
-    message, start = for_the_form(message), 0
+    start = 0
     for command in _COMMAND.finditer(message):
         before, remedy = message[start : command.start()], _REMEDIES[command["name"]]
         is_link = is_operator or not remedy.for_others

@@ -6,7 +6,7 @@ from flask import Blueprint, url_for
 from jinja2 import pass_context
 from markupsafe import Markup
 
-from api.views.site_wording import with_remedies
+from api.views.site_wording import for_the_form, with_remedies
 from api.web.credentials import asker
 
 blueprint = Blueprint("remedies", __name__)
@@ -18,10 +18,11 @@ def _address(page: str) -> str:
 
 @blueprint.app_template_filter()
 @pass_context
-def on_site(context: object, message: object) -> Markup:
+def on_site(context: object, message: object, form_is_below: bool = False) -> Markup:
     """Without the context, Jinja would work out a literal message once, for its first reader."""
     link = Markup('<a href="{}">{}</a>')
-    pieces = with_remedies(str(message), is_operator=asker().is_operator)
+    text = for_the_form(str(message), is_below=form_is_below)
+    pieces = with_remedies(text, is_operator=asker().is_operator)
     return Markup().join(
         link.format(_address(page), words) if page else words for words, page in pieces
     )

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from api.services.find import find_exact_listener
@@ -18,7 +18,13 @@ from api.services.upload import (
     listener_of,
     typed_settings,
 )
-from api.services.waiting_uploads import SentFile, Upload, Uploads, no_such_upload
+from api.services.waiting_uploads import (
+    SentFile,
+    TooManyUploadsError,
+    Upload,
+    Uploads,
+    no_such_upload,
+)
 from api.views.errors import NotFoundError, UserError
 from api.views.site_wording import settings_asked
 from api.web.access import require_operator, require_owner, require_writer
@@ -77,12 +83,13 @@ def _whose() -> tuple[str | None, str]:
 
 
 @blueprint.get("/uploads")
-def form() -> str:
+def form(problem: str = "") -> str:
     require_someone()
     return render_template(
         "uploads.html",
         uploads=_uploads().of(askers_key())[::-1],
         member=asker().member,
+        problem=problem,
         most=MAX_UPLOAD_BYTES // MIB,
     )
 
@@ -93,7 +100,10 @@ def receive() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     require_writer()
     files = [SentFile(file.filename or "", file.stream) for file in request.files.getlist("files")]
-    upload = _uploads().keep(files, askers_key(), *_whose())
+    try:
+        upload = _uploads().keep(files, askers_key(), *_whose())
+    except TooManyUploadsError as error:
+        return make_response(form(str(error)), 409)
     try:
         return _start(upload, Settings())
     except (UserError, OSError):

@@ -42,9 +42,9 @@ def run(cli, upload, fields=None, columns=(), dry_run=False):
         (
             "album,artist,rating\nTrust,Low,10\n",
             "scale",
-            {"lowest": "0", "highest": "10"},
+            {"lowest": "", "highest": "10"},
             [],
-            "[] rev:minRating 0 ; rev:maxRating ?x",
+            "[] rev:minRating 1 ; rev:maxRating ?x",
             "10",
         ),
         (
@@ -90,7 +90,7 @@ def test_what_an_import_asks_for_is_given_without_sending_the_files_again(
 
 @pytest.mark.parametrize(
     ("fields", "columns"),
-    [({"lowest": "5", "highest": "1"}, []), ({"highest": "10"}, []), ({}, [("Wer", "")])],
+    [({"lowest": "5", "highest": "1"}, []), ({"highest": "ten"}, []), ({}, [("Wer", "")])],
 )
 def test_senseless_settings_are_refused_in_the_forms_words(fields, columns):
     with pytest.raises(UserError, match=r"^The scale needs|^Choose what"):
