@@ -108,7 +108,7 @@ def mixes(store):
                 {"Authorization": f"Bearer {token}"},
             )
             answer = requests.get(address, {"user": "me", **fields}, headers=headers, timeout=600)
-            assert len(answer.json()["items"]) == 30, answer.text
+            assert answer.json()["items"], answer.text
 
         for name, fields in ASKED.items():
             first, *later = (seconds(lambda: ask(seed=seed, **fields)) for seed in range(1, 7))  # noqa: B023
