@@ -144,8 +144,9 @@ def _in_words(said: Said) -> str:
             return f"tagged {item.label} as {tag}"
         case remarks.Untagging(item=item, tag=removed):
             return f"removed the tag {removed.label} from {item.label}"
-        case remarks.Befriending(friend=friend, taken_back=taken_back):
-            return f"{'dropped' if taken_back else 'added'} {friend.name} as a friend"
+        case remarks.Befriending(taken_back=taken_back):
+            # The friend is not named, since they may stop sharing.
+            return "dropped a friend" if taken_back else "added a friend"
         case remarks.Dismissal(item=item, taken_back=taken_back):
             return f'{"took back" if taken_back else "said"} "not this" of {item.label}'
         case remarks.Ignoring(item=item, taken_back=taken_back):
