@@ -11,7 +11,7 @@ from kg.identity import digest, local
 from ontology.namespaces import IRI
 
 _OURS = re.compile(
-    r".*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|inferred|results|ontology|log)"
+    r"(?!urn:linernotes:).*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|inferred|results|ontology|log)"
 )
 
 
@@ -19,6 +19,15 @@ def role_of(graph: str) -> str | None:
     """What a graph of this store or of another holds: facts, inferred, results, ontology or log."""
     found = _OURS.fullmatch(graph)
     return found[1] if found else None
+
+
+def is_members(graph: str) -> bool:
+    return "graph/member/" in graph and role_of(graph) is not None
+
+
+def beside(graph: str, role: str) -> str:
+    """Given one of our graphs: the one in this role that is for the same readers."""
+    return f"{graph.rpartition('/')[0]}/{role}"
 
 
 @lru_cache(maxsize=10_000)

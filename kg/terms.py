@@ -1,6 +1,6 @@
 """The ontology's terms for the recommender's names."""
 
-from ontology.namespaces import DC, DCTERMS, FOAF, IRI, LN, MO, PBO, RDFS, SKOS
+from ontology.namespaces import DC, DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, RDFS, SKOS
 from recommender.explanation import Reason, ReasonKind
 
 ANONYMOUS = IRI("urn:linernotes:anonymous")
@@ -8,6 +8,15 @@ ANONYMOUS = IRI("urn:linernotes:anonymous")
 
 ARTIST_CLASSES = MO.MusicArtist, MO.MusicGroup, MO.SoloMusicArtist
 WORK_CLASSES = MO.Track, MO.Record, PBO.Playlist
+MUSIC_CLASSES = *ARTIST_CLASSES, MO.Track, MO.Record, MO.Genre, SKOS.Concept, MO.Label
+CATALOGUE_PROPERTIES = (
+    *(RDFS.label, SKOS.prefLabel, SKOS.altLabel, FOAF.name, DCTERMS.title, DC.title),
+    *(FOAF.maker, MO.track, MO.track_number, MO.duration, MO.genre, MO.label, DCTERMS.issued),
+    *(MO.musicbrainz_guid, OWL.sameAs, SKOS.broader, LN.namesGenre),
+    *(LN.associatedWith, LN.producer, LN.musician),
+)
+"""What is shared of the music in a member's RDF. All else that it says stays theirs."""
+
 NAMING = RDFS.label, SKOS.prefLabel, FOAF.name, DCTERMS.title, DC.title
 """The properties that give a name, the best first."""
 

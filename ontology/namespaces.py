@@ -108,6 +108,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     seed: IRI
     settings: IRI
     shared: IRI
+    sharing: IRI
     SimulatedData: IRI
     Source: IRI
     standingFor: IRI

@@ -40,6 +40,7 @@ COMMANDS = {
     "undo": "Delete an entry of the log, as if it had never been.",
     "invite": "Give a listener a link on which they choose a password.",
     "token": "Issue or revoke a token that sends a listener's listens, or reads as them.",
+    "share": "Show or set how far a member's data reaches: private, anonymous or public.",
     "forget": "Remove a listener's facts, results and tokens for good.",
 }
 

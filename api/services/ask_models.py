@@ -30,7 +30,7 @@ def _require_known(snapshot: Snapshot, item: str, *known: Container[str]) -> Non
     if not any(item in each for each in known):
         name = labels_of(snapshot, [item])[item]
         raise NotTrainedError(
-            f'The store has no plays, tags or descriptions of "{name}". '
+            f'The store has no shared plays, tags or descriptions of "{name}". '
             "Import some, or run `linernotes enrich`."
         )
 

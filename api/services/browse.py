@@ -89,6 +89,12 @@ def _summaries(snapshot: Snapshot, listener: IRI) -> dict[str, Summary]:
                 lists[kind.value] = published_summary(snapshot, kind, listener) or summarise(
                     snapshot, list_for(snapshot, kind, listener, published_length(run))
                 )
+        elif (
+            run
+            and snapshot.member(listener)
+            and (own := published_summary(snapshot, kind, listener))
+        ):
+            lists[kind.value] = own
     return lists
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from api.services.status import graph_sizes
+from kg.graphs import role_of
 from kg.linked import own_graphs
 from kg.store.snapshot import Snapshot
 from ontology import ONTOLOGY_FILE
@@ -25,7 +26,11 @@ class Subset(NamedTuple):
 def subsets(snapshot: Snapshot) -> list[Subset]:
     """The store's own graphs. They share no triple, and together they are the default graph."""
     sizes = graph_sizes(snapshot)
-    return [Subset(iri, label, sizes.get(iri, 0)) for iri, label in own_graphs(snapshot).items()]
+    return [
+        Subset(iri, label, sizes.get(iri, 0))
+        for iri, label in own_graphs(snapshot).items()
+        if role_of(iri) != "inferred"
+    ]
 
 
 def named_graphs(snapshot: Snapshot) -> list[IRI]:

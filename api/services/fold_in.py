@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.services.models import artist_model, playlist_model
+from api.services.own_models import own_artist_model, own_playlist_model
 from api.services.runs import is_described_as_trained, require_run
 from kg.extraction.activity import Activity
 from kg.extraction.histories import Play
@@ -25,7 +26,8 @@ from kg.store.database import Row
 from kg.store.draft import Draft
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, while_described
-from ontology.namespaces import IRI, MO
+from ontology.namespaces import IRI, MO, PBO
+from recommender.arrays import no_rows
 from recommender.items.fold_in import has_factors_of, with_audiences, with_news
 from recommender.items.model import ArtistModel
 
@@ -42,6 +44,7 @@ def is_just_trained(facts: Facts) -> bool:
     return (
         isinstance(facts, Draft)
         and facts.has_new_models
+        and not facts.view.own
         and facts.state.learnt == facts.state.applied
     )
 
@@ -58,6 +61,7 @@ def _with_news(facts: Facts, run: Run) -> ArtistModel | None:
 
 def described_artists(facts: Facts) -> ArtistModel | None:
     """The artist model with all that is the same for every listener."""
+    facts = facts.for_engines()
     return artist_model(facts) if is_just_trained(facts) else _with_news(facts, require_run(facts))
 
 
@@ -68,7 +72,11 @@ def newcomers_of(model: ArtistModel) -> list[str]:
 def artists_for(interests: Interests, asked: Collection[str] = ()) -> ArtistModel | None:
     """With the new artists that these listeners play, or have asked about."""
     activity = interests.activity
-    model = described_artists(activity.facts)
+    facts, run = activity.facts, require_run(activity.facts)
+    has_own_tags = bool(facts.view.own and activity.taggings)
+    model = _with_news(facts, run) if has_own_tags else described_artists(facts)
+    if model is None and facts.view.own:
+        return own_artist_model(activity)
     if model is None or is_just_trained(activity.facts):
         return model
     trained = len(model.artists) - model.newcomers
@@ -132,7 +140,7 @@ def _with_items(
     """`tracks` tells two states apart, since a listen can add one to an album."""
     from recommender.playlists.fold_in import with_playlists  # numba takes 0.3 s to load.
 
-    model = _joined(facts, run)
+    model = _joined(facts.for_engines(), run)
     assert model
     return with_playlists(model, extract_items(facts, items))
 
@@ -141,9 +149,25 @@ def playlists_for(activity: Activity, asked: Collection[str] = ()) -> PlaylistMo
     """With the new playlists and albums that these listeners made, rated or have asked about."""
     facts = activity.facts
     model = playlist_model(facts)
+    if facts.view.own and (own := own_playlist_model(activity, model)):
+        return own
     if model is None or is_just_trained(facts):
         return model
     run, items = require_run(facts), new_items(activity, model.catalogue.playlists, asked)
     if not items:
-        return _joined(facts, run)
+        return _joined(facts.for_engines(), run)
     return _with_items(facts, run, items, frozenset(links_of(facts, MO.track, items)))
+
+
+def without_others(model: PlaylistModel, activity: Activity) -> PlaylistModel:
+    """A playlist that not everyone may see may have taught the model, but is offered to no other."""
+    hidden = activity.facts.unshared(PBO.Playlist)
+    if hidden and (own := activity.facts.view.own):
+        known = hidden.intersection(model.catalogue.playlists)
+        hidden = {
+            each
+            for each in known
+            if (home := activity.facts.home_of(each)) and home.graph not in own
+        }
+    rows = model.catalogue.playlists.rows(hidden)
+    return model.withholding(rows[rows >= 0], no_rows()) if hidden else model

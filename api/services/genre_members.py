@@ -13,6 +13,7 @@ _counted = while_described(lambda facts: dict[IRI, Counter[str]]())
 
 def artists_of_genre(snapshot: Snapshot, genre: IRI) -> Counter[str]:
     """How often each artist, or their music, was given it or a narrower one, or a tag for one."""
+    snapshot = snapshot.seen_by(None)
     known = _counted(snapshot)
     if genre not in known:
         known[genre] = _count(snapshot, genre)

@@ -107,7 +107,7 @@ def _matches(store: Store, report: Report, listener: str) -> dict[str, Any]:
     if store.exists():
         with store.read() as snapshot:
             query = bind("lookup/played-by-others", artist=plays, listener=[iri])
-            shared.update(artist for (artist,) in snapshot.select(query))
+            shared.update(artist for (artist,) in snapshot.seen_by(None).select(query))
     return {
         "iri": iri,
         "label": report.labels[listener],

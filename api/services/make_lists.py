@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from api.services.fold_in import artists_for, is_just_trained, playlists_for
+from api.services.fold_in import artists_for, is_just_trained, playlists_for, without_others
 from api.services.models import has_model_for
 from api.services.new_tracks import every_track_in, tracks_for
 from api.services.progress import Progress, quiet
@@ -133,7 +133,7 @@ class Lists:
         `offered` are tracks that may be listed even if they came after the training. By default
         there are none, unless the training saw no tracks at all.
         """
-        self._offered = offered
+        self._offered, activity = offered, activity.for_engines(asked)
         self.activity, self._progress, self._run = activity, progress, cluster or IN_TURN
         self._interests, self._asked = (
             Interests(activity),
@@ -151,7 +151,8 @@ class Lists:
 
     @cached_property
     def playlist_model(self) -> PlaylistModel | None:
-        return playlists_for(self.activity, self._asked_as(*PLAYLISTS))
+        model = playlists_for(self.activity, self._asked_as(*PLAYLISTS))
+        return model and without_others(model, self.activity)
 
     @cached_property
     def profiles(self) -> Profiles:

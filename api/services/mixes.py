@@ -40,7 +40,9 @@ def _occasion(facts: Snapshot, listener: IRI, recipe: Recipe, week: str) -> str:
     ((imported,),) = facts.select_all(bind("lookup/last-import", listener=[listener]))
     is_learnt = facts.state.learnt >= (imported or 0)
     ignored = sorted(Activity(facts, [listener]).ignorings)
-    return digest(json.dumps([facts.base, recipe, week, imported, is_learnt, ignored]))
+    # A pattern finds more for the operator than for the member.
+    reach = sorted(facts.view.levels) if recipe.where else None
+    return digest(json.dumps([facts.base, recipe, week, imported, is_learnt, ignored, reach]))
 
 
 def _state(facts: Snapshot, listener: IRI, shelf: Shelf) -> str:
@@ -51,6 +53,13 @@ def _state(facts: Snapshot, listener: IRI, shelf: Shelf) -> str:
     run = require_run(facts).started.isoformat()
     return digest(
         json.dumps([sorted(activity.dismissals), disliked, libraries, run, facts.state.ledger])
+    )
+
+
+def keeps_mixes_for(facts: Snapshot, listener: str) -> bool:
+    """For a member, where they or the operator ask. Others' questions must not push theirs out."""
+    return bool(listener and facts.member(listener)) and facts.may_name(
+        facts.graphs.log_of(listener)
     )
 
 
@@ -65,7 +74,7 @@ def mix(
 
         return draw_mix(facts, recipe, shelf, week, select, earlier)
 
-    if not listener or not facts.member(listener):
+    if not keeps_mixes_for(facts, listener):
         return Mix(recipe, title_of(facts, recipe), week, made(None), shelf)
     key, state = _occasion(facts, listener, recipe, week), _state(facts, listener, shelf)
     kept = private.note_of(recipe.listener, MIXES, key)

@@ -14,7 +14,7 @@ from kg.extraction.listening import Interests
 from kg.extraction.tracks import TrackInterests, every_track, read_tracks
 from kg.results.model import Run
 from kg.store.facts import Facts
-from kg.store.lookups import instances_of, remembered, while_described
+from kg.store.lookups import instances_of, while_described
 from ontology.namespaces import MO
 from recommender.items.model import ArtistModel
 from recommender.items.settings import TrackSettings
@@ -26,7 +26,9 @@ MOST_NEW = 500
 _PROBED = 20_000
 """For more new tracks than this, a scan of all is quicker."""
 
-every_track_in = remembered(lambda facts: sorted(instances_of(facts, MO.Track)))
+
+def every_track_in(facts: Facts) -> list[str]:
+    return facts.once(MO.Track, lambda: sorted(instances_of(facts.seen_by(None), MO.Track)))
 
 
 @while_described
@@ -36,6 +38,7 @@ def _read_so_far(facts: Facts) -> dict[str, Track | None]:
 
 
 def _described(facts: Facts, things: Collection[str]) -> list[Track]:
+    facts = facts.for_engines()
     known = _read_so_far(facts)
     if unread := [thing for thing in things if thing not in known]:
         is_few = len(unread) <= _PROBED
@@ -69,7 +72,7 @@ def tracks_for(
         return TrackEngine(model, artists, usual)
     unknown = np.flatnonzero(model.repertoire.rows(offered) < 0)
     if new := frozenset(usual.get(offered[at], offered[at]) for at in unknown.tolist()):
-        model = _with_offered(facts, require_run(facts), new)
+        model = _with_offered(facts.for_engines(), require_run(facts), new)
     listable = len(model.repertoire.songs)
     if own := interests.unknown(model.repertoire, MOST_NEW, asked):
         model = model.plus(_described(facts, own))

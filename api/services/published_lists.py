@@ -22,10 +22,11 @@ from kg.resolution.quads import Difference
 from kg.results.model import ListKind, ResultList, list_iri
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_lines, run_lines
+from kg.sharing import Sharing
 from kg.store.draft import Draft, Published
 from kg.store.facts import Facts
-from kg.store.lookups import absent, links_of
-from ontology.namespaces import FOAF, IRI
+from kg.store.lookups import absent, grouped, links_of
+from ontology.namespaces import FOAF, IRI, LN
 from queries.binder import bind
 from recommender.threads import Runner
 
@@ -36,32 +37,54 @@ def _published(activity: Activity, lists: Iterable[ResultList]) -> Iterator[Publ
     facts = activity.facts
     run, labels = require_run(facts).iri(facts.base), Labels(facts, activity.only is None)
     ties, signed, graded = Ties(activity), record_labels(facts), grades_preference(facts)
-    makers = {playlist: maker for maker, playlist in activity.owned}
     ground = CommonGround(facts)
     for results in lists:
         owner = results.ranking.listener
         words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed, ground)
         lines = list(list_lines(facts.base, run, results, labels[owner], words.sentence))
-        yield makers.get(owner, "") if results.kind is ListKind.NEIGHBOURS else owner, lines
+        yield owner, lines
 
 
-def _publish(
-    draft: Draft, activity: Activity, lists: Iterable[ResultList], progress: Progress
-) -> None:
+def _publish(draft: Draft, results: Iterable[Published], progress: Progress) -> None:
     def everything() -> Iterator[Published]:
         yield "", list(run_lines(draft.base, require_run(draft)))
-        yield from _published(activity, lists)
+        yield from results
         progress("Publishing")
 
     draft.publish(everything())
 
 
+def _apart(draft: Draft, listeners: Iterable[str]) -> Iterator[Activity]:
+    """Each private member alone, so that none counts for another; and then all the others."""
+    private, wanted = draft.kept_by(LN.Member, Sharing.PRIVATE), set(listeners)
+    for group in [*([each] for each in sorted(wanted & private)), sorted(wanted - private)]:
+        if group:
+            yield Activity(draft, group).for_engines()
+
+
+def _neighbours(activity: Activity, playlists: Collection[str]) -> Iterator[ResultList]:
+    count = published_length(require_run(activity.facts))
+    return Lists(activity, asked=playlists).neighbours(count, sorted(playlists))
+
+
 def publish_everything(
     draft: Draft, activity: Activity, progress: Progress, cluster: Runner | None = None
 ) -> None:
-    lists, count = Lists(activity, progress, cluster), published_length(require_run(draft))
-    made = chain(lists.personal(count), lists.neighbours(count))
-    _publish(draft, activity, made, progress)
+    """`activity` is of all who teach."""
+    count, private = published_length(require_run(draft)), draft.kept_by(LN.Member, Sharing.PRIVATE)
+
+    def results() -> Iterator[Published]:
+        lists = Lists(activity, progress, cluster)
+        yield from _published(activity, chain(lists.personal(count), lists.neighbours(count)))
+        for number, own in enumerate(_apart(draft, private), start=1):
+            progress(f"Recommending to private members: {number:,} of {len(private):,}")
+            lists = Lists(own)
+            playlists = [playlist for _, playlist in own.owned]
+            yield from _published(
+                own, chain(lists.personal(count), lists.neighbours(count, playlists))
+            )
+
+    _publish(draft, results(), progress)
 
 
 def _has_usable_models(facts: Facts) -> bool:
@@ -95,12 +118,12 @@ def _carried_over(old: Facts, activity: Activity, listeners: Iterable[str]) -> I
 
 def publish_again(draft: Draft, previous: Callable[[], Facts | None], progress: Progress) -> None:
     """Everyone's lists from the models that there are."""
-    activity = Activity(draft).prefetch()
     if _has_usable_models(draft):
-        publish_everything(draft, activity, progress)
+        publish_everything(draft, Activity(draft.for_engines()).prefetch(), progress)
     elif old := previous():
+        activity = Activity(draft).prefetch()
         listeners = sorted({each for kind in PERSONAL for each in listeners_with(old, kind)})
-        _publish(draft, activity, _carried_over(old, activity, listeners), progress)
+        _publish(draft, _published(activity, _carried_over(old, activity, listeners)), progress)
 
 
 def _offering(facts: Facts, things: Collection[IRI]) -> tuple[set[IRI], set[IRI]]:
@@ -144,30 +167,36 @@ def publish_changes(draft: Draft, difference: Difference) -> None:
     carry_histories(changes)
     listeners, playlists = _offering(draft, changes.gone)
     listeners |= changes.listeners | _might_like_newcomers(changes)
+    if changes.reshared:
+        theirs = {playlist for _, playlist in Activity(draft, changes.reshared).owned}
+        rows = list(draft.select_results(bind("results/naming", thing=theirs | changes.reshared)))
+        listeners.update(row[0] for row in rows if row[0])
+        playlists.update(theirs, (row[1] for row in rows if row[1]))
     publish_for(draft, listeners, changes.joined)
-    if changes.gone:
+    if changes.gone or playlists:
         _publish_neighbours(draft, playlists, changes.gone)
 
 
 def _publish_neighbours(draft: Draft, playlists: set[IRI], gone: set[IRI]) -> None:
     stale = [list_iri(draft.base, ListKind.NEIGHBOURS, each) for each in playlists | gone]
-    activity = Activity(draft, {maker for _, maker in links_of(draft, FOAF.maker, playlists)})
-    made: list[ResultList] = []
-    if playlists and _has_usable_models(draft):
-        count = published_length(require_run(draft))
-        made += Lists(activity, asked=playlists).neighbours(count, sorted(playlists - gone))
-    draft.amend(stale, _published(activity, made) if made else ())
+    made: list[Published] = []
+    homes = grouped((draft.home_of(each), each) for each in playlists - gone)
+    for own in homes.values() if _has_usable_models(draft) else ():
+        makers = {maker for _, maker in links_of(draft, FOAF.maker, own)}
+        activity = Activity(draft, makers).for_engines(own)
+        made += _published(activity, _neighbours(activity, own))
+    draft.amend(stale, made)
 
 
 def publish_for(draft: Draft, changed: Collection[IRI], joined: Collection[IRI]) -> None:
     """The lists of listeners who have changed, or whom the joining of these artists concerns."""
     touched = {*changed, *(_concerned_by(draft, joined) if joined else ())}
     listeners = sorted(roles_of(draft, touched)) if touched else []
-    activity, made = Activity(draft, listeners), list[ResultList]()
-    if listeners and _has_usable_models(draft):
-        lists, count = Lists(activity), published_length(require_run(draft))
-        made += lists.personal(count)
-    elif listeners:
-        made += _carried_over(draft, activity, listeners)
+    made, count = list[Published](), published_length(require_run(draft))
+    for activity in _apart(draft, listeners):
+        if _has_usable_models(draft):
+            made += _published(activity, Lists(activity).personal(count))
+        else:
+            made += _published(activity, _carried_over(draft, activity, activity.only or ()))
     stale = [list_iri(draft.base, kind, listener) for listener in touched for kind in PERSONAL]
-    draft.amend(stale, _published(activity, made) if made else ())
+    draft.amend(stale, made)

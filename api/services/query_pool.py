@@ -12,6 +12,7 @@ from pathlib import Path
 
 from api.services.limits import MIB, Limits
 from api.services.plans import Plan, unpacked_plan
+from api.services.readers import OPERATOR, Reader
 from api.views.errors import QueryFailedError
 from api.views.query_answers import FOR_A_PAGE
 
@@ -57,6 +58,7 @@ class QueryPool:
 
     def ask(
         self,
+        reader: Reader,
         query: str,
         media: Mapping[str, str | None],
         default_graphs: Sequence[str] = (),
@@ -65,18 +67,18 @@ class QueryPool:
         for_spreadsheet: bool = False,
     ) -> tuple[str, bytes]:
         """The whole result and its media type, chosen from `media` by the form of the answer."""
-        job = {"media": media, "for_spreadsheet": for_spreadsheet}
+        job = {"reader": reader, "media": media, "for_spreadsheet": for_spreadsheet}
         return self._ask(query, default_graphs, named_graphs, job)
 
-    def select(self, query: str) -> bytes:
+    def select(self, reader: Reader, query: str) -> bytes:
         """The result as JSON."""
-        return self.ask(query, FOR_A_PAGE)[1]
+        return self.ask(reader, query, FOR_A_PAGE)[1]
 
     def plan(
         self, update: str, default_graphs: Sequence[str], named_graphs: Sequence[str], scratch: Path
     ) -> Plan:
         """What an update would change."""
-        job = {"scratch": str(scratch)}
+        job = {"reader": OPERATOR, "scratch": str(scratch)}
         return unpacked_plan(self._ask(update, default_graphs, named_graphs, job)[1])
 
     def _ask(

@@ -13,6 +13,7 @@ from typing import Any
 
 from api.services.limits import Limits
 from api.services.plans import packed_plan
+from api.services.readers import Reader
 from api.services.recommend import Snapshot
 from api.services.stores import open_store
 from api.views.errors import ProtectedError, UnwritableError, UserError
@@ -21,6 +22,7 @@ from api.views.query_answers import form_of, whole_answer
 
 def _answer(snapshot: Snapshot, job: dict[str, Any], limits: Limits) -> tuple[int, str, bytes]:
     """A status, a media type, and the whole result or else what went wrong."""
+    snapshot = Reader(*job["reader"]).view_of(snapshot)
     asked = job["query"], job["default_graphs"], job["named_graphs"]
     try:
         if scratch := job.get("scratch"):

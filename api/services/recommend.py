@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from api.services.runs import published_length, require_run
-from kg.errors import UserError
+from kg.errors import NotTrainedError, UserError
 from kg.names import labels_of
 from kg.names.captions import caption
 from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_title
+from kg.sharing import Sharing
 from kg.store.snapshot import Snapshot
+from ontology.namespaces import LN
 
 
 def _computed(
@@ -20,6 +22,19 @@ def _computed(
     from api.services.make_lists import live_lists
 
     return live_lists(snapshot, listeners).of_kind(kind, count)
+
+
+def _for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[ResultList]:
+    """All who teach together, and then each private member."""
+    private = sorted(snapshot.kept_by(LN.Member, Sharing.PRIVATE))
+    groups, failures = [None, *([each] for each in private)], []
+    for listeners in groups:
+        try:
+            yield from _computed(snapshot, listeners, kind, count)
+        except NotTrainedError as error:
+            failures.append(error)
+    if len(failures) == len(groups):
+        raise failures[0]
 
 
 def _is_published(snapshot: Snapshot, kind: ListKind, count: int) -> bool:
@@ -39,7 +54,7 @@ def list_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> R
 def lists_for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[ResultList]:
     listeners = listeners_with(snapshot, kind) if _is_published(snapshot, kind, count) else []
     if not listeners:
-        return _computed(snapshot, None, kind, count)
+        return _for_all(snapshot, kind, count)
     return (list_for(snapshot, kind, listener, count) for listener in listeners)
 
 

@@ -39,6 +39,7 @@ def _from_graph(facts: Facts, library: Library) -> list[str]:
 
 def tracks_in(facts: Facts, private: Libraries, library: Library) -> Collection[str]:
     """The graph takes a second for 100,000, so its answer is kept here and on the disk."""
+    facts = facts.unlimited()
     known, state = _read_so_far(facts), f"{facts.base} {facts.described}"
     if library.id not in known:
         if (tracks := private.tracks_in(library, state)) is None:

@@ -1,22 +1,25 @@
 """What a store holds."""
 
 import json
+from collections import Counter
 from typing import Any
+
+import pyoxigraph as ox
 
 from api.services.runs import last_run
 from kg.graphs import role_of
 from kg.store.folder import FORMAT
-from kg.store.lookups import remembered
 from kg.store.snapshot import Snapshot
 from queries.binder import bind
 
 _ORDER = "people artists albums playlists tracks genres tags play taggings ratings"
 
 
-@remembered
 def contents(snapshot: Snapshot) -> dict[str, int]:
-    rows = snapshot.select(bind("store/contents"))
-    return dict(sorted(rows, key=lambda row: _ORDER.split().index(row[0].split()[0])))
+    counts: Counter[str] = Counter()
+    for rows in snapshot.select_in_each(bind("store/contents"), snapshot.fact_graphs()):
+        counts.update(dict(rows))
+    return dict(sorted(counts.items(), key=lambda row: _ORDER.split().index(row[0].split()[0])))
 
 
 def sources(snapshot: Snapshot) -> list[dict[str, Any]]:
@@ -24,9 +27,10 @@ def sources(snapshot: Snapshot) -> list[dict[str, Any]]:
     return [dict(zip(("iri", "name", "terms", "simulated"), row, strict=True)) for row in rows]
 
 
-@remembered
 def graph_sizes(snapshot: Snapshot) -> dict[str, int]:
-    return dict(snapshot.select_all(bind("store/graph-sizes")))
+    names = snapshot.graph_names()
+    sizes = snapshot.select_in_each(bind("store/size"), map(ox.NamedNode, names))
+    return {name: rows[0][0] for name, rows in zip(names, sizes, strict=True)}
 
 
 def _triples(snapshot: Snapshot, role: str) -> int:

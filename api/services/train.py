@@ -23,13 +23,18 @@ from kg.log.remarks import Merge
 from kg.resolution.entailment import awaits_entailment
 from kg.resolution.merging import awaits_merging
 from kg.results.model import Run
+from kg.sharing import Sharing
 from kg.store.draft import Draft
 from kg.store.embedded import Store
 from kg.store.write import Write
+from ontology.namespaces import CO, LN, OLO, REV, TAGS
 from recommender.items import model as artists
 from recommender.items.track_model import fit_tracks
 from recommender.playlists import model as playlists
 from recommender.threads import Runner
+
+_SAID = CO.object, TAGS.taggedBy, REV.reviewer, OLO.slot
+"""What a private member may have, though it teaches nothing."""
 
 
 class NothingToLearnError(UserError):
@@ -41,6 +46,8 @@ class Trained:
     run: Run
     iri: str
     sizes: dict[str, int]
+    private: int
+    """How many members got their lists by fold-in, and taught nothing."""
 
 
 def train(
@@ -83,12 +90,13 @@ def train_draft(
     draft: Draft, settings: Settings, progress: Progress, cluster: Runner | None = None
 ) -> Trained:
     started = datetime.now(UTC)
-    activity = Activity(draft).prefetch()
+    activity = Activity(draft.for_engines()).prefetch()
+    private = draft.kept_by(LN.Member, Sharing.PRIVATE)
     interests = Interests(activity)
     listening, tracks = interests.listening(), TrackInterests(interests)
     catalogue, repertoire = extract_catalogue(activity, interests.descriptions), tracks.repertoire()
     songs = tracks.listening(repertoire, listening.profiles) if repertoire.songs else None
-    if not listening.artists and not catalogue:
+    if not (listening.artists or catalogue or (private and any(map(draft.has_property, _SAID)))):
         raise NothingToLearnError(
             "The store has no plays, tags, playlists or albums to learn from. "
             "Import some, or run `linernotes fetch hetrec`."
@@ -111,6 +119,7 @@ def train_draft(
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
     save_models(draft.new_models(), run, artist_model, track_model, playlist_model)
     note_descriptions(draft)
+    activity.facts = draft.for_engines()  # The earlier view has the earlier models.
     publish_everything(draft, activity, progress, cluster)
     sizes = {
         "listeners": len(listeners),
@@ -119,7 +128,7 @@ def train_draft(
         "songs": len(repertoire.songs),
         "playlists and albums": len(catalogue.playlists) if catalogue else 0,
     }
-    return Trained(run, run.iri(draft.base), sizes)
+    return Trained(run, run.iri(draft.base), sizes, len(private))
 
 
 def _iterations(step: str, total: int, progress: Progress) -> Callable[[int], None]:

@@ -15,11 +15,16 @@ from kg.names import Labels, labels_of, makers_of
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered
-from kg.terms import evidence_of, grouped_by, shared_term
+from kg.terms import ANONYMOUS, evidence_of, grouped_by, shared_term
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
 from recommender.explanation import Reason, Scored
 from recommender.ratings import on_scale
+
+_NOBODY_SHARES = (
+    "Nobody else shares their listening here, so this list cannot draw on other listeners. "
+    "A member shares on their own page, or by `linernotes share USER anonymous`."
+)
 
 
 @remembered
@@ -114,7 +119,23 @@ def present(facts: Facts, results: ResultList) -> Presenter:
     return Presenter(facts, results.ranking.items, occasion, credited=credited)
 
 
-def advice(kind: ListKind, method: str, has_items: bool) -> str | None:
+def advice(facts: Facts, listener: str, kind: ListKind, method: str, has_items: bool) -> str | None:
+    """What would make a poor list better. It is the same whether or not others are private."""
+    said = _missing(kind, method, has_items)
+    is_asked = method != "rediscovery" and (listener == ANONYMOUS or facts.member(listener))
+    if is_asked and (said or listener != ANONYMOUS) and _nobody_else_shares(facts, listener):
+        return f"{_NOBODY_SHARES} {said or ''}".strip()
+    return said
+
+
+def _nobody_else_shares(facts: Facts, listener: str) -> bool:
+    def two() -> set[str]:
+        return {row[0] for row in facts.for_engines().select(bind("lookup/two-listeners"))}
+
+    return not facts.once("two listeners", two) - {listener}
+
+
+def _missing(kind: ListKind, method: str, has_items: bool) -> str | None:
     """What to add to the store, where a list is empty or not personal."""
     if method == "rediscovery":
         none = "Every favourite is dismissed, or was played within 90 days of the latest listen."
@@ -151,7 +172,7 @@ def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> di
         "method": ranking.method,
         "fallback": ranking.method in FALLBACKS,
         "simulated": simulation_notice(facts) is not None,
-        "advice": advice(results.kind, ranking.method, bool(items)),
+        "advice": advice(facts, ranking.listener, results.kind, ranking.method, bool(items)),
         **results.measures,
         "items": items,
     }

@@ -40,7 +40,11 @@ def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
         )
         for each in ranking.items
     ]
-    return Summary(ranking.method, lines, advice(results.kind, ranking.method, bool(lines)))
+    return Summary(
+        ranking.method,
+        lines,
+        advice(snapshot, ranking.listener, results.kind, ranking.method, bool(lines)),
+    )
 
 
 def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summary | None:
@@ -61,4 +65,4 @@ def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summ
         for _, item, sentence, rating, low, high, _ in rows
     ]
     method = rows[0][-1].rpartition("/")[2]
-    return Summary(method, lines, advice(kind, method, True))
+    return Summary(method, lines, advice(snapshot, listener, kind, method, True))

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, g, request
 from werkzeug.exceptions import ServiceUnavailable
 
+from api.services.readers import STRANGER, Reader
 from api.web.credentials import (
     NOBODY,
     asker,
@@ -17,7 +18,7 @@ from api.web.credentials import (
     sent_operators_token,
     signed_in,
 )
-from api.web.site import is_loopback, site, snapshot, store_base
+from api.web.site import is_loopback, reader, site, snapshot, store_base
 
 blueprint = Blueprint("guard", __name__)
 
@@ -123,6 +124,7 @@ def _require_our_host() -> None:
 @blueprint.before_app_request
 def _guard() -> None:
     """Where a request comes from earns it nothing: a proxy looks just like a local user."""
+    g.reader = Reader(asker().is_operator, asker().member)
     if request.endpoint in _FOR_ANYONE:
         return
     if request.path.startswith("/1/"):
@@ -130,16 +132,16 @@ def _guard() -> None:
         if not (carries_credential() or request.args.get("token")):
             _require_our_host()
         return
-    is_operator = asker().is_operator
-    if not is_operator:
+    is_known = asker() != NOBODY
+    if not is_known:
         _require_our_host()
     if not site().public:
         # Another site cannot read an answer, but it could time a query. A link is allowed.
         is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
         if is_from_another_site() and not is_link:
             abort(403, "Other sites may not use this server unless it runs with --public.")
-        if not is_operator:
-            if not site().openness.is_open(snapshot()):
+        if not is_known:
+            if not site().openness.is_open(snapshot().unlimited()):
                 abort(401, _PRIVATE)
             g.open_state = snapshot().state
     # Queries go to other processes, which rely on this to have applied the waiting entries.
@@ -160,7 +162,7 @@ def _protect(response: Response) -> Response:
     headers["X-Content-Type-Options"] = "nosniff"
     headers["Referrer-Policy"] = "same-origin"
     # A browser's Back button shows what it has stored without asking, even after a sign-out.
-    is_for_anyone = site().public or "open_state" in g
+    is_for_anyone = (site().public and reader() == STRANGER) or "open_state" in g
     headers.setdefault("Cache-Control", "private, no-cache" if is_for_anyone else "no-store")
     if response.status_code == 401 and request.blueprint != "listenbrainz":
         headers["WWW-Authenticate"] = 'Bearer realm="linernotes"'

@@ -11,7 +11,7 @@ from api.views.import_report import update_json
 from api.views.rdf import RDF_FORMATS, SENT_FORMATS
 from api.web.access import require_operators_token, require_same_state
 from api.web.negotiation import best_of, negotiated, require_known_format
-from api.web.site import release_snapshot, root, site, snapshot
+from api.web.site import reader, release_snapshot, root, site, snapshot
 
 blueprint = Blueprint("graph_store", __name__)
 _METHODS = ["GET", "PUT", "POST", "DELETE"]
@@ -51,7 +51,7 @@ def _documents() -> list[tuple[Document, str]]:
 def _read(graph: str) -> Response:
     require_known_format(RDF_FORMATS)
     asked = (DEFAULT_GRAPH, ()) if graph == DEFAULT else (WHOLE_GRAPH, [graph])
-    media, body = site().pool.ask(asked[0], {"graph": best_of(RDF_FORMATS)}, asked[1])
+    media, body = site().pool.ask(reader(), asked[0], {"graph": best_of(RDF_FORMATS)}, asked[1])
     require_same_state()
     return negotiated(body, media, "graph")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
-from api.services.mixes import Mix, mix
+from api.services.mixes import Mix, keeps_mixes_for, mix
 from api.services.recipe import USUAL_LENGTH, Recipe, recipe_of
 from api.services.shelf import Need
 from api.services.stores import libraries_of
@@ -17,7 +17,7 @@ from api.views.playlist_files import FORMATS
 from api.web.access import require_same_state
 from api.web.downloads import download, may_see_paths, need_for
 from api.web.pages import rendered
-from api.web.site import finder, site, snapshot
+from api.web.site import finder, reader, site, snapshot
 
 blueprint = Blueprint("mixes", __name__)
 ON_MEMBERS_PAGE = 8
@@ -57,7 +57,7 @@ def _recipe(listener: str | None) -> Recipe:
 
 
 def _select(query: str) -> bytes:
-    answer = site().pool.select(query)
+    answer = site().pool.select(reader(), query)
     require_same_state()
     return answer
 
@@ -102,7 +102,7 @@ def page() -> tuple[str, int]:
 @blueprint.app_template_global()
 def weekly_mix(listener: str) -> dict[str, Any] | None:
     """For a member's page. It is drawn once a week, and after that only read."""
-    if not snapshot().member(listener):
+    if not keeps_mixes_for(snapshot(), listener):
         return None
     try:
         shown = opening_of(snapshot(), _mix(recipe_of(finder(), listener)), ON_MEMBERS_PAGE)

@@ -25,6 +25,7 @@ from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.push import keep_mixes_fresh
 from api.services.query_pool import QueryPool
+from api.services.readers import OPERATOR
 from api.services.stores import ensure_created, open_store
 from api.services.warm_up import warm_up
 from api.views.errors import UserError
@@ -60,7 +61,7 @@ def _share_heaps() -> None:
 def _warm_up(site: Site, tell: Callable[[str], None]) -> None:
     with site.store.read() as snapshot:
         if site.public:
-            tell("--public: anyone who can reach this address can read all listening history.")
+            tell("--public: anyone who can reach this address can read all but members' own data.")
         elif site.openness.is_open(snapshot):
             tell("The store holds only public data. Reading needs no token until that changes.")
         else:
@@ -131,7 +132,9 @@ def serve(
     pool.warm_up()
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
-    threading.Thread(target=keep_mixes_fresh, args=[store, pool.select], daemon=True).start()
+    threading.Thread(
+        target=keep_mixes_fresh, args=[store, partial(pool.select, OPERATOR)], daemon=True
+    ).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     threading.Thread(target=keep_house, args=[store, trains], daemon=True).start()
     runner = JobRunner(location, store.folder)

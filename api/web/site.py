@@ -12,6 +12,7 @@ from flask import current_app, g, request
 from api.services.find import Finder
 from api.services.openness import Openness
 from api.services.query_pool import QueryPool
+from api.services.readers import STRANGER, Reader
 from api.services.recommend import Snapshot
 from api.services.stores import Store
 from api.web.one_time_link import OneTimeLink
@@ -37,12 +38,21 @@ def site() -> Site:
     return found
 
 
+def reader() -> Reader:
+    """A stranger, until the guard has found out better."""
+    found: Reader = g.get("reader", STRANGER)
+    return found
+
+
 def snapshot() -> Snapshot:
-    """The same state of the store throughout a request, so nobody sees half of two runs."""
+    """What this request may see of the store. Every route reads through this, or as `reader()`.
+
+    It is the same state throughout a request, so nobody sees half of two runs.
+    """
     found: Snapshot | None = g.get("snapshot")
     if found is None:
         g.leases = ExitStack()
-        found = g.snapshot = g.leases.enter_context(site().store.read())
+        found = g.snapshot = reader().view_of(g.leases.enter_context(site().store.read()))
     return found
 
 

@@ -26,7 +26,7 @@ from api.web.negotiation import (
     negotiated,
     require_known_format,
 )
-from api.web.site import finder, release_snapshot, root, site, snapshot
+from api.web.site import finder, reader, release_snapshot, root, site, snapshot
 
 blueprint = Blueprint("sparql", __name__)
 _BODIES = {"application/sparql-query": "query", "application/sparql-update": "update"}
@@ -86,13 +86,13 @@ def endpoint() -> ResponseReturnValue:
         "graph": best_of(RDF_FORMATS),
     }
     default, named = _graphs(given, "default-graph-uri", "named-graph-uri")
-    media, body = site().pool.ask(given["query"], formats, default, named)
+    media, body = site().pool.ask(reader(), given["query"], formats, default, named)
     require_same_state()
     return negotiated(body, media)
 
 
 def _shown_answer(query: str) -> dict[str, Any]:
-    media, body = site().pool.ask(query, FOR_A_PAGE)
+    media, body = site().pool.ask(reader(), query, FOR_A_PAGE)
     require_same_state()
     return page_values(snapshot(), media, body) | {"hints": hints_for(snapshot(), query)}
 
@@ -101,7 +101,9 @@ def _shown_answer(query: str) -> dict[str, Any]:
 def spreadsheet(format: str) -> Response:
     """The query page's download. Unlike the protocol's exact one, no text in it is a formula."""
     formats = {"table": RESULT_FORMATS[format], "boolean": None, "graph": None}
-    media, body = site().pool.ask(_parameters().get("query", ""), formats, for_spreadsheet=True)
+    media, body = site().pool.ask(
+        reader(), _parameters().get("query", ""), formats, for_spreadsheet=True
+    )
     require_same_state()
     response = Response(body, mimetype=media)
     response.headers["Content-Disposition"] = f'attachment; filename="answer.{format}"'

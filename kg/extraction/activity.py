@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self, TypeAlias
@@ -10,6 +11,7 @@ from typing import NamedTuple, Self, TypeAlias
 from kg.extraction.aliases import Aliases, aliases_in
 from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
 from kg.names import stated_labels
+from kg.sharing import TEACHING, Sharing
 from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.lookups import (
@@ -22,7 +24,7 @@ from kg.store.lookups import (
     while_described,
 )
 from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES, WORK_CLASSES
-from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, REV
+from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, REV, TAGS
 from queries.binder import bind
 from recommender.ratings import COMMON_SCALE
 
@@ -106,6 +108,15 @@ class Activity:
         activity.plays = [(ANONYMOUS, artist, plays) for artist in liked]
         return activity
 
+    def for_engines(self, asked: Iterable[str] = ()) -> Self:
+        """Among all that teaches, with no private member but its own and those asked of."""
+        facts = self.facts.for_engines([*(self.only or ()), *asked])
+        if facts.view == self.facts.view:
+            return self
+        other = copy(self)
+        other.facts = facts
+        return other
+
     def prefetch(self) -> Self:
         """Run the three largest queries side by side."""
         with ThreadPoolExecutor() as pool:
@@ -156,6 +167,10 @@ class Activity:
 
     def _sound_taggings(self, rows: Iterable[Row]) -> set[Tagging]:
         sound = (row for row in rows if type(row[0]) is type(row[1]) is type(row[2]) is IRI)
+        if self.facts.view.levels == TEACHING.levels:
+            # A tag in an anonymous member's own words would show in others' reasons.
+            unshared = self.facts.kept_by(TAGS.Tag, Sharing.ANONYMOUS)
+            sound = (row for row in sound if row[2] not in unshared) if unshared else sound
         return set(self.aliases.in_second_place(sound))
 
     def taggings_on(self, things: Iterable[str]) -> set[Tagging]:
@@ -177,9 +192,12 @@ class Activity:
 
     @cached_property
     def ratings(self) -> list[Rated]:
-        return _read_ratings(
-            self.facts, self._rows("ratings", self.only), everything=self.only is None
-        )
+        """Not those of a playlist that its rater's lists may not name."""
+        rows, hidden = self._rows("ratings", self.only), self.facts.unshared(PBO.Playlist)
+        if hidden:
+            unseen = self.facts.unshared(LN.Member)
+            rows = [row for row in rows if row[2] not in hidden or row[1] in unseen]
+        return _read_ratings(self.facts, rows, everything=self.only is None)
 
     @cached_property
     def _scales(self) -> defaultdict[str, list[tuple[float, float]]]:
@@ -276,7 +294,9 @@ class Activity:
             return self.playlists
         listed = list(things)
         is_few = len(listed) <= PROBED
-        return self.of_classes(listed, PBO.Playlist) if is_few else _playlists(self.facts)
+        return (
+            self.of_classes(listed, PBO.Playlist) if is_few else _playlists(self.facts.unlimited())
+        )
 
     def works_among(self, things: Collection[str]) -> set[IRI]:
         """At least those of these things that are works."""
@@ -294,7 +314,9 @@ class Activity:
 
     @cached_property
     def friends(self) -> list[Row]:
-        return [pair for pair in links_of(self.facts, FOAF.knows, self.only) if pair[0] != pair[1]]
+        """A friend's part of a score tells what they play, so only those whom all see count."""
+        pairs, unseen = links_of(self.facts, FOAF.knows, self.only), self.facts.unshared(LN.Member)
+        return [(one, other) for one, other in pairs if one != other and other not in unseen]
 
     @cached_property
     def dismissals(self) -> list[Row]:

@@ -22,9 +22,9 @@ class Changes:
         """The difference has been applied to the draft."""
         self.draft, self._difference = draft, difference
         self.describes = difference.describes
-        self.listeners, self.joined = (
+        self.listeners, self.joined, self.reshared = (
             {absolute(iri, draft.base) for iri in iris}
-            for iris in (difference.listeners, difference.joined)
+            for iris in (difference.listeners, difference.joined, difference.reshared)
         )
         self.is_small = sum(each.size for each in difference.added + difference.removed) <= _FEW
 

@@ -165,7 +165,7 @@ class Ties:
         return {**DEFAULT_WEIGHTS, **own} if own else {}
 
     def ratings_on(self, item: str) -> list[Rated]:
-        """Everyone's."""
+        """Those that anyone may read."""
         if item not in self._ratings_on:
-            self._ratings_on[item] = ratings_on(self.facts, item)
+            self._ratings_on[item] = ratings_on(self.facts.seen_by(None), item)
         return self._ratings_on[item]

@@ -36,7 +36,7 @@ class Speller:
     def _graph(self, term: Any) -> str:
         """Which of a store's own graphs a fact lies in is never said: it follows."""
         if term not in self._graphs:
-            is_ours = role_of(term.value) or term.value == "urn:linernotes:merged"
+            is_ours = role_of(term.value) or term.value.startswith("urn:linernotes:")
             self._graphs[term] = "" if is_ours else self._name(term)
         return self._graphs[term]
 

@@ -39,6 +39,7 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     remarks.Dismissal: ('"not this"', '"not this"'),
     remarks.Ignoring: ("unused artist", "unused artists"),
     remarks.Weights: ("set of weights", "sets of weights"),
+    remarks.Share: ("choice of sharing", "choices of sharing"),
     remarks.Enrichment: ("artist", "artists"),
     remarks.Retraction: ("removed triple", "removed triples"),
     remarks.Clearing: ("cleared graph", "cleared graphs"),
@@ -52,6 +53,7 @@ class Kind(StrEnum):
     LISTENS = "listens"
     FEEDBACK = "feedback"
     TOKEN = "token"
+    SHARING = "sharing"
     ENRICHMENT = "enrichment"
     MERGE = "merge"
     INFERENCE = "inference"
@@ -138,6 +140,8 @@ def _in_words(said: Said) -> str:
         case remarks.SiteRating(item=item, values=values) if set(values.values()) == {None}:
             cleared = "the rating" if len(values) == len(ATTRIBUTES) else ", ".join(values)
             return f"removed {cleared} of {item.label}"
+        case remarks.Share(level):
+            return f"became {level}"
         case remarks.SiteRating(item=item):
             return f"rated {item.label}"
         case remarks.SiteTag(item=item, tag=tag):

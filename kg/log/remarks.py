@@ -66,6 +66,12 @@ class Weights(NamedTuple):
     values: Mapping[str, Decimal]
 
 
+class Share(NamedTuple):
+    """How much a member shares from now on: a value of `kg.sharing.Sharing`."""
+
+    level: str
+
+
 class Enrichment(NamedTuple):
     """All that one endpoint says of one artist. It takes the place of what it said before."""
 
@@ -95,4 +101,4 @@ class Merge(NamedTuple):
 Feedback: TypeAlias = (
     SiteRating | SiteTag | Untagging | Befriending | Dismissal | Ignoring | Weights
 )
-Remark: TypeAlias = Feedback | Enrichment | Retraction | Clearing | Merge
+Remark: TypeAlias = Feedback | Share | Enrichment | Retraction | Clearing | Merge

@@ -37,7 +37,7 @@ def _all_roles(facts: Facts, things: Collection[str]) -> Mapping[str, list[Role]
 
 
 def _cards(facts: Facts, things: Collection[str] | None) -> Iterator[Card]:
-    names, counted = all_names(facts, things), audiences(facts, things)
+    names, counted = all_names(facts, things), audiences(facts.seen_by(None), things)
     roles = _all_roles(facts, names) if things is None else roles_of(facts, names)
     for thing in sorted(names):
         own, audience = roles[thing], counted[thing]

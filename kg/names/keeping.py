@@ -9,7 +9,6 @@ from kg.names.index import NameIndex
 from kg.names.index_file import IndexFile
 from kg.store.facts import Facts
 from kg.store.folder import Pointer, StoreFolder
-from kg.store.lookups import remembered
 
 UNSAVED_ENTRIES = 20
 """A server saves what it has added to the index after this many entries of the log."""
@@ -42,9 +41,12 @@ def _brought_up_to_date(facts: Facts, folder: StoreFolder, index: NameIndex | No
     )
 
 
-@remembered
 def name_index(facts: Facts) -> NameIndex:
-    """For a finished state. It may know names of a later one, so check what it finds."""
+    """For a finished state. It knows names that are later or out of view: check what it finds."""
+    return facts.once("name index", lambda: _index_of(facts.unlimited()))
+
+
+def _index_of(facts: Facts) -> NameIndex:
     folder = StoreFolder(facts.models.parents[2])  # They are in generations/N/models.
     ledger = folder.ledger(facts.state.ledger)
     file = IndexFile(ledger)

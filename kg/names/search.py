@@ -8,9 +8,11 @@ from kg.identity import absolute, portable
 from kg.names.candidates import Candidates
 from kg.names.finder import better_known, numbered_listeners, suggestions
 from kg.names.keeping import name_index
-from kg.names.roles import Role, main_role
+from kg.names.roles import Role, main_role, roles_of
 from kg.store.facts import Facts
 from ontology.namespaces import IRI
+
+_PERSONAL = Role.LISTENER, Role.PLAYLIST, Role.TAG
 
 
 class Hits(NamedTuple):
@@ -38,7 +40,12 @@ def _holding(facts: Facts, candidates: Candidates, role: Role) -> list[str]:
     scattered = index.things(
         role, lambda shelf: [row for row in holding(shelf) if phrase not in shelf.words[row]]
     )
-    return list(dict.fromkeys([*meant, *named, *in_order, *scattered]))
+    found = dict.fromkeys([*meant, *named, *in_order, *scattered])
+    if role not in _PERSONAL:
+        return list(found)
+    # These may be out of view, and a total must not count them.
+    roles = roles_of(facts, (absolute(thing, facts.base) for thing in found))
+    return [thing for thing in found if role in roles[absolute(thing, facts.base)]]
 
 
 def search(facts: Facts, text: str, roles: Sequence[Role], part: slice) -> Found:

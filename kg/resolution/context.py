@@ -9,7 +9,7 @@ from kg.identity import HERE, listener_iri
 from kg.log.entry import Kind
 from kg.resolution.entailed import whole
 from kg.resolution.ledger import Ledger
-from kg.resolution.nodes import Node, fact, link
+from kg.resolution.nodes import Node, fact, link, predicate
 from kg.terms import NAMING
 from ontology.namespaces import DCTERMS, FOAF, LN, RDF, RDFS
 
@@ -54,6 +54,11 @@ class Context:
         node = self.ledger[listener]._replace(owner=listener)
         self.ledger.put(listener, node.plus([link(RDF.type, LN.Member)]))
         self.ledger.admit(listener)
+
+    def share(self, level: str) -> None:
+        """No file takes this back."""
+        node = self.ledger[self.member].setting([LN.sharing], [fact(LN.sharing, level)])
+        self.ledger.put(self.member, node.plus(notes=[f"{SITE} {predicate(LN.sharing)}"]))
 
     def follow(self, iri: str) -> str:
         """The node that a mention of this IRI means."""

@@ -17,7 +17,7 @@ from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import EMPTY, TURTLE_PREFIXES, Node, bare, turtle
 from kg.resolution.schema import COUNTERS, SLOTS, has_foreign_terms, in_full, revise_rules, rules_in
 from kg.resolution.scheme import STAND_IN
-from ontology.namespaces import LN
+from ontology.namespaces import LN, OLO
 
 _DUE = "entailment due"
 _HURRIED = Kind.LISTENS, Kind.FEEDBACK
@@ -62,7 +62,6 @@ def entail(context: Context) -> set[str]:
         stale = ledger.holding("notes", (mark_of(_portable(head)) for head in heads))
         changed = _redo(context, needed, heads, nodes, stale.keys())
         ledger.put(_DUE, None)
-    _settle_owners(ledger, changed)
     return changed
 
 
@@ -147,11 +146,16 @@ def _redo(
     return changed
 
 
-def _settle_owners(ledger: Ledger, changed: set[str]) -> None:
+def settle_owners(ledger: Ledger, entailed: set[str], stated: set[str]) -> None:
     """What is entailed may say whose a node is. Of a member's file only the music is shared."""
-    spoken = (key for key, node in ledger.unsaved.items() if node and node.noted(SAID_BY))
-    nodes = {key: whole(ledger[key]) for key in {*changed, *spoken} if key in ledger}
-    for key, owner in owners_of(ledger, nodes).items():
-        if speakers := nodes[key].noted(SAID_BY):
-            owner = "" if is_music(nodes[key]) else speakers[0]
-        ledger.put(key, ledger[key]._replace(owner=owner))
+    spoken = {key for key in stated | entailed if ledger[key].noted(SAID_BY)}
+    nodes = {key: whole(ledger[key]) for key in spoken | entailed if key in ledger}
+    owners = owners_of(ledger, nodes)
+    for key in spoken:
+        owners[key] = "" if is_music(nodes[key]) else nodes[key].noted(SAID_BY)[0]
+    for key in spoken:
+        owners.update(dict.fromkeys(nodes.keys() & nodes[key].links(OLO.slot), owners[key]))
+    for key, owner in owners.items():
+        # A counter of someone who is only in a member's file is that member's too.
+        theirs = ledger[owner].noted(SAID_BY) if owner else []
+        ledger.put(key, ledger[key]._replace(owner=next(iter(theirs), owner)))

@@ -20,12 +20,12 @@ from kg.formats.records import (
 from kg.formats.report import Report
 from kg.identity import HERE, mint
 from kg.log.entry import Entry, Heading, Part
-from kg.log.remarks import Clearing, Enrichment, Merge, Retraction
+from kg.log.remarks import Clearing, Enrichment, Merge, Retraction, Share
 from kg.resolution import deleting, triples
 from kg.resolution.context import Context
 from kg.resolution.copies import add_copies, drop_what_accounts_lack
 from kg.resolution.counts import add_counts
-from kg.resolution.entailment import entail
+from kg.resolution.entailment import entail, settle_owners
 from kg.resolution.feedback import add_feedback, stands_against
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import add_listens
@@ -50,6 +50,8 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
         if part.member:
             context.member = context.listener(part.member)
             context.admit(context.member)
+        for (level,) in part.of(Share):
+            context.share(level)
         deleting.clear(context, part.of(Clearing))
         deleting.retract(context, part.of(Retraction))
         triples.add_statements(context, known, part.of(Statement))
@@ -61,7 +63,9 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
         stated |= context.stated
         report.labels |= {each: context.label(each) for each in report.played}
     context = Context(ledger, report, entry.kind, entry.time)
-    Namesakes(context).join(stated | (entailed := entail(context)))
+    entailed = entail(context)
+    settle_owners(ledger, entailed, stated)
+    Namesakes(context).join(stated | entailed)
     if entailed or stated:
         report.inferred = unsaved_entailments(ledger)
     if report.kept["triples"] > 0:
@@ -83,8 +87,10 @@ def save(ledger: Ledger, id: int, heading: Heading) -> None:
         fact(PROV.endedAtTime, heading.time),
         *(link(PROV.wasAssociatedWith, listener) for listener in heading.listeners),
     ]
-    owner = next(iter(heading.listeners), "")
-    for number, name in enumerate(heading.files, start=1):
+    # An entry of several members is shared, but for who they are and what their files are called.
+    owner, *others = heading.listeners or [""]
+    owner = "" if others else owner
+    for number, name in enumerate(() if others else heading.files, start=1):
         file = f"{ENTRIES}{id}/{number}"
         ledger.put(file, Node(owner).plus([link(RDF.type, PROV.Entity), fact(RDFS.label, name)]))
         facts.append(link(PROV.used, file))

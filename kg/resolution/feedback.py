@@ -95,6 +95,6 @@ def add_feedback(context: Context, things: Things, part: Part) -> None:
     for weights in part.of(Weights):
         _weigh(context, weights)
     for who, item, text in part.of(SiteTag):
-        if tag := things.tag(text):
+        if tag := things.tag(text, context.listener(who)):
             listener = context.listener(who)
             tag_on_site(context, listener, _item(context, listener, item), tag)

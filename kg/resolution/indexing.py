@@ -12,6 +12,7 @@ from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import EMPTY, Node
 from kg.resolution.scheme import spellings_of
 from kg.resolution.things import GENRE
+from kg.terms import MUSIC_CLASSES
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, OLO, OWL, PBO, RDF, REV, TAGS
 
 HOUSEHOLD = 20
@@ -22,7 +23,8 @@ _UNKNOWN = "someone"
 
 
 def is_music(node: Node) -> bool:
-    return not {*KINDS, MO.Genre, MO.Label, TAGS.Tag}.isdisjoint(node.links(RDF.type))
+    is_genre_tag = bool(node.links(LN.namesGenre))
+    return is_genre_tag or not set(MUSIC_CLASSES).isdisjoint(node.links(RDF.type))
 
 
 def _stated_owner(key: str, node: Node) -> str:

@@ -1,21 +1,27 @@
 """Nodes as triples in their graphs, and how two states of the ledger differ in those."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kg.graphs import Graphs
 from kg.identity import HERE
-from kg.resolution.entailed import entailed, whole
+from kg.resolution.context import HELD
+from kg.resolution.entailed import SAID_BY, entailed, whole
+from kg.resolution.homes import PLAYLISTS, Homes
 from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import EMPTY, Node, bare, predicate, turtle
 from kg.resolution.scheme import scheme
+from kg.sharing import Sharing
 from ontology.namespaces import DCTERMS, FOAF, LN, MO, OWL, RDF, RDFS, SKOS
 
 ENTRIES = f"{HERE}log/"
 """What the keys of the entries' own descriptions start with."""
 
 _GRAPHS = Graphs(HERE)
+_KNOWS = predicate(FOAF.knows)
+_FEW_NEWCOMERS = 100
+"""A write with more new members makes the graph anew."""
 _MERE_MENTION = tuple(
     map(
         predicate,
@@ -31,39 +37,47 @@ class Block(NamedTuple):
     graph: str
     text: str
     size: int
+    sharing: Sharing | None = None
+    """That of the member whose they are."""
 
 
-def _triples(key: str, node: Node, members: Container[str]) -> set[Block]:
-    member = node.owner if node.owner in members else None
-    home = _GRAPHS.log_of(member) if key.startswith(ENTRIES) else _GRAPHS.facts_of(member)
-    triples, given = set(), scheme().get(key, EMPTY).facts
-    inferred = [
-        f"{line}\t{_GRAPHS.inferred_of(member)}" for line in entailed(node) if line not in given
-    ]
+def _triples(key: str, node: Node, homes: Homes) -> set[Block]:
+    triples, given, home = set(), scheme().get(key, EMPTY).facts, homes.of_node(key, node)
+    graph_of = _GRAPHS.log_of if key.startswith(ENTRIES) else _GRAPHS.facts_of
+    inferred = {line for line in entailed(node) if line not in given}
     for line in (*node.facts, *inferred):
         said, _, graph = line.partition("\t")
+        member = homes.of_fact(node, home, said) if homes.members else None
+        text, sharing = turtle(key, said), homes.sharing(member)
         if said not in given:
-            triples.add(Block(home, turtle(key, said), 1))
-        if graph:
-            triples.add(Block(graph, turtle(key, said), 1))
+            triples.add(Block(graph_of(member), text, 1, sharing))
+        if graph := _GRAPHS.inferred_of(member) if line in inferred else graph:
+            triples.add(Block(graph, text, 1, sharing))
     return triples
 
 
-def blocks(nodes: Iterable[tuple[str, Node]], members: Container[str]) -> Iterator[Block]:
+def blocks(nodes: Iterable[tuple[str, Node]], homes: Homes) -> Iterator[Block]:
     shared = _GRAPHS.facts
     for key, node in nodes:
         text = ";".join(node.facts)
         is_mixed = "\t" in text or ";^" in text or text.startswith("^") or key.startswith(ENTRIES)
-        if is_mixed or (node.notes and entailed(node)):
-            yield from _triples(key, node, members)
+        if is_mixed or (node.notes and entailed(node)) or (homes.members and _may_part(node, text)):
+            yield from _triples(key, node, homes)
+        elif text and homes.members and (home := homes.of_node(key, node)):
+            graph, size = _GRAPHS.facts_of(home), len(node.facts)
+            yield Block(graph, f"<{key}> {text} .\n", size, homes.sharing(home))
         elif text:
-            home = _GRAPHS.facts_of(node.owner) if node.owner in members else shared
-            yield Block(home, f"<{key}> {text} .\n", len(node.facts))
+            yield Block(shared, f"<{key}> {text} .\n", len(node.facts))
+
+
+def _may_part(node: Node, text: str) -> bool:
+    """Whether some of its facts may lie elsewhere than the others."""
+    return f"<{PLAYLISTS}" in text or _KNOWS in text or bool(node.notes and node.noted(SAID_BY))
 
 
 def all_blocks(ledger: Ledger) -> Iterator[Block]:
-    yield from blocks(scheme().items(), ())
-    yield from blocks(ledger.nodes(), ledger.members())
+    yield from blocks(scheme().items(), Homes(None))
+    yield from blocks(ledger.nodes(), Homes(ledger))
 
 
 def count_facts(ledger: Ledger) -> int:
@@ -102,16 +116,41 @@ class Difference:
     """Whose facts differ."""
     joined: set[str] = field(default_factory=set)
     """Things that have come to be, or ceased to be, the same as another."""
+    reshared: set[str] = field(default_factory=set)
+    """Listeners who were there before, and whose data other readers now see."""
     describes: bool = False
     """Whether more differs than plays and the names of what was played."""
 
 
+def _moving(
+    old: Ledger, new: Ledger, homes: tuple[Homes, Homes], keys: set[str], reshared: set[str]
+) -> set[str]:
+    """The nodes whose facts may lie in other graphs, though they themselves are unchanged."""
+    were, are = homes
+    moving = {key for listener in reshared for key in new.owned_by(listener)}
+    notes = [f"{word} {listener}" for listener in reshared for word in (HELD, SAID_BY)]
+    moving.update(new.holding("notes", notes))
+    lists = (key for key in keys | moving if key.startswith(PLAYLISTS) and old.fetch(key))
+    targets = {key for key in lists if were.keeper_of(key) != are.keeper_of(key) or key in moving}
+    if len(others := were.members ^ are.members) <= _FEW_NEWCOMERS:
+        targets |= others
+    return moving.union(new.holding("facts", (f"<{each}>" for each in targets | reshared)))
+
+
 def difference(old: Ledger, new: Ledger, keys: set[str]) -> Difference:
     """Between two states, given the keys that may differ."""
-    found, were, are = Difference(), old.members(), new.members()
-    for listener in were ^ are:
-        if old.fetch(listener) and new.fetch(listener):
-            keys = keys.union(new.owned_by(listener))
+    were, are = Homes(old), Homes(new)
+    listeners = (were.members | are.members).intersection(keys) | (were.members ^ are.members)
+    found = Difference(
+        reshared={
+            each
+            for each in listeners
+            if were.sharing(each) != are.sharing(each) and old.fetch(each) and new.fetch(each)
+        }
+    )
+    found.describes = bool(found.reshared)
+    if were.members or are.members:
+        keys = keys | _moving(old, new, (were, are), keys, found.reshared)
     for key in keys:
         before, after = old.fetch(key) or EMPTY, new.fetch(key) or EMPTY
         if before is EMPTY:

@@ -1,12 +1,14 @@
 """Taggings: one for each listener, thing and tag."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from kg.formats.records import Artist, Tagging
 from kg.identity import HERE, digest, local
 from kg.resolution.context import Context
 from kg.resolution.nodes import Node, bare, predicate
 from kg.resolution.things import Things
+from kg.tags import tag_key
 from ontology.namespaces import TAGS
 
 _TAG, _BY, _OF = map(predicate, (TAGS.associatedTag, TAGS.taggedBy, TAGS.taggedResource))
@@ -68,14 +70,13 @@ def remove_tagging(context: Context, listener: str, target: str, tag: str) -> No
 
 def add_taggings(context: Context, things: Things, taggings: Sequence[Tagging]) -> None:
     seen: set[tuple[str, str, str]] = set()
-    left_out = context.report.left_out
+    left_out, has_key = context.report.left_out, cache(tag_key)
     for who, thing, text in taggings:
-        tag = things.tag(text)
-        if tag is None:
+        if not has_key(text):
             left_out["taggings whose tag has no letter or digit"] += 1
             continue
         listener = context.listener(who)
-        target = things.describe(thing, listener)
+        target, tag = things.describe(thing, listener), things.tag(text, listener) or ""
         if (listener, target, tag) in seen:
             left_out["taggings that repeat another once tags are cleaned up"] += 1
             continue

@@ -6,7 +6,7 @@ from functools import cache
 
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
 from kg.identity import HERE, local, mint, name_key
-from kg.resolution.context import NOT_THEIRS, Context, identifier
+from kg.resolution.context import HELD, NOT_THEIRS, Context, identifier
 from kg.resolution.entailed import whole
 from kg.resolution.identity import CLASSES, Mention, Register, by_mbid
 from kg.resolution.ledger import Ledger
@@ -87,6 +87,7 @@ class Things:
         self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
         self._described: dict[tuple[Thing, str], str] = {}
         self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._taggers: defaultdict[str, set[str]] = defaultdict(set)
         self._playlists: set[str] = set()
         self._refused: set[tuple[str, str]] = set()
         self._tag = cache(self._tag_of)
@@ -254,12 +255,13 @@ class Things:
         self._ledger.put(iri, self._ledger[iri].plus(facts))
         return iri, genre.label if genre else text
 
-    def tag(self, text: str) -> str | None:
+    def tag(self, text: str, speaker: str) -> str | None:
         """The tag that a spelling stands for; None if it has no letter or digit."""
         found = self._tag(text)
         if found is None:
             return None
         self._spellings[found[0]][found[1]] += 1
+        self._taggers[found[0]].add(speaker)
         return found[0]
 
     def _genre_of(self, text: str) -> str | None:
@@ -277,9 +279,13 @@ class Things:
     def finish(self) -> None:
         """Label each new tag by its commonest spelling, and say what there was."""
         for iri, spellings in self._spellings.items():
-            if not self._ledger[iri].texts(RDFS.label):
+            node, (first, *others) = self._ledger[iri], self._taggers[iri]
+            if not node.texts(RDFS.label):
                 label = min(spellings, key=lambda name: (-spellings[name], name))
-                self._ledger.put(iri, self._ledger[iri].plus([fact(RDFS.label, label)]))
+                is_own = not node.links(LN.namesGenre) and self._ledger.is_member(first)
+                node = node.plus([fact(RDFS.label, label)], [f"{HELD} {first}"] if is_own else [])
+            is_shared = others or node.noted(HELD) != [first]
+            self._ledger.put(iri, node.unnoted(HELD) if is_shared else node)
         report = self._context.report
         report.kept.update({f"{kind}s": len(set(self._iris[kind].values())) for kind in CLASSES})
         report.kept.update(playlists=len(self._playlists), tags=len(self._spellings))

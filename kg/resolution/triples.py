@@ -16,7 +16,8 @@ from kg.resolution import playlists, ratings, taggings
 from kg.resolution.context import SITE, Context
 from kg.resolution.entailed import ORDER, SAID_BY, checksum
 from kg.resolution.feedback import stands_against
-from kg.resolution.indexing import Indexer, owners_of
+from kg.resolution.homes import is_catalogue
+from kg.resolution.indexing import Indexer, is_music, owners_of
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import COUNTED, raised
 from kg.resolution.nodes import EMPTY, Node, bare, predicate
@@ -34,7 +35,7 @@ _ONE_VALUE = {
         *(CO.count, CO.object, LN.listener, LN.lastPlayed),
         *(LN.countedIn, LN.heard, LN.playedAt),
         *(LN.totalOf, LN.timesPlayed, LN.lastHeard),
-        *(OLO.index, OLO.item, OLO.length),
+        *(OLO.index, OLO.item, OLO.length, LN.sharing),
         *WEIGHT_PROPERTIES.values(),
     )
 }
@@ -56,6 +57,11 @@ def _grouped(context: Context, statements: Iterable[Statement]) -> dict[str, Nod
     lines: defaultdict[str, set[str]] = defaultdict(set)
     meant: dict[str, str] = {}
     for statement in statements:
+        if context.member:
+            # Graphs are the operator's, and how much a member shares is chosen, never imported.
+            if statement.property == LN.sharing:
+                continue
+            statement = statement._replace(graph="")
         value = statement.value
         if value.startswith("<~artist/") and statement.property != OWL.sameAs:
             if value not in meant:
@@ -104,6 +110,12 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
     indexer.finish(said)
     _note_foreign(context, [each for each in statements if each.subject in said])
     context.stated.update(said)
+    for key, new in said.items() if context.member else ():
+        is_plain = owners[key] == context.member or (
+            is_music(new) and all(map(is_catalogue, new.facts))
+        )
+        if key in ledger and not is_plain and not key.startswith(f"{HERE}tag/"):
+            ledger.put(key, ledger[key].plus(notes=[f"{SAID_BY} {context.member}"]))
 
 
 def _one_value(ledger: Ledger) -> dict[str, IRI]:
@@ -126,10 +138,6 @@ def _note_foreign(context: Context, statements: Sequence[Statement]) -> None:
         order = list(dict.fromkeys(order + earlier if is_again else earlier + order))
         if len(order) > 1 and key in ledger:
             ledger.put(key, ledger[key].unnoted(ORDER).plus(notes=[" ".join([ORDER, *order])]))
-    for key in (
-        {each.subject for each in foreign if each.subject in ledger} if context.member else ()
-    ):
-        ledger.put(key, ledger[key].plus(notes=[f"{SAID_BY} {context.member}"]))
 
 
 def _theirs_to_say(

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import pyoxigraph as ox
@@ -70,9 +70,11 @@ def copies(database: ox.Store, triple: ox.Triple) -> list[ox.Quad]:
     return list(database.quads_for_pattern(triple.subject, triple.predicate, triple.object, None))
 
 
-def select(database: ox.Store, query: str, graphs: list[Graph]) -> Iterator[Row]:
+def select(
+    database: ox.Store, query: str, graphs: list[Graph], named: Sequence[ox.NamedNode]
+) -> Iterator[Row]:
     """Through TSV, which takes a third less time than term objects, and lets other threads run."""
-    solutions = database.query(query, default_graph=graphs)
+    solutions = database.query(query, default_graph=graphs, named_graphs=list(named))
     assert isinstance(solutions, ox.QuerySolutions)
     lines = io.BytesIO(solutions.serialize(format=ox.QueryResultsFormat.TSV) or b"")
     del solutions

@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,13 +10,14 @@ from typing import TypeAlias
 
 import pyoxigraph as ox
 
-from kg.graphs import Graphs
+from kg.graphs import Graphs, beside
 from kg.identity import HERE
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Block, Difference, all_blocks
 from kg.store import loading
-from kg.store.facts import MERGED, Facts
+from kg.store.facts import Facts
 from kg.store.folder import Pointer
+from kg.store.mirrors import FACTS
 from ontology import ONTOLOGY_FILE
 
 SMALL = 20_000
@@ -28,7 +28,7 @@ UNMERGED_LOADS = 4
 as long as loading, and Oxigraph leaves a small database's merged files uncompressed."""
 
 Published: TypeAlias = tuple[str, Sequence[str]]
-"""Whose some results are, if anyone's, and their lines of N-Triples."""
+"""The listener or the playlist that some results are of, if any, and their lines of N-Triples."""
 
 
 class Draft(Facts):
@@ -41,18 +41,27 @@ class Draft(Facts):
         self.changed_results: set[ox.Quad] = set()
         self._loads = 0
 
+    def _open(self, folder: Path | None) -> None:
+        self._content.database = ox.Store(folder)
+        self._changed()
+
+    def _changed(self) -> None:
+        self._content.known.clear()
+
     def load(self, ledger: Ledger) -> None:
         """Start from the ledger, with no results. Removing the old ones would take minutes."""
-        self._database = ox.Store(self.folder / "graph")
+        self._open(self.folder / "graph")
         terms = [f"{quad.triple} .\n" for quad in ox.parse(path=ONTOLOGY_FILE)]
         ontology = Block(Graphs(HERE).ontology, "".join(terms), len(terms))
         blocks = chain([ontology], all_blocks(ledger))
         self._loads += loading.bulk_load(self._database, blocks, self.base)
+        self._changed()
 
     def link(self, generation: Path) -> None:
         """Start from hard links to another generation's files."""
         ox.Store.read_only(str(generation / "graph")).backup(self.folder / "graph")
-        self._database, self._loads = ox.Store(self.folder / "graph"), 1
+        self._open(self.folder / "graph")
+        self._loads = 1
 
     def copy(self, generation: Path) -> None:
         """The same, to amend that generation's results."""
@@ -62,8 +71,7 @@ class Draft(Facts):
     def apply(self, difference: Difference) -> None:
         self._remove(loading.quads_of(difference.removed, self.base))
         self._add(difference.added, self.base)
-        with suppress(AttributeError):
-            del self._of_members
+        self._changed()
 
     def _add(self, blocks: list[Block], base: str | None) -> None:
         if sum(block.size for block in blocks) > SMALL:
@@ -76,18 +84,20 @@ class Draft(Facts):
         for quad in quads:
             self._database.remove(quad)
             graphs.add(quad.graph_name)
-        for graph in graphs - {ox.DefaultGraph()}:
+        for graph in graphs:
             if not any(self._database.quads_for_pattern(None, None, None, graph)):
                 self._database.remove_graph(graph)
 
     def _blocks(self, results: Iterable[Published]) -> Iterator[Block]:
         for whose, lines in results:
-            graph = self.graphs.results_of(self.member(whose) if whose else None)
-            yield Block(graph, "".join(lines), len(lines))
+            home = self.home_of(whose) if whose else None
+            graph = beside(home.graph, "results") if home else self.graphs.results
+            yield Block(graph, "".join(lines), len(lines), home.sharing if home else None)
 
     def publish(self, results: Iterable[Published]) -> None:
         """Add all results to a draft that has none."""
         self._loads += loading.bulk_load(self._database, self._blocks(results))
+        self._changed()
 
     def amend(self, stale: Iterable[str], results: Iterable[Published]) -> None:
         """Replace some lists, each with everything whose IRI continues its own."""
@@ -96,11 +106,12 @@ class Draft(Facts):
         self.changed_results |= outdated ^ fresh
         self._remove(outdated - fresh)
         self._database.extend(fresh - outdated)
+        self._changed()
 
     def _tree(self, root: str) -> Iterator[ox.Quad]:
         quads = list(self._database.quads_for_pattern(ox.NamedNode(root), None, None, None))
         yield from quads
-        for value in (quad.object for quad in quads if quad.graph_name != MERGED):
+        for value in dict.fromkeys(quad.object for quad in quads):
             if isinstance(value, ox.NamedNode) and value.value.startswith(f"{root}/"):
                 yield from self._tree(value.value)
 
@@ -114,7 +125,8 @@ class Draft(Facts):
 
     def tidy(self) -> None:
         """Members' listens would set off the merging anyway, and then hold up their lists."""
-        if self._loads > (1 if self._of_members and self.has_new_models else UNMERGED_LOADS):
+        has_members = any(map(self._is_there, FACTS.values()))
+        if self._loads > (1 if has_members and self.has_new_models else UNMERGED_LOADS):
             self._database.optimize()
         self._loads = 0
 
@@ -130,4 +142,4 @@ class Draft(Facts):
 
     def close(self) -> None:
         """Let go of the database, which pyoxigraph closes with its last reference."""
-        self._database = ox.Store()
+        self._open(None)

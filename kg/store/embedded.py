@@ -38,6 +38,8 @@ class Upkeep(Protocol):
 
 
 class Store:
+    _open: Snapshot | None = None
+
     def __init__(self, root: Path, upkeep: Upkeep, notify: Callable[[str], None]) -> None:
         self.location = str(root)
         self.folder = root
@@ -45,7 +47,6 @@ class Store:
         self._folder = StoreFolder(root)
         self.log = Logbook(self._folder.log)
         self._upkeep, self._notify = upkeep, notify
-        self._open: Snapshot | None = None
 
     def exists(self) -> bool:
         return self._folder.pointer() is not None
@@ -101,10 +102,19 @@ class Store:
         """Opening a database takes longer than most queries, so the newest one stays open."""
         opened = self._open
         if opened is None or opened.state != pointer:
-            opened = self._open = Snapshot.open(
-                self._folder.generation(pointer.generation), pointer
-            )
+            self._close()
+            folder = self._folder.generation(pointer.generation)
+            opened = self._open = Snapshot.open(folder, pointer)
+            opened.keep_views(True)
         return opened
+
+    def _close(self) -> None:
+        if opened := self._open:
+            opened.keep_views(False)
+        self._open = None
+
+    def __del__(self) -> None:
+        self._close()
 
     @contextmanager
     def reading_ledger(self) -> Iterator[tuple[Ledger, Pointer]]:
@@ -214,7 +224,8 @@ class Store:
 
     def purge(self, patience: float = 600) -> None:
         """Wait until the readers of older generations have left, and delete those."""
-        self._open, deadline = None, time.monotonic() + patience
+        self._close()
+        deadline = time.monotonic() + patience
         while True:
             with self._folder.lock("a clean-up", PATIENCE, self._notify):
                 if self._folder.sweep():

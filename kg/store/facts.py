@@ -1,35 +1,69 @@
-"""One unchanging state of the graph, as our own queries see it.
+"""One unchanging state of the graph, as our own queries see it, and as far as one reader may.
 
-A query takes time for each graph in its default graph, and every member has three. So the
-database also holds them merged, in two graphs that no query from outside can list: members' facts
-in its unnamed graph, and their lists with the ontology and the log in `MERGED`.
+This is the one place that decides what a reader sees: `seen_by` gives the same state with other
+members' graphs left out of every query and look-up.
 """
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
 
 import pyoxigraph as ox
 
-from kg.graphs import Graphs, role_of
-from kg.store import database
+from kg.graphs import Graphs, beside, is_members, role_of
+from kg.identity import portable
+from kg.sharing import EVERYTHING, PUBLIC, TEACHING, Sharing, View
+from kg.store import database, mirrors
 from kg.store.database import Graph, Row, copies
 from kg.store.folder import Pointer
-from ontology.namespaces import IRI
+from ontology.namespaces import IRI, RDF
 
-MERGED = ox.NamedNode("urn:linernotes:merged")
+Value = TypeVar("Value")
 _FEW = 3
+_TYPE = ox.NamedNode(RDF.type)
+
+
+class Home(NamedTuple):
+    """Of a member, or of something of theirs."""
+
+    graph: str
+    sharing: Sharing
+
+
+@dataclass
+class _Content:
+    """What all views of one state have in common."""
+
+    database: ox.Store
+    known: dict[object, Any] = field(default_factory=dict)
+    views: dict[View, Any] | None = None
 
 
 class Facts:
     def __init__(self, graph: ox.Store, state: Pointer, models: Path) -> None:
-        self._database = graph
+        self._content = _Content(graph)
+        self.view = EVERYTHING
         self.state = state
         self.base = state.base
         """What every data IRI starts with."""
         self.models = models
         """The folder of the last run's models. It is empty before the first run."""
         self.graphs = Graphs(state.base)
+
+    @property
+    def _database(self) -> ox.Store:
+        return self._content.database
+
+    def once(self, key: object, work_out: Callable[[], Value]) -> Value:
+        """For all views of this state together, so the key must say all that the answer needs."""
+        known = self._content.known
+        if key not in known:
+            known[key] = work_out()
+        value: Value = known[key]
+        return value
 
     @property
     def revision(self) -> int:
@@ -40,49 +74,138 @@ class Facts:
         """The same for as long as only plays, ratings, dismissals and names are added."""
         return self.state.described
 
-    @cached_property
-    def _of_members(self) -> list[Graph]:
-        unnamed = ox.DefaultGraph()
-        return [unnamed] if any(self._database.quads_for_pattern(None, None, None, unnamed)) else []
+    def _is_there(self, graph: ox.NamedNode) -> bool:
+        return self.once(graph, lambda: self._database.contains_named_graph(graph))
+
+    def _with(self, view: View) -> Self:
+        """With no member in the store, all views are one."""
+        if view == self.view or not any(map(self._is_there, mirrors.FACTS.values())):
+            return self
+        other = copy(self)
+        other.view = view
+        return other
+
+    def seen_by(self, member: str | None) -> Self:
+        """The shared graphs, public members, and this member's own. None is a stranger."""
+        home = self.home_of(member) if member else None
+        return self._with(PUBLIC._replace(own=frozenset([home.graph])) if home else PUBLIC)
+
+    def for_engines(self, things: Iterable[str] = ()) -> Self:
+        """What teaches, and the private members who are or own these things. Not for showing."""
+        homes = filter(None, map(self.home_of, things))
+        own = frozenset(home.graph for home in homes if home.sharing is Sharing.PRIVATE)
+        return self._with(TEACHING._replace(own=own))
+
+    def unlimited(self) -> Self:
+        """For what is worked out once for all readers. Not for showing."""
+        return self._with(EVERYTHING)
+
+    def home_of(self, thing: str) -> Home | None:
+        """Whatever the view. None for what is shared, and for what has no class."""
+        try:
+            typed = self._database.quads_for_pattern(ox.NamedNode(thing), _TYPE, None, None)
+        except ValueError:
+            return None
+        graphs = {quad.graph_name for quad in typed}
+        for sharing in (level for level in Sharing if mirrors.FACTS[level] in graphs):
+            names = (str(graph)[1:-1] for graph in graphs)
+            return Home(min(n for n in names if is_members(n) and role_of(n) == "facts"), sharing)
+        return None
+
+    def _shows(self, home: Home) -> bool:
+        return home.sharing in self.view.levels or home.graph in self.view.own
 
     def is_member(self, listener: str) -> bool:
-        return self._database.contains_named_graph(ox.NamedNode(self.graphs.facts_of(listener)))
+        """One who is in view."""
+        home = self.home_of(listener)
+        return (
+            home is not None and home.graph == self.graphs.facts_of(listener) and self._shows(home)
+        )
 
     def member(self, listener: str) -> str | None:
-        return listener if self._of_members and self.is_member(listener) else None
+        has_members = any(map(self._is_there, mirrors.FACTS.values()))
+        return listener if has_members and self.is_member(listener) else None
 
-    def _facts(self) -> list[Graph]:
-        return [ox.NamedNode(self.graphs.facts), *self._of_members]
+    def kept_by(self, kind: IRI, *levels: Sharing) -> set[IRI]:
+        """The things of a class that members who share this much have, whatever the view."""
 
-    def _results(self) -> list[Graph]:
-        results = ox.NamedNode(self.graphs.results)
-        return [results, MERGED] if self._of_members else [results]
+        def instances(level: Sharing) -> set[IRI]:
+            pattern = None, _TYPE, ox.NamedNode(kind), mirrors.FACTS[level]
+            return {IRI(str(q.subject)[1:-1]) for q in self._database.quads_for_pattern(*pattern)}
+
+        return set().union(*(self.once((kind, each), partial(instances, each)) for each in levels))
+
+    def unshared(self, kind: IRI) -> set[IRI]:
+        """The things of a class that not everyone may see, whatever the view."""
+        return self.kept_by(kind, Sharing.PRIVATE, Sharing.ANONYMOUS)
+
+    def _sharing_in(self, graph: str) -> Sharing | None:
+        """Given one of a member's graphs."""
+
+        def look() -> Sharing | None:
+            some = next(self._database.quads_for_pattern(None, None, None, facts), None)
+            holders = (
+                {each.graph_name for each in copies(self._database, some.triple)} if some else ()
+            )
+            return next((level for level in Sharing if mirrors.FACTS[level] in holders), None)
+
+        facts = ox.NamedNode(beside(graph, "facts"))
+        return self.once((facts, "sharing"), look)
+
+    def _own(self, role: str, unless_in: Collection[Sharing] = ()) -> list[ox.NamedNode]:
+        """`unless_in` are the levels whose mirror is read anyway."""
+        own = (each for each in sorted(self.view.own) if self._sharing_in(each) not in unless_in)
+        return [ox.NamedNode(beside(graph, role)) for graph in own]
+
+    def fact_graphs(self) -> list[ox.NamedNode]:
+        """Together they hold each fact in view once."""
+        levels = self.view.levels
+        merged = (mirrors.FACTS[level] for level in Sharing if level in levels)
+        shared = ox.NamedNode(self.graphs.facts)
+        return [shared, *filter(self._is_there, merged), *self._own("facts", levels)]
+
+    def _results(self) -> list[ox.NamedNode]:
+        others = [mirrors.OTHER_RESULTS] if self.view == EVERYTHING else []
+        members = mirrors.PUBLIC_RESULTS, *others, *self._own("results", [Sharing.PUBLIC])
+        return [ox.NamedNode(self.graphs.results), *filter(self._is_there, members)]
 
     def _everything(self) -> list[Graph]:
-        return [*self._facts(), ox.NamedNode(self.graphs.results), MERGED]
+        return [*self.fact_graphs(), *self._results(), mirrors.MERGED, *self._own("log")]
+
+    def _select(self, query: str, graphs: Iterable[Graph]) -> Iterator[Row]:
+        named = list(map(ox.NamedNode, self.graph_names())) if "GRAPH" in query else []
+        return database.select(self._database, query, list(graphs), named)
 
     def select(self, query: str, *, ontology: bool = False) -> Iterator[Row]:
         """Answer one of our queries from the facts, perhaps with the ontology; never results."""
         extra = [ox.NamedNode(self.graphs.ontology)] if ontology else []
-        return database.select(self._database, query, [*self._facts(), *extra])
+        return self._select(query, [*self.fact_graphs(), *extra])
 
     def select_own(self, query: str, listeners: Collection[str]) -> Iterator[Row]:
         """Quicker, for a query that needs nothing but what these listeners did."""
         homes = {self.graphs.facts_of(self.member(each)) for each in listeners}
         if len(homes) > _FEW:
             return self.select(query)
-        return database.select(self._database, query, list(map(ox.NamedNode, homes)))
+        return self._select(query, map(ox.NamedNode, homes))
 
     def select_results(self, query: str) -> Iterator[Row]:
-        return database.select(self._database, query, self._results())
+        return self._select(query, self._results())
 
     def select_all(self, query: str) -> Iterator[Row]:
         """From the facts, the results, the ontology and the log."""
-        return database.select(self._database, query, self._everything())
+        return self._select(query, self._everything())
+
+    def select_in_each(self, query: str, graphs: Iterable[ox.NamedNode]) -> Iterator[list[Row]]:
+        """For counts, which then add up. Each graph is asked once, for all views."""
+        for graph in graphs:
+            yield self.once((query, graph), partial(self._rows_in, query, graph))
+
+    def _rows_in(self, query: str, graph: ox.NamedNode) -> list[Row]:
+        return list(self._select(query, [graph]))
 
     def _matching(self, *pattern: str | None) -> Iterator[ox.Quad]:
         s, p, o = (ox.NamedNode(each) if each else None for each in pattern)
-        for graph in self._facts():
+        for graph in self.fact_graphs():
             yield from self._database.quads_for_pattern(s, p, o, graph)
 
     def about(self, subject: str, predicate: str | None = None) -> list[ox.Quad]:
@@ -97,17 +220,35 @@ class Facts:
         return any(self._matching(None, property, None))
 
     def all_facts(self) -> Iterator[ox.Quad]:
-        """The shared ones and every member's, each once."""
+        """Each once."""
         return self._matching(None, None, None)
+
+    def may_name(self, graph: str) -> bool:
+        """Whether a graph is in view. An imported one is, unless it holds what others keep."""
+        if graph.startswith(mirrors.HIDDEN) or self.view == EVERYTHING:
+            return not graph.startswith(mirrors.HIDDEN)
+        if role_of(graph) is None:
+            return not self._is_there(ox.NamedNode(mirrors.RESTRICTED + portable(graph, self.base)))
+        if not is_members(graph) or beside(graph, "facts") in self.view.own:
+            return True
+        return role_of(graph) != "log" and self._sharing_in(graph) is Sharing.PUBLIC
 
     def quads(self, graph: str) -> Iterator[ox.Quad]:
         """Everything in one named graph."""
+        if not self.may_name(graph):
+            return iter(())
         return self._database.quads_for_pattern(None, None, None, ox.NamedNode(graph))
+
+    def graph_names(self) -> list[IRI]:
+        def names() -> list[IRI]:
+            return sorted(IRI(name.value) for name in self._database.named_graphs())
+
+        return self.once(self.view, lambda: list(filter(self.may_name, self.once("names", names))))
 
     def graphs_of(self, triple: ox.Triple) -> list[str]:
         """The named graphs that hold it."""
-        graphs = (quad.graph_name for quad in copies(self._database, triple))
-        return [each.value for each in graphs if isinstance(each, ox.NamedNode) and each != MERGED]
+        names = (str(quad.graph_name)[1:-1] for quad in copies(self._database, triple))
+        return list(filter(self.may_name, names))
 
     def imported_graphs(self) -> list[IRI]:
         return [name for name in self.graph_names() if role_of(name) is None]
@@ -125,6 +266,3 @@ class Facts:
 
     def holds(self, quad: ox.Quad) -> bool:
         return quad in self._database
-
-    def graph_names(self) -> list[IRI]:
-        return sorted(IRI(name.value) for name in self._database.named_graphs() if name != MERGED)

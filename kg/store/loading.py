@@ -1,4 +1,4 @@
-"""Blocks of Turtle into a database, each in its graph and, if need be, in a merged one too."""
+"""Blocks of Turtle into a database, each in its graph and, if need be, in its mirror too."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,11 +8,11 @@ from itertools import islice
 
 import pyoxigraph as ox
 
-from kg.graphs import role_of
 from kg.identity import HERE
 from kg.resolution.nodes import TURTLE_PREFIXES
 from kg.resolution.quads import Block
-from kg.store.facts import MERGED
+from kg.sharing import Sharing
+from kg.store.mirrors import mirror_of
 
 CHUNK = 520_000
 """Triples to a bulk load, at about 1 kB of memory each. Fewer loads leave fewer files to merge."""
@@ -20,24 +20,15 @@ CHUNK = 520_000
 LOADERS = 2
 
 
-def _targets(graph: str) -> list[str]:
-    role, is_members = role_of(graph), "graph/member/" in graph
-    if role == "facts" and is_members:
-        return [f"<{graph}>", ""]
-    if role in ("ontology", "log") or (role == "results" and is_members):
-        return [f"<{graph}>", str(MERGED)]
-    return [f"<{graph}>"]
-
-
 def _trig(blocks: Iterable[Block], base: str | None) -> bytes:
     """Given a base, the blocks are the ledger's, whose IRIs lack it."""
-    texts: defaultdict[str, list[str]] = defaultdict(list)
-    for graph, text, _ in blocks:
-        texts[graph].append(text)
+    texts: defaultdict[tuple[str, Sharing | None], list[str]] = defaultdict(list)
+    for graph, text, _, sharing in blocks:
+        texts[graph, sharing].append(text)
     parts = [TURTLE_PREFIXES]
-    for graph, own in texts.items():
-        for target in _targets(graph):
-            parts += [target, " {\n", *own, "}\n"]
+    for (graph, sharing), own in texts.items():
+        for target in filter(None, (graph, mirror_of(graph, sharing))):
+            parts += [f"<{target}> {{\n", *own, "}\n"]
     text = "".join(parts)
     return (text.replace(f"<{HERE}", f"<{base}") if base else text).encode()
 
@@ -50,7 +41,7 @@ def _chunks(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     chunk, size = [], 0
     for block in blocks:
         chunk.append(block)
-        size += 2 * block.size if "/member/" in block.graph else block.size
+        size += 2 * block.size if block.sharing else block.size
         if size >= CHUNK:
             yield chunk
             chunk, size = [], 0

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
+from kg.sharing import View
 from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.tags import Genre, tag_key
@@ -17,6 +18,7 @@ from queries.binder import bind
 State = TypeVar("State", bound=Facts)
 Value = TypeVar("Value")
 Key = TypeVarTuple("Key")
+_VIEWS_KEPT = 4
 
 
 def remembered(question: Callable[[State], Value]) -> Callable[[State], Value]:
@@ -32,18 +34,32 @@ def remembered(question: Callable[[State], Value]) -> Callable[[State], Value]:
 
 
 def while_described(question: Callable[[Facts, *Key], Value]) -> Callable[[Facts, *Key], Value]:
-    """Keep the last answer for as long as only plays and the names of music are added."""
-    last: list[tuple[object, Value]] = []
+    """Keep an answer for as long as only plays and the names of music are added.
+
+    It is kept for the last key, of each of the last few views.
+    """
+    kept: dict[View, tuple[object, Value]] = {}
     asking = threading.Lock()
 
     def ask(facts: Facts, *key: *Key) -> Value:
+        asked = facts.base, facts.described, key
         with asking:
-            if not last or last[0][0] != (facts.base, facts.described, key):
-                last.clear()
-                last.append(((facts.base, facts.described, key), question(facts, *key)))
-            return last[0][1]
+            last = kept.pop(facts.view, None)
+            if last is None or last[0] != asked:
+                del last
+                last = asked, question(facts, *key)
+            kept[facts.view] = last
+            if len(kept) > _VIEWS_KEPT:
+                del kept[next(iter(kept))]
+            return last[1]
 
     return ask
+
+
+def for_everyone(question: Callable[[Facts], Value]) -> Callable[[Facts], Value]:
+    """The same, for a question about the music alone: all readers get a stranger's answer."""
+    ask = while_described(question)
+    return lambda facts: ask(facts.seen_by(None))
 
 
 def is_number(value: object) -> bool:

@@ -15,8 +15,10 @@ from kg.graphs import role_of
 from kg.identity import HERE, listener_iri
 from kg.log.entry import Entry, Kind, Part
 from kg.resolution.nodes import Node, predicate
+from kg.sharing import Sharing
 from kg.store.folder import Pointer, StoreFolder
 from ontology.namespaces import LN, RDF, RDFS
+from ontology.syntax import spell
 
 
 def entry_of_folder(folder: StoreFolder, pointer: Pointer) -> Entry:
@@ -32,7 +34,9 @@ def entry_of_quads(quads: Iterable[ox.Quad], base: str, root: Path) -> Entry:
     # Format 1 also copied into its facts whatever came in a named graph.
     copied = {each[:3] for each in said if each.graph}
     said = [each for each in said if each.graph or each[:3] not in copied]
-    said += [Statement(who, RDF.type, f"<{LN.Member}>") for who in sorted(_members(said, root))]
+    for who in sorted(_members(said, root)):
+        said.append(Statement(who, RDF.type, f"<{LN.Member}>"))
+        said.append(Statement(who, LN.sharing, spell(Sharing.ANONYMOUS.value)))
     return Entry(Kind.MIGRATION, [Part(said)])
 
 

@@ -19,7 +19,7 @@ from kg.resolution.nodes import predicate
 from kg.resolution.scheme import scheme
 from kg.store import database, outside
 from kg.store.clauses import VARIABLE, Clear, Dataset, Modify, Operation, Transfer, operations_of
-from kg.store.facts import MERGED
+from kg.store.mirrors import HIDDEN
 from kg.store.snapshot import Snapshot
 from kg.store.working_copy import WorkingCopy
 from ontology.namespaces import LN, RDF
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
 def require_writable(graph: str, *, is_whole: bool) -> None:
     """Triples may go into or out of a facts graph, but no graph of ours is replaced whole."""
-    role = role_of(graph) or ("results" if graph == MERGED.value else None)
+    role = role_of(graph) or ("results" if graph.startswith(HIDDEN) else None)
     if role == "facts" and is_whole:
         raise ProtectedError(
             f"<{graph}> follows from all that was said, and is not replaced whole. "

@@ -128,7 +128,7 @@ def test_a_new_artist_with_descriptions_is_offered_and_a_bare_one_says_why_not(t
 
 def test_liking_an_artist_of_whom_nothing_is_known_says_so(told):
     message = told(artist("bare")).fails("recommend", "--like", "bare")
-    assert 'no plays, tags or descriptions of "bare"' in message
+    assert 'no shared plays, tags or descriptions of "bare"' in message
 
 
 def test_a_known_artists_new_description_counts_at_once(told):

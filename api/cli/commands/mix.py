@@ -13,6 +13,7 @@ from api.services.find import Finder, find_exact_listener
 from api.services.limits import Limits
 from api.services.mixes import mix
 from api.services.query_pool import QueryPool
+from api.services.readers import OPERATOR
 from api.services.recipe import USUAL_LENGTH, recipe_of
 from api.services.shelf import Need
 from api.services.stores import Store, libraries_of, open_store
@@ -24,7 +25,7 @@ from api.views.playlist_files import write_playlist
 
 def _select(store: Store, query: str) -> bytes:
     with closing(QueryPool(str(store.folder), Limits())) as pool:
-        return pool.select(query)
+        return pool.select(OPERATOR, query)
 
 
 def command(

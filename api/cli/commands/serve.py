@@ -16,7 +16,7 @@ def command(
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     port: options.Port = 8337,
     public: Annotated[
-        bool, typer.Option("--public", help="Let anyone, and any website, read everything.")
+        bool, typer.Option("--public", help="Let anyone read the shared graph and public members.")
     ] = False,
     query_seconds: options.QuerySeconds = Limits.seconds,
     query_memory: options.QueryMemory = Limits.memory_bytes // MIB,

@@ -39,7 +39,14 @@ def command(
         index_names(opened, progress)
         read_shelves(opened)
     if as_json:
-        say_json({"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes})
+        run = {"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes}
+        say_json(run | {"private_members": trained.private})
     else:
         sizes = ", ".join(counted(count, what) for what, count in trained.sizes.items() if count)
+        if trained.private:
+            say(
+                f"{counted(trained.private, 'private members')} got lists, and taught the model "
+                "nothing. `linernotes share USER anonymous` lets it learn from someone."
+            )
+        sizes = sizes or "nothing shared"
         say(f"Trained on {sizes}. Next: linernotes recommend USER, or linernotes serve.")

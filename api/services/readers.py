@@ -1,0 +1,16 @@
+"""For whom the store is read."""
+
+from typing import NamedTuple
+
+from kg.store.snapshot import Snapshot
+
+
+class Reader(NamedTuple):
+    is_operator: bool = False
+    member: str | None = None
+
+    def view_of(self, snapshot: Snapshot) -> Snapshot:
+        return snapshot if self.is_operator else snapshot.seen_by(self.member)
+
+
+STRANGER, OPERATOR = Reader(), Reader(is_operator=True)
