@@ -47,6 +47,13 @@ def test_the_operator_needs_no_terminal_after_serve(browser, cli, write, monkeyp
             assert mirror.requests == ["/hetrec2011-lastfm-2k.zip"]
             press("Go on", "link")
 
+            press("Invite someone", "link")
+            page.get_by_label("A new name").fill("Ada")
+            press("Invite")
+            page.goto(served.url)
+            for step in "Add background data", "Invite someone":
+                expect(main.get_by_role("listitem").filter(has_text=step)).to_contain_text("Done")
+
             press("Add your own music", "link")
             page.get_by_label("Whose music is it?").fill("Ada")
             mine = write("mine.csv", "artist,track,date\nMonk,A,03/04/2024\nMingus,B,05/04/2024\n")
