@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from api.services.publish import catch_up
+from api.services.sharing import Sharing, sharing_of
 from kg.errors import NotFoundError, UserError
 from kg.extraction.activity import Activity, rating_of
 from kg.formats.records import Ref
@@ -140,6 +141,8 @@ def befriend(store: Store, listener: IRI, friend: IRI, *, undo: bool = False) ->
     with store.read() as snapshot:
         if friend == listener:
             raise UserError("A listener cannot be their own friend.")
+        if not undo and sharing_of(snapshot, friend) not in (None, Sharing.PUBLIC):
+            raise UserError("A friend is a member who is public, or a listener of a data set.")
         said = Befriending(_who(snapshot, listener), _who(snapshot, friend), undo)
     _save(store, said)
 

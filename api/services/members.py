@@ -11,6 +11,7 @@ from api.services.index_names import index_names
 from api.services.jobs import Outcome
 from api.services.passwords import Accounts
 from api.services.progress import Progress
+from api.services.sharing import Sharing, set_sharing, sharing_of
 from kg.errors import UserError
 from kg.export import write_rdf
 from kg.identity import absolute, name_key
@@ -27,6 +28,7 @@ MOST_TOKENS, LONGEST_LABEL = 50, 60
 class Member(NamedTuple):
     iri: IRI
     label: str
+    sharing: Sharing | None
     has_password: bool
     invited_until: float | None
     tokens: int
@@ -40,7 +42,14 @@ def members(store: Store, facts: Facts) -> list[Member]:
     tokens = Counter(token.holder for token in Tokens(store.folder).all(facts.base))
     labels = labels_of(facts, everyone)
     found = (
-        Member(iri, labels[iri], iri in with_password, invited.get(iri), tokens[iri])
+        Member(
+            iri,
+            labels[iri],
+            sharing_of(facts, iri),
+            iri in with_password,
+            invited.get(iri),
+            tokens[iri],
+        )
         for iri in everyone
     )
     return sorted(found, key=lambda member: (name_key(member.label), member.iri))
@@ -61,6 +70,14 @@ def exported(facts: Facts, member: IRI) -> IO[bytes]:
         file = Path(folder, "export.ttl.gz")
         write_rdf(export_of(facts, member), file)
         return file.open("rb")
+
+
+def share(store: Store, progress: Progress, member: str, level: str) -> Outcome:
+    """A job."""
+    listener = absolute(member, store.pointer().base)
+    retrained = set_sharing(store, listener, Sharing(level), progress)
+    unlearnt = " The models have been trained again without it." if retrained else ""
+    return {"message": f"The data is {level} now.{unlearnt}"}
 
 
 def leave(store: Store, progress: Progress, member: str) -> Outcome:

@@ -1,13 +1,18 @@
 """A member's own listens, as ListenBrainz gives them. A scrobbler reads them to send none twice."""
 
+import math
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 from kg.names import labels_of
 from kg.store.facts import Facts
 from kg.store.lookups import links_of
 from ontology.namespaces import CO, IRI, LN
 from queries.binder import bind
+
+Dated: TypeAlias = tuple[int, IRI]
+"""Seconds since 1970, and a listen or a counter."""
+_AT_ONCE = 10
 
 
 def _seconds(time: str) -> int | None:
@@ -18,19 +23,30 @@ def _seconds(time: str) -> int | None:
     return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
 
+def _newest_first(facts: Facts, member: IRI, query: str) -> list[Dated]:
+    rows = facts.select_own(query, [member])
+    dated = ((at, thing) for thing, time in rows if (at := _seconds(time)) is not None)
+    return sorted(dated, reverse=True)
+
+
 def recent_listens(
     facts: Facts, member: IRI, count: int, after: int | None, before: int | None
 ) -> dict[str, Any]:
-    """Newest first. With only `after`, they are the first ones after it."""
-    rows = facts.select_own(bind("extract/listen-times"), [member]) if facts.member(member) else ()
-    dated = sorted((at, listen) for listen, time in rows if (at := _seconds(time)) is not None)
-    between = [
-        (at, listen)
-        for at, listen in dated
-        if (after is None or at > after) and (before is None or at < before)
-    ]
-    from_the_start = after is not None and before is None
-    chosen = between[:count][::-1] if from_the_start else between[::-1][:count]
+    """Newest first. With only `after`, they are the first ones after it.
+
+    Counters are read from the last played on, and only while one could still add a listen.
+    """
+    waiting = _newest_first(facts, member, bind("extract/counters-last-played", listener=[member]))
+    latest, from_the_start = waiting[0][0] if waiting else 0, after is not None and before is None
+    low, high = -math.inf if after is None else after, math.inf if before is None else before
+    chosen: list[Dated] = []
+    while count and waiting and waiting[0][0] > low:
+        if not from_the_start and len(chosen) == count and waiting[0][0] < chosen[-1][0]:
+            break
+        some, waiting = [counter for _, counter in waiting[:_AT_ONCE]], waiting[_AT_ONCE:]
+        found = _newest_first(facts, member, bind("extract/listens-in", counter=some))
+        chosen = sorted([*chosen, *(each for each in found if low < each[0] < high)], reverse=True)
+        chosen = chosen[-count:] if from_the_start else chosen[:count]
     listens = [listen for _, listen in chosen]
     tracks = dict(links_of(facts, LN.heard, listens))
     counters = dict(links_of(facts, LN.countedIn, listens))
@@ -48,9 +64,4 @@ def recent_listens(
         for at, listen in chosen
         if listen in tracks and counters.get(listen) in artists
     ]
-    return {
-        "count": len(shown),
-        "listens": shown,
-        "latest_listen_ts": dated[-1][0] if dated else 0,
-        "oldest_listen_ts": dated[0][0] if dated else 0,
-    }
+    return {"count": len(shown), "listens": shown, "latest_listen_ts": latest}

@@ -1,4 +1,4 @@
-"""A member's account: tokens, password, friends, export and leaving. The operator sees anyone's."""
+"""A member's account: sharing, tokens, password, export and leaving. The operator sees each."""
 
 from datetime import UTC, datetime
 
@@ -10,10 +10,11 @@ from api.services.accounts import Scope, Tokens
 from api.services.find import find_exact_listener
 from api.services.jobs import key_of, no_such_job
 from api.services.passwords import SHORTEST, Account
+from api.services.sharing import Sharing, sharing_of
 from api.web.access import require_owner, require_writer, uncached
 from api.web.banners import Banner, announce
 from api.web.credentials import accounts, asker, signed_in
-from api.web.jobs import add_job, jobs, watching
+from api.web.jobs import add_job, jobs, to_page_of, watching
 from api.web.sign_in import chosen_password, guesses, signed_in_as
 from api.web.site import href, root, site, snapshot, store_base
 from ontology.namespaces import IRI
@@ -77,6 +78,7 @@ def page() -> str:
         member=member,
         account=accounts().of(member),
         tokens=Tokens(site().store.folder).held_by(member, store_base()),
+        sharing=sharing_of(snapshot(), member),
         root=root(),
         shortest=SHORTEST,
         longest_label=members.LONGEST_LABEL,
@@ -96,6 +98,16 @@ def token() -> Response:
     secret = members.issue_token(site().store, member, Scope(form["scope"]), form.get("label", ""))
     text = "Copy the new token now. It is not shown again."
     return announce(Banner(text, secret=secret, place="tokens"), _page_of(member))
+
+
+@blueprint.post("/account/sharing")
+def sharing() -> Response:
+    member, level = _member(), request.form.get("level")
+    if level not in list(Sharing):
+        abort(400, f"`level` must be one of {', '.join(Sharing)}.")
+    arguments = {"member": key_of(member, store_base()), "level": level}
+    title, back = "Changing what is shared", _page_of(member)
+    return to_page_of(add_job(members.share, title, arguments, about=[member], back=back))
 
 
 @blueprint.post("/account/password")

@@ -54,7 +54,7 @@ def banner(sender, answer):
 def test_someone_is_invited_joins_takes_their_data_and_leaves(browser, page, cli, write):
     cli("import", write("plays.csv", "artist,plays\nSaxon,3\n"), "--user", "Gwendolyn")
     cli("import", write("other.csv", "artist,plays\nVenom,3\n"), "--user", "Other")
-    with Served(cli, "--public") as served, browser.new_page() as operator:
+    with Served(cli, "--no-training") as served, browser.new_page() as operator:
         operator.goto(served.sign_in)
         operator.get_by_role("link", name="Members", exact=True).click()
         operator.get_by_label("A new name").fill("Gwendolin")
@@ -133,6 +133,7 @@ def test_only_a_members_own_session_changes_their_data(house):
         "tell/dismissal": {"item": "Björk"},
         "tell/ignoring": {"item": "Björk"},
         "tell/friend": {"item": "listener 1"},
+        "account/sharing": {"level": "public"},
         "account/token": {"scope": "read"},
         "account/password": {
             "current": PASSWORD,
@@ -211,6 +212,33 @@ def test_a_member_issues_tokens_and_revokes_one_and_a_player_reads_its_listens_b
     assert other.post("account/token", revoke=first).status_code == 404
     assert "revoked" in banner(member, member.post("account/token", revoke=first))
     assert (status(sending), status(reading)) == (401, 200)
+
+
+def test_a_member_who_goes_public_can_be_a_friend_and_be_dropped_after_hiding_again(page, house):
+    member, iri = house.member("listener 17"), house.cli.iri("listener 17")
+    enter(page, house, "Sybil")
+    sybil, knows = house.cli.iri("Sybil"), f"SELECT ?friend {{ <{iri}> foaf:knows ?friend }}"
+    before = house.cli.column(knows)
+
+    def befriend(sender, name, **fields):
+        return sender.post("tell/friend", listener=iri, item=name, **fields)
+
+    hidden, unknown = befriend(member, "Sybil"), befriend(member, "Xerxes")
+    assert (hidden.status_code, hidden.text) == (404, unknown.text.replace("Xerxes", "Sybil"))
+    assert befriend(house, "Sybil").status_code == 400
+
+    page.get_by_role("link", name="Account", exact=True).click()
+    expect(page.get_by_label("Private.")).to_be_checked()
+    page.get_by_label("Public.").check()
+    page.get_by_role("button", name="Save the choice").click()
+    expect(page.get_by_role("status")).to_contain_text("is public now", timeout=90_000)
+    assert banner(member, befriend(member, "Sybil")) == "Sybil is now a friend."
+    assert house.cli.column(knows) == sorted([*before, sybil])
+
+    house.cli("share", "Sybil", "anonymous")
+    assert "Drop as a friend" in member.get("account", HTML).text
+    assert befriend(member, sybil, undo="").status_code == 303
+    assert house.cli.column(knows) == before
 
 
 def test_a_banner_shows_once_to_whoever_did_it_and_only_if_it_was_done(house):
