@@ -5,11 +5,10 @@ They are fitted on what teaches and on that member's own data, and are kept only
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
 from api.services.runs import require_run
-from api.services.settings import Settings, override
+from api.services.settings import settings_of
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_catalogue, extract_tastes
@@ -26,13 +25,9 @@ MOST_PLAYLISTS = 5000
 """Comparing more for each member would hold up their listens."""
 
 
-def _settings(run: Run) -> Settings:
-    return override(Settings(), json.loads(run.settings))
-
-
 def own_artist_model(activity: Activity) -> artists.ArtistModel | None:
     """Where nobody shares a play or a tag, and no artist is described."""
-    listening, settings = Interests(activity).listening(), _settings(require_run(activity.facts))
+    listening, settings = Interests(activity).listening(), settings_of(require_run(activity.facts))
     if not listening.artists:
         return None
     return artists.fit(listening, settings.artists, settings.seed, lambda _: None)
@@ -49,7 +44,7 @@ def _fitted(
     if catalogue is None:
         return None
     tastes = extract_tastes(Activity(facts, listeners), catalogue)
-    return playlists.fit(catalogue, tastes, _settings(run).playlists)
+    return playlists.fit(catalogue, tastes, settings_of(run).playlists)
 
 
 def own_playlist_model(activity: Activity, shared: PlaylistModel | None) -> PlaylistModel | None:

@@ -1,6 +1,5 @@
 """Facts in, models and explained recommendations out."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from api.services.progress import Progress, quiet
 from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edits, writing
 from api.services.published_lists import publish_everything
 from api.services.runs import last_run, note_descriptions
-from api.services.settings import Settings, override
+from api.services.settings import Settings, settings_of
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
@@ -144,5 +143,5 @@ def train_again(write: Write, progress: Progress) -> None:
     with suppress(NothingToLearnError):
         if run:
             progress("Training again")
-            train_draft(draft, override(Settings(), json.loads(run.settings)), progress)
+            train_draft(draft, settings_of(run), progress)
     write.commit(draft)

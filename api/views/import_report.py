@@ -111,7 +111,7 @@ def report_lines(report: Report) -> list[str]:
 def _as_a_member_may_see(report: Report) -> Report:
     """Without what would tell which music the other members have."""
     left_out = Counter({what: n for what, n in report.left_out.items() if what != NOT_THEIRS})
-    return replace(report, left_out=left_out, matches=[])
+    return replace(report, left_out=left_out)
 
 
 def _summary(report: Report) -> str:

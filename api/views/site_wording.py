@@ -30,6 +30,7 @@ _FOR_THE_FORM = {
     "--mirror must start with http:// or https://. For files, use import.": (
         "A mirror's address must start with http:// or https://."
     ),
+    ", or by `linernotes share USER anonymous`.": ".",
     "Try --mirror.": "Try another mirror.",
 }
 _PHRASE = re.compile("|".join(map(re.escape, _FOR_THE_FORM)))

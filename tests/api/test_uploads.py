@@ -118,7 +118,7 @@ def test_a_members_report_is_the_same_whatever_another_member_has(tmp_path, writ
     shared("import", hers, "--user", "Zoe")
     alone = list(reports(Cli(tmp_path / "alone")))
     assert list(reports(shared)) == alone
-    assert "1 listen" in alone[0] and "Ask the operator" in alone[2]
+    assert "others listen to 0 of 1 artist" in alone[0] and "Ask the operator" in alone[2]
 
 
 def test_a_data_set_in_loose_files_is_read_as_the_command_reads_it(cli, small_hetrec, tmp_path):
