@@ -160,7 +160,7 @@ def playlists_for(activity: Activity, asked: Collection[str] = ()) -> PlaylistMo
 
 
 def without_others(model: PlaylistModel, activity: Activity) -> PlaylistModel:
-    """A playlist that not everyone may see may have taught the model, but is offered to no other."""
+    """A playlist that not all may see may have taught the model, but is offered to no other."""
     hidden = activity.facts.unshared(PBO.Playlist)
     if hidden and (own := activity.facts.view.own):
         known = hidden.intersection(model.catalogue.playlists)
