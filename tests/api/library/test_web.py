@@ -35,6 +35,17 @@ def test_paths_are_for_those_who_are_signed_in(server, shelf, route):
     assert "No player can play" in server.stranger.get(route, user="ann", format="m3u8").text
 
 
+def test_a_member_gets_the_paths_of_their_own_lists_alone(household, shelf):
+    household("share", "ann", "public")
+    with Served(household, "--no-training") as served:
+        for route in "api/mix", "api/compose":
+            own, others = (
+                served.member(name).get(route, user="ann", format="m3u8") for name in ("ann", "Zoe")
+            )
+            assert f"\n{shelf}/" in own.text
+            assert (others.status_code, shelf.parent.name in others.text) == (200, False)
+
+
 def test_a_pattern_has_the_limits_of_any_query(server):
     def refusal(where):
         return server.get("api/mix", user="ann", where=where).json()["error"]["message"]
