@@ -106,7 +106,7 @@ def draw(
     drawing, had = _Drawing(choices.artists, kept), Counter(pick.part for pick in kept)
     for part, order in orders.items():
         drawing.take(order, part, min(quotas[part] - had[part], count - len(drawing.parts)), most)
-    available = len(np.unique(np.concatenate(list(orders.values()))))
+    available = int(np.count_nonzero(np.bincount(np.concatenate(list(orders.values())))))
     while len(drawing.parts) < min(count, available):
         for part in (each for each in _FILLING if each in orders):
             drawing.take(orders[part], part, count - len(drawing.parts), most)

@@ -72,9 +72,10 @@ class _Songs:
         self._scores = scores
         by_song = defaultdict[int, Known](Known)
         plays = np.zeros(len(scores.tracks))
-        for at, track in enumerate(scores.tracks):
-            if known := history.get(track):
-                by_song[int(scores.songs[at])].add(known)
+        numbers = scores.songs.tolist()
+        for at, known in enumerate(map(history.get, scores.tracks)):
+            if known:
+                by_song[numbers[at]].add(known)
                 plays[at] = known.plays
         # The version that they play most, or else the plainest: an IRI starts with the title.
         lengths = np.fromiter(map(len, scores.tracks), np.int64)

@@ -31,8 +31,8 @@ def test_paths_are_for_those_who_are_signed_in(server, shelf, route):
     assert f"\n{shelf}/" in server.get(route, user="ann", format="m3u8").text
     assert "\n/mnt/" in server.get(route, user="ann", format="m3u8", map=f"{shelf}=/mnt").text
     for format in "m3u8", "xspf", "jspf", "csv", "json":
-        assert shelf.parent.name not in server.stranger.get(route, user="ann", format=format).text
-    assert "No player can play" in server.stranger.get(route, user="ann", format="m3u8").text
+        assert shelf.parent.name not in server.stranger.get(route, user="1", format=format).text
+    assert "No player can play" in server.stranger.get(route, user="1", format="m3u8").text
 
 
 def test_a_member_gets_the_paths_of_their_own_lists_alone(household, shelf):
