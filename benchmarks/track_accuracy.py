@@ -35,7 +35,7 @@ PEERS = {
     "wfmu": (Implicit(32, 150.0, 30.0, "logarithm", 16), Ease(50.0)),
     "playlists": (Implicit(64, 30.0, 30.0), Ease(30.0)),
 }
-"""As --tune chose them for each data set. Our engine has its shipped settings on all three."""
+"""Chosen from the ladders below on each validation split. Ours has its shipped settings on all."""
 
 _PENALTIES = (1, 3, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000, 3000, 10_000, 30_000)
 PEER_LADDERS = {

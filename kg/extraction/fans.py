@@ -13,7 +13,11 @@ from ontology.namespaces import IRI
 
 
 def fan_of(facts: Facts, liked: Collection[str], plays: float) -> Activity:
-    """Each artist has so many plays. So has each track, named by itself or by what it is on."""
+    """Where only artists are named, each has so many plays.
+
+    Otherwise each artist and each track has one, as in a playlist. A track is named by itself or
+    by what it is on.
+    """
     roles = roles_of(facts, liked)
     singles = {each for each in liked if Role.TRACK in roles[each]}
     lists = {each for each in liked if not set(roles[each]).isdisjoint(PLAYLISTS)} - singles
@@ -32,7 +36,7 @@ def fan_of(facts: Facts, liked: Collection[str], plays: float) -> Activity:
     for track in tracks:
         makers = music.makers[track] or [one for on in albums[track] for one in music.makers[on]]
         counts.update(set(makers))
-        heard[min(makers, default=ANONYMOUS)][track] = plays
-    fan.plays = [(ANONYMOUS, artist, count * plays) for artist, count in counts.items()]
+        heard[min(makers, default=ANONYMOUS)][track] = 1
+    fan.plays = [(ANONYMOUS, artist, count) for artist, count in counts.items()]
     fan.heard = {ANONYMOUS: heard}
     return fan
