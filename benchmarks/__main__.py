@@ -8,6 +8,7 @@ BENCHMARKS = {
     "pipeline": ["pipeline"],
     "tenfold": ["pipeline", "--tenfold"],
     "serving": ["serving"],
+    "household": ["household"],
     "scrobbling": ["scrobbling"],
     "listens": ["listens"],
     "library": ["library"],
