@@ -1,9 +1,12 @@
 """Changes that an operator makes to the graph itself. Each is one entry of the log."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+import pyoxigraph as ox
 
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish, take_in_edits, writing
@@ -29,8 +32,17 @@ Planner = Callable[[Path], Plan]
 
 
 def update_text(given: str) -> str:
-    is_file = os.path.isfile(given)  # noqa: PTH113 - Path.is_file raises for a long text
-    return Path(given).read_text("utf-8-sig") if is_file else given
+    """Of the file, if `given` names one."""
+    if not os.path.isfile(given):  # noqa: PTH113 - Path.is_file raises for a long text
+        if re.fullmatch(r"[^\s{<]*[./][^\s{<]*", given):
+            raise UserError(f"There is no file {given}.")
+        return given
+    if ox.RdfFormat.from_extension(Path(given).suffix[1:].lower()) and not given.endswith(".txt"):
+        raise UserError(
+            f"{given} is RDF, not SPARQL Update. Add it with `linernotes import`, "
+            "or put it in place of a graph with --graph."
+        )
+    return Path(given).read_text("utf-8-sig")
 
 
 def apply_update(

@@ -17,6 +17,7 @@ from kg.formats.records import Statement
 from kg.formats.report import Report
 from kg.formats.statements import Speller
 from kg.graphs import role_of
+from kg.identity import digest
 from ontology import ONTOLOGY_FILE
 from ontology.namespaces import RDF
 from ontology.syntax import is_iri, nests_deeper
@@ -109,8 +110,10 @@ def _parse(document: Document, syntax: ox.RdfFormat, base: str) -> Iterator[ox.Q
         if _NAMES_SCHEMA_ORG.search(document.text):
             content = json.dumps(list(map(_with_schema_org, values)))
         deque(values, maxlen=0)
+    # `<#playlist>` is a part of its own file, and not of any other's.
+    address = f"{base}file-{digest(document.name.rpartition('/')[2])}"
     try:
-        yield from ox.parse(content, syntax, base_iri=base, lenient=True)
+        yield from ox.parse(content, syntax, base_iri=address, lenient=True)
     except SyntaxError as error:
         if "LoadDocumentCallback" in str(error):
             raise UserError(

@@ -1,22 +1,22 @@
 """The axiom that would most likely tie an unknown class or property to ours. It is a guess."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ontology.namespaces import CO, FOAF, LN, MO, PBO, TAGS, shorten
 
 _COUNTER, _LISTEN = "counter", "listen"
 _NOUNS = {
     MO.MusicArtist: "artist band group performer musician act ensemble singer",
-    PBO.Playlist: "playlist mixtape mix tracklist setlist",
+    PBO.Playlist: "playlist mixtape mix tracklist setlist list tape",
     MO.Record: "album release record lp ep",
     MO.Track: "track song tune single",
     MO.Genre: "genre style subgenre",
     MO.Label: "label",
     TAGS.Tag: "tag",
-    FOAF.Person: "user listener person member fan account customer",
-    LN.Rating: "rating review",
-    _LISTEN: "play listen listening scrobble stream",
+    FOAF.Person: "user listener person member fan account customer dj",
+    LN.Rating: "rating review vote like verdict",
+    _LISTEN: "play listen listening scrobble stream spin playback",
     _COUNTER: "count counter playcount plays",
 }
 _WORKS = MO.Track, MO.Record
@@ -26,6 +26,7 @@ _LINKS: dict[tuple[str, str], str] = {
     **{(music, MO.Genre): MO.genre for music in (*_WORKS, MO.MusicArtist, PBO.Playlist)},
     **{(music, MO.Label): MO.label for music in (*_WORKS, MO.MusicArtist)},
     **{(work, LN.Rating): "rev:hasReview" for work in (*_WORKS, PBO.Playlist)},
+    **{(_LISTEN, work): LN.heard for work in _WORKS},
     (MO.Record, MO.Track): MO.track,
     (PBO.Playlist, MO.Track): LN.hasTrack,
     (PBO.Playlist, FOAF.Person): FOAF.maker,
@@ -34,7 +35,6 @@ _LINKS: dict[tuple[str, str], str] = {
     (FOAF.Person, FOAF.Person): FOAF.knows,
     (LN.Rating, FOAF.Person): "rev:reviewer",
     (_LISTEN, FOAF.Person): LN.heardBy,
-    (_LISTEN, MO.Track): LN.heard,
     (_LISTEN, MO.MusicArtist): CO.object,
     (_COUNTER, FOAF.Person): LN.listener,
     (_COUNTER, MO.MusicArtist): CO.object,
@@ -44,10 +44,15 @@ _VALUES = {
     MO.genre: "genre genres style",
     FOAF.maker: "artist band performer",
     CO.count: "count plays playcount times",
-    LN.overall: "rating stars score",
+    LN.overall: "rating stars score points",
     "dcterms:issued": "year released issued",
     MO.musicbrainz_guid: "mbid",
 }
+_TIMES = {"at", "on", "time", "date", "timestamp", "when", "played"}
+_PEOPLE = {"by", "user", "listener", "who", "author", "voter", "reviewer", "owner", "creator"}
+_NAMED_BY_TEXT = {_LISTEN: LN.heardBy, LN.Rating: "rev:reviewer", PBO.Playlist: FOAF.maker}
+_NO_TASTE = {"url", "image", "aggregate", "id", "page", "homepage", "description", "comment"}
+"""Words for an address, for prose, and for what many people did together."""
 
 
 def _words(iri: str) -> list[str]:
@@ -61,12 +66,14 @@ def _by_words(iri: str, choices: dict[str, str]) -> str | None:
     return next(found, None)
 
 
-def kind_of(classes: Iterable[str], properties: Iterable[str]) -> str | None:
+def kind_of(classes: Collection[str], properties: Iterable[str]) -> str | None:
     """What a thing with these classes and properties seems to be."""
-    listed = sorted(classes)
+    listed = sorted(each for each in classes if _NO_TASTE.isdisjoint(_words(each)))
     guesses = (_by_words(each, _NOUNS) for each in listed)
     kind = next(filter(None, (*(each for each in listed if each in _NOUNS), *guesses)), None)
-    is_counted = any(_by_words(each, _VALUES) == CO.count for each in properties)
+    is_counted = bool(listed or not classes) and any(
+        _by_words(each, _VALUES) == CO.count for each in properties
+    )
     return _COUNTER if kind in (_LISTEN, None) and is_counted else kind
 
 
@@ -77,13 +84,20 @@ def for_class(iri: str, kind: str | None) -> str | None:
 
 def for_property(iri: str, subject: str | None, value: str | None, is_text: bool) -> str | None:
     """Given what the things at its two ends seem to be."""
+    words = set(_words(iri))
+    if words & _NO_TASTE or {"rating", "count"} <= words or {"review", "count"} <= words:
+        return None
     ours = _LINKS.get((subject or "", value or ""))
     if ours == "skos:broader" and {"sub", "subgenre", "narrower"} & set(_words(iri)[:2]):
         ours = ours if _words(iri)[0] == "of" else "skos:narrower"
     if not ours and (inverse := _LINKS.get((value or "", subject or ""))):
         return f"<{iri}> owl:inverseOf {shorten(inverse)} ."
-    if not ours and subject == _LISTEN and {"at", "time", "date", "timestamp"} & set(_words(iri)):
+    if not ours and not value and words & _PEOPLE:
+        ours = _NAMED_BY_TEXT.get(subject or "")
+    if not ours and subject == _LISTEN and is_text and words & _TIMES:
         ours = LN.playedAt
+    if not ours and subject == _LISTEN and not is_text and not value:
+        ours = LN.heard
     if not ours and (is_text or not value):
         ours = _by_words(iri, _VALUES)
     if ours:

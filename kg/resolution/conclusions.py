@@ -6,7 +6,7 @@ slots and listens without counters.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
@@ -177,6 +177,8 @@ class Conclusions:
         found = self._one_name_each(heads)
         for head in concluded.keys() & heads:
             found.update(self._fact(head, *each) for each in concluded[head])
+        if MO.genre in heads:
+            found.update(self._genres(concluded.get(MO.genre, ())))
         if SLOTS in heads:
             found.update(self._slots())
         if COUNTERS in heads:
@@ -185,6 +187,13 @@ class Conclusions:
         playlist = link(RDF.type, PBO.Playlist)
         albums = (each for each in found if each.line == playlist)
         return found - {each for each in albums if self._is_album(each.key)}
+
+    def _genres(self, concluded: Iterable[Conclusion]) -> Iterator[Fact]:
+        """Whatever is some music's genre is a genre."""
+        for key in {_key(value) for _, value in concluded if isinstance(value, ox.NamedNode)}:
+            is_ours_to_say = not self._member or self._is_theirs(key)
+            if key not in scheme() and not _NEVER_ABOUT.match(key) and is_ours_to_say:
+                yield Fact(MO.genre, key, link(RDF.type, MO.Genre))
 
     def _is_album(self, key: str) -> bool:
         return self._is(ox.NamedNode(in_full(key)), MO.Record)

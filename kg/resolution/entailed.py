@@ -28,6 +28,10 @@ SAID_BY = "said-by"
 ORDER = "order"
 """Noted on a node, with a checksum of each thing that it links to, in the order of its file."""
 
+HIDDEN = "hidden"
+SUPERSEDED = f"{HIDDEN} superseded"
+"""Noted on a rating that another has replaced."""
+
 ONE_VALUE = (
     *(CO.count, CO.object, LN.listener, LN.lastPlayed, LN.countedIn, LN.heard, LN.playedAt),
     *(OLO.index, OLO.item, OLO.length, REV.reviewer, REV.minRating, REV.maxRating),
@@ -67,7 +71,7 @@ def mark_of(cause: str) -> str:
 def entailed(node: Node) -> list[str]:
     """Those that show: not one that is stated too, nor a second name or count."""
     lines = {note.split(" ", 2)[2] for note in node.notes if note.startswith(_START)}
-    if not lines:
+    if not lines or SUPERSEDED in node.notes:
         return []
     stated = set(map(bare, node.facts))
     taken = tuple(_GIVE_WAY.intersection(line[: line.index(" ") + 1] for line in stated))

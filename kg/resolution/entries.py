@@ -36,6 +36,7 @@ from kg.resolution.playlists import add_playlists
 from kg.resolution.quads import ENTRIES, unsaved_changes, unsaved_entailments
 from kg.resolution.ratings import add_ratings
 from kg.resolution.repeats import KnownPlays
+from kg.resolution.reviews import settle_reviews, supersede
 from kg.resolution.taggings import add_taggings
 from kg.resolution.things import Things
 from kg.resolution.usability import usability
@@ -66,6 +67,7 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
     entailed = entail(context)
     settle_owners(ledger, entailed, stated)
     Namesakes(context).join(stated | entailed)
+    settle_reviews(context, stated | entailed)
     if entailed or stated:
         report.inferred = unsaved_entailments(ledger)
     if report.kept["triples"] > 0:
@@ -110,7 +112,8 @@ def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
     add_taggings(context, things, part.of(Tagging))
     add_counts(context, things, part.of(Plays))
     add_playlists(context, things, part.of(Playlist))
-    add_ratings(context, things, part.of(Rating))
+    for listener, item in add_ratings(context, things, part.of(Rating)):
+        supersede(context, listener, item)
     for account in part.of(Account):
         drop_what_accounts_lack(context, things, account, part)
     add_feedback(context, things, part)

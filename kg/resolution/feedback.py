@@ -16,6 +16,7 @@ from kg.log.remarks import (
 from kg.resolution import ratings
 from kg.resolution.context import HELD, SITE, Context
 from kg.resolution.nodes import Node, bare, fact, link, predicate
+from kg.resolution.reviews import supersede
 from kg.resolution.taggings import remove_tagging, tag_on_site
 from kg.resolution.things import Things
 from kg.terms import WEIGHT_PROPERTIES
@@ -45,7 +46,8 @@ def _rate(context: Context, said: SiteRating) -> None:
     item = _item(context, listener, said.item)
     key = ratings.rating_key(context, listener, item)
     old, (low, high) = context.ledger[key], said.scale
-    earlier, (bottom, top) = ratings.values_of(old)
+    entailed = supersede(context, listener, item)
+    earlier, (bottom, top) = ratings.values_of(old if old.facts else entailed)
     kept = {
         name: round(low + (high - low) * Decimal((value - bottom) / (top - bottom)), 6)
         for name, value in earlier.items()

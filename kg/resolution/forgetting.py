@@ -9,6 +9,7 @@ from kg.identity import HERE, listener_iri
 from kg.log import remarks
 from kg.log.entry import Entry, Part, Said
 from kg.resolution.brought import Brought, only_theirs, source_of
+from kg.resolution.entailed import whole
 from kg.resolution.indexing import owners_of
 from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import Node
@@ -29,11 +30,11 @@ class Forgetting:
             if ledger[key].owner in ("", listener)
         }
         # Others' ratings and tags of their playlists would be left pointing at nothing.
-        lists = {key for key in theirs if PBO.Playlist in ledger[key].links(RDF.type)}
+        lists = {key for key in theirs if PBO.Playlist in whole(ledger[key]).links(RDF.type)}
         self._gone = theirs | {
             key
             for key, node in (ledger.nodes() if lists else ())
-            if not lists.isdisjoint(node.backlinks(REV.hasReview) + node.links(TAGS.taggedResource))
+            if not lists.isdisjoint(_judged(whole(node)))
         }
 
     def without(self, entry: Entry, remaining: Ledger) -> Entry | None:
@@ -104,6 +105,10 @@ class Forgetting:
         if not any(key in own for key in nodes):
             return Brought(own, set())
         return only_theirs(nodes.items(), own)
+
+
+def _judged(node: Node) -> list[str]:
+    return node.backlinks(REV.hasReview) + node.links(TAGS.taggedResource)
 
 
 def _names_them(statement: Statement, brought: Brought) -> bool:

@@ -22,20 +22,20 @@ Scale = tuple[Decimal, Decimal]
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-def _pair(listener: str, item: str) -> str:
+def pair_key(listener: str, item: str) -> str:
     return digest(local(listener, HERE), local(item, HERE))
 
 
 def rating_key(context: Context, listener: str, item: str) -> str:
     """The listener's rating of the item, under the IRI that RDF gave it or else under ours."""
-    pair = _pair(listener, item)
+    pair = pair_key(listener, item)
     return next(iter(context.ledger[f"rated {pair}"].noted("rating")), f"{HERE}rating/{pair}")
 
 
 def adopt(context: Context, listener: str, item: str, key: str) -> None:
     """Let later ratings of the item replace this one."""
     if key != rating_key(context, listener, item):
-        context.ledger.put(f"rated {_pair(listener, item)}", Node(notes=(f"rating {key}",)))
+        context.ledger.put(f"rated {pair_key(listener, item)}", Node(notes=(f"rating {key}",)))
 
 
 def removed(listener: str, time: datetime) -> Node:
@@ -90,12 +90,15 @@ def rated(
     return old._replace(owner=listener).setting(RATING_VALUES, facts).unnoted(SITE)
 
 
-def add_ratings(context: Context, things: Things, ratings: Sequence[Rating]) -> None:
+def add_ratings(
+    context: Context, things: Things, ratings: Sequence[Rating]
+) -> list[tuple[str, str]]:
+    """Returns the listener and the item of each that was kept."""
     latest: dict[tuple[str, str], Rating] = {}
     for rating in sorted(ratings, key=lambda rating: rating.time or _LONG_AGO):
         listener = context.listener(rating.listener)
         latest[listener, things.describe(rating.item, listener)] = rating
-    kept = 0
+    kept = []
     for (listener, item), rating in latest.items():
         if not isinstance(rating.item, Playlist):
             context.note_interest(listener, item)
@@ -106,6 +109,7 @@ def add_ratings(context: Context, things: Things, ratings: Sequence[Rating]) -> 
             context.ledger.put(key, new)
             if old.facts:
                 report_replaced(context, listener, item, old, new)
-            kept += 1
-    context.report.kept["ratings"] += kept
-    context.report.left_out[OUTRANKED] += len(ratings) - kept
+            kept.append((listener, item))
+    context.report.kept["ratings"] += len(kept)
+    context.report.left_out[OUTRANKED] += len(ratings) - len(kept)
+    return kept

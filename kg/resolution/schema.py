@@ -7,7 +7,7 @@ from functools import lru_cache
 from kg.formats.records import Statement
 from kg.identity import HERE
 from kg.inference.axioms import AXIOM_TERMS, Axiom, rules_from
-from kg.inference.rules import A, Rule, is_written, live
+from kg.inference.rules import SCHEMA_ORG, A, Rule, is_written, live
 from kg.resolution.context import HELD
 from kg.resolution.entailed import ONE_VALUE, SAID_BY, start_of, term_of
 from kg.resolution.ledger import Ledger
@@ -78,6 +78,13 @@ def revise_rules(ledger: Ledger, changed: Collection[str]) -> set[Rule]:
     rules += live(_MAKING, used.union(rule.head for rule in rules))
     ledger.put(_RULES, Node(notes=tuple(map(json.dumps, rules))))
     return set(old).symmetric_difference(rules)
+
+
+def track_properties(ledger: Ledger) -> set[str]:
+    """The names for a playlist's link to its tracks."""
+    rules = (rule for rule in rules_in(ledger) if rule.is_local and rule.head == LN.hasTrack)
+    shipped = (start + name for start in SCHEMA_ORG for name in ("track", "tracks"))
+    return {LN.hasTrack, *shipped, *(rule.premises[0] for rule in rules)}
 
 
 def one_value_properties(ledger: Ledger) -> set[str]:

@@ -14,7 +14,7 @@ from kg.log.entry import Kind
 from kg.log.remarks import Enrichment
 from kg.resolution import playlists, ratings, taggings
 from kg.resolution.context import SITE, Context
-from kg.resolution.entailed import ORDER, SAID_BY, checksum
+from kg.resolution.entailed import ORDER, SAID_BY, checksum, property_of, whole
 from kg.resolution.feedback import stands_against
 from kg.resolution.homes import is_catalogue
 from kg.resolution.indexing import Indexer, is_music, owners_of
@@ -22,10 +22,10 @@ from kg.resolution.ledger import Ledger
 from kg.resolution.listens import COUNTED, raised
 from kg.resolution.nodes import EMPTY, Node, bare, predicate
 from kg.resolution.repeats import KnownPlays, Play, parse_listen
-from kg.resolution.schema import note_terms, one_value_properties, term_in
+from kg.resolution.schema import note_terms, one_value_properties, term_in, track_properties
 from kg.resolution.scheme import scheme
 from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import CO, DCTERMS, IRI, LN, OLO, OWL, RDF, REV
+from ontology.namespaces import CO, DCTERMS, IRI, LN, OLO, OWL, PBO, RDF, REV
 
 OTHERS = "triples that would change shared music or someone else's data"
 
@@ -94,7 +94,7 @@ def add_statements(context: Context, known: KnownPlays, statements: Sequence[Sta
         elif key in fresh or COUNTED in old.notes:
             node = _counter(old, new, *fresh.pop(key, ([], 0)))
         else:
-            node = _updated(context, key, old, new, single)
+            node = _updated(context, key, _without_lists(context, key, old, new), new, single)
         if node is not None:
             ledger.put(key, node)
             indexer.index(key, new)
@@ -207,15 +207,15 @@ def _counter(old: Node, new: Node, times: list[datetime | None], shadowed: int) 
 
 
 def _rating(context: Context, key: str, old: Node, new: Node) -> Node | None:
-    whole = old.plus(new.facts)
-    listeners, items = whole.links(REV.reviewer), whole.backlinks(REV.hasReview)
+    both = old.plus(new.facts)
+    listeners, items = both.links(REV.reviewer), both.backlinks(REV.hasReview)
     if not (listeners and items and ratings.values_of(new)[0]):
-        return whole
+        return both
     listener, item, time = listeners[0], items[0], new.time(DCTERMS.created)
     rival_key = ratings.rating_key(context, listener, item)
     rival = context.ledger.before(rival_key) or EMPTY
     is_overruled = context.kind is not Kind.UPDATE and ratings.outranks(rival, time)
-    if is_overruled and rival.facts != whole.facts:
+    if is_overruled and rival.facts != both.facts:
         context.report.left_out[ratings.OUTRANKED] += 1
         return None
     if rival.facts and rival_key != key:
@@ -229,6 +229,25 @@ def _rating(context: Context, key: str, old: Node, new: Node) -> Node | None:
     if context.kind is Kind.MIGRATION and time:
         return node.plus(notes=[ratings.ON_SITE])
     return node if node.facts == old.facts else node.unnoted(SITE)
+
+
+def _without_lists(context: Context, key: str, old: Node, new: Node) -> Node:
+    """A file that gives a list again, or a playlist with its class, gives all of it."""
+    if context.kind is Kind.UPDATE or not old.facts or set(old.facts) <= set(new.facts):
+        return old
+    ledger = context.ledger
+    links = (line.partition(" <") for line in map(bare, old.facts) if line[0] != "^")
+    lists = {
+        property_of(start)
+        for start, _, value in links
+        if value.startswith(f"{HERE}node/") and ledger[value[:-1]].links(RDF.first)
+    }
+    if new.links(RDF.type) and PBO.Playlist in whole(old).links(RDF.type):
+        lists |= track_properties(ledger)
+    given = [each for each in map(IRI, lists) if new.links(each)]
+    if any(set(old.links(each)).difference(new.links(each)) for each in given):
+        context.report.replace(f"{context.label(key)}: its list")
+    return old.setting(given, [line for line in new.facts if old.has(bare(line))])
 
 
 def _updated(context: Context, key: str, old: Node, new: Node, one_value: dict[str, IRI]) -> Node:

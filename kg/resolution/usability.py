@@ -10,7 +10,7 @@ from kg.formats.records import Statement
 from kg.formats.report import Unused, Usability
 from kg.inference import suggestions
 from kg.inference.axioms import AXIOM_TERMS
-from kg.inference.rules import A, iri_of, is_axiom, is_ours, leading_to
+from kg.inference.rules import SCHEMA_ORG, A, iri_of, is_axiom, is_ours, leading_to
 from kg.resolution.entailed import property_of, term_of, whole
 from kg.resolution.ledger import Ledger
 from kg.resolution.schema import COUNTERS, SLOTS, in_full, rules_in, term_in
@@ -19,6 +19,9 @@ from ontology.namespaces import LN, RDF
 
 MOST_NAMED = 8
 """Of classes, and of properties."""
+
+_PASSED_THROUGH = {A + start + name for start in SCHEMA_ORG for name in ("Rating", "Person")}
+"""The shipped rules read their instances without asking for the class."""
 
 
 @cache
@@ -54,6 +57,8 @@ def _is_used_anyway(ledger: Ledger, sample: Statement, followed: set[str]) -> bo
     """Whether a thing of an unknown class has one of ours too, or is a step on the way to music."""
     node = whole(ledger[sample.subject])
     terms = {in_full(term_of(line)) for line in node.facts}
+    if term_in(sample) in _PASSED_THROUGH:
+        return True
     if _kind(ledger, sample.subject):
         return any(term.startswith(A) and is_ours(term) for term in terms)
     return any(not is_ours(term) for term in terms & followed)

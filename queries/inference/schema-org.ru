@@ -35,14 +35,24 @@ INSERT { ?s mo:track_number ?o } WHERE {
 } ;
 INSERT { ?s foaf:maker ?o } WHERE { ?o a schema:MusicGroup ; schema:track ?s } ;
 
+# A person with no IRI goes by their name.
 INSERT { ?s foaf:maker ?o } WHERE {
-  { ?s schema:author ?o } UNION { ?s schema:creator ?o }
+  { ?s schema:author ?person } UNION { ?s schema:creator ?person }
+  OPTIONAL { ?person schema:name ?name FILTER CONTAINS(STR(?person), "/id/node/") }
+  BIND (COALESCE(?name, ?person) AS ?o)
   FILTER (EXISTS { ?s a schema:MusicPlaylist } && NOT EXISTS { ?s a schema:MusicAlbum })
 } ;
 INSERT { ?s a foaf:Person } WHERE {
   { ?said schema:author ?s } UNION { ?said schema:creator ?s } UNION { ?said schema:agent ?s }
+  FILTER (!CONTAINS(STR(?s), "/id/node/") || NOT EXISTS { ?s schema:name ?name })
   FILTER (EXISTS { ?said schema:reviewRating ?rating } || EXISTS { ?said a schema:ListenAction }
     || (EXISTS { ?said a schema:MusicPlaylist } && NOT EXISTS { ?said a schema:MusicAlbum }))
+} ;
+# Films and books have genres too.
+INSERT { ?s mo:genre ?o } WHERE {
+  ?s schema:genre ?o .
+  FILTER (EXISTS { ?s a mo:MusicArtist } || EXISTS { ?s a mo:Record } || EXISTS { ?s a mo:Track }
+    || EXISTS { ?s a pbo:Playlist })
 } ;
 INSERT { ?s dcterms:issued ?o } WHERE {
   ?s schema:datePublished ?o .
@@ -63,7 +73,9 @@ INSERT { ?s rev:hasReview ?o } WHERE {
 } ;
 INSERT { ?s a ln:Rating } WHERE { ?s schema:reviewRating ?rating } ;
 INSERT { ?s rev:reviewer ?o } WHERE {
-  { ?s schema:author ?o } UNION { ?s schema:creator ?o }
+  { ?s schema:author ?person } UNION { ?s schema:creator ?person }
+  OPTIONAL { ?person schema:name ?name FILTER CONTAINS(STR(?person), "/id/node/") }
+  BIND (COALESCE(?name, ?person) AS ?o)
   FILTER EXISTS { ?s schema:reviewRating ?rating }
 } ;
 INSERT { ?s ln:overall ?o } WHERE { ?s schema:reviewRating/schema:ratingValue ?o } ;
@@ -71,7 +83,11 @@ INSERT { ?s rev:maxRating ?o } WHERE { ?s schema:reviewRating/schema:bestRating 
 INSERT { ?s rev:minRating ?o } WHERE { ?s schema:reviewRating/schema:worstRating ?o } ;
 INSERT { ?s dcterms:created ?o } WHERE { ?s schema:reviewRating ?rating ; schema:datePublished ?o } ;
 
-INSERT { ?s ln:heardBy ?o } WHERE { ?s a schema:ListenAction ; schema:agent ?o } ;
+INSERT { ?s ln:heardBy ?o } WHERE {
+  ?s a schema:ListenAction ; schema:agent ?person .
+  OPTIONAL { ?person schema:name ?name FILTER CONTAINS(STR(?person), "/id/node/") }
+  BIND (COALESCE(?name, ?person) AS ?o)
+} ;
 INSERT { ?s ln:heard ?o } WHERE { ?s a schema:ListenAction ; schema:object ?o } ;
 INSERT { ?s ln:playedAt ?o } WHERE { ?s a schema:ListenAction ; schema:startTime ?o } ;
 
