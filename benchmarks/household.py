@@ -32,6 +32,8 @@ from kg.store.lookups import grouped
 MEMBERS = [Ref(f"member {number}") for number in range(200)]
 LEVELS = ["private"] * 7 + ["anonymous"] * 2 + ["public"]
 ROUNDS = 4
+SETTLING = 45
+"""Seconds in which a new server loads its models and draws the week's mixes."""
 
 
 def add_members(folder):
@@ -68,7 +70,7 @@ def measure(folder):
         for member in MEMBERS
     }
     with serving(folder) as (port, _, _):
-        time.sleep(5)  # The server loads its models as it starts.
+        time.sleep(SETTLING)
         for name, accept, address in (
             ("members' pages", "text/html", lambda iri: iri.removeprefix("http://localhost:8337")),
             (

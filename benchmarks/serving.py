@@ -11,7 +11,7 @@ from benchmarks.support import ask, hetrec_store, serving
 
 CLIENTS, REQUESTS = 8, 100
 TOP_15 = """SELECT ?rank ?name ?score WHERE {{
-  ?list rec:for <{}> ; olo:slot ?slot .
+  ?list rec:for <{}> ; a ln:ArtistRecommendations ; olo:slot ?slot .
   ?slot olo:index ?rank ; ln:score ?score ; olo:item ?artist . ?artist rdfs:label ?name
 }} ORDER BY ?rank"""
 

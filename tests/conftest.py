@@ -1,3 +1,5 @@
+import fcntl
+import json
 import os
 import shutil
 from pathlib import Path
@@ -70,14 +72,35 @@ def small_hetrec(write):
 
 
 @pytest.fixture(scope="session")
-def trained_sample(tmp_path_factory):
+def made_once(tmp_path_factory):
+    """A copy of a store that the first of the run's processes to need it makes."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def copy_of(name, make):
+        folder = shared / f"made-{name}"
+        with (shared / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                draft = tmp_path_factory.mktemp(name)
+                make(Cli(draft / "store"))
+                draft.rename(folder)
+        return Cli(shutil.copytree(folder, tmp_path_factory.mktemp(name) / "copy") / "store")
+
+    return copy_of
+
+
+@pytest.fixture(scope="session")
+def trained_sample(made_once):
     """Forty of the sample's listeners, trained. Tests that write use `sample` instead."""
-    cli = Cli(tmp_path_factory.mktemp("sample") / "store")
-    import_records(open_store(str(cli.store)), lambda report: sample_records(40))
-    config = cli.store.with_name("settings.toml")
-    config.write_text("length = 5\n[artists]\nfactors = 16\n[tracks]\nfactors = 16\n")
-    cli("train", "--config", config)
-    return cli
+
+    def make(cli):
+        import_records(open_store(str(cli.store)), lambda report: sample_records(40))
+        config = cli.store.with_name("settings.toml")
+        config.write_text("length = 5\n[artists]\nfactors = 16\n[tracks]\nfactors = 16\n")
+        cli("train", "--config", config)
+
+    return made_once("sample", make)
 
 
 @pytest.fixture
@@ -86,11 +109,13 @@ def sample(trained_sample, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def whole_sample(tmp_path_factory):
+def whole_sample(made_once):
     """All of the sample, untrained: a store that anyone may read. Tests that write use `demo`."""
-    cli = Cli(tmp_path_factory.mktemp("whole") / "store")
-    import_records(open_store(str(cli.store)), lambda report: sample_records())
-    return cli
+
+    def make(cli):
+        import_records(open_store(str(cli.store)), lambda report: sample_records())
+
+    return made_once("whole", make)
 
 
 @pytest.fixture
@@ -99,9 +124,24 @@ def demo(whole_sample, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def hetrec(data, tmp_path_factory):
-    """The real HetRec set, imported and trained. Tests must not write to it."""
-    cli = Cli(tmp_path_factory.mktemp("hetrec") / "store")
-    cli.report = cli.json("import", data / "hetrec2011-lastfm-2k")
-    cli("train")
+def untrained_hetrec(data, made_once):
+    """The real HetRec set, with its import's report. Tests must not write to it."""
+
+    def make(cli):
+        report = cli("import", data / "hetrec2011-lastfm-2k", "--json")
+        cli.store.with_name("report.json").write_text(report)
+
+    cli = made_once("imported", make)
+    cli.report = json.loads(cli.store.with_name("report.json").read_text())
     return cli
+
+
+@pytest.fixture(scope="session")
+def hetrec(untrained_hetrec, made_once):
+    """The same, trained."""
+
+    def make(cli):
+        shutil.copytree(untrained_hetrec.store, cli.store)
+        cli("train")
+
+    return made_once("hetrec", make)

@@ -13,6 +13,7 @@ from kg.resolution.forgetting import Forgetting
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import count_facts
 from kg.store.embedded import Store
+from kg.store.libraries import Libraries
 
 
 def _whom(store: Store, name: str) -> tuple[str, dict[str, str | int]]:
@@ -49,4 +50,6 @@ def forget(store: Store, name: str, progress: Progress = quiet) -> dict[str, str
         outcome["triples"] = count_facts(before) - count_facts(write.ledger)
         train_again(write, progress)
     store.purge()
+    # A reader of the older state may have kept a mix meanwhile.
+    Libraries(store.folder).forget(listener)
     return outcome

@@ -4,14 +4,16 @@ import fcntl
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from kg.files import replacing
 
 Entry = TypeVar("Entry")
+_parsed: Callable[[bytes], dict[str, Any]] = lru_cache(maxsize=8)(json.loads)
 
 
 def new_secret() -> str:
@@ -30,13 +32,17 @@ class HashFile(Generic[Entry]):
         self._file = file
 
     def read(self) -> dict[str, Entry]:
-        return json.loads(self._file.read_bytes()) if self._file.exists() else {}
+        """Not to be changed: see `editing`."""
+        return _parsed(self._content())
+
+    def _content(self) -> bytes:
+        return self._file.read_bytes() if self._file.exists() else b"{}"
 
     @contextmanager
     def editing(self) -> Iterator[dict[str, Entry]]:
         with self._file.with_suffix(".lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            entries = self.read()
+            entries = json.loads(self._content())
             yield entries
             with replacing(self._file) as file:
                 file.write(json.dumps(entries).encode())

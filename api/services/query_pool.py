@@ -1,12 +1,14 @@
 """The worker processes that run queries and updates from outside."""
 
 import json
+import os
+import select
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +19,9 @@ from api.views.errors import QueryFailedError
 from api.views.query_answers import FOR_A_PAGE
 
 Worker = subprocess.Popen[bytes]
+TURN_MILLISECONDS = 30
+"""Quick queries take turns, one on each core, which keeps a few workers' caches warm. One that
+takes longer than this lets the next start beside it."""
 
 
 class QueryPool:
@@ -33,6 +38,7 @@ class QueryPool:
         ]
         self._idle: list[Worker] = []
         self._running = threading.Semaphore(limits.workers)
+        self._turns = threading.Semaphore(os.cpu_count() or 1)
         self._admitted = threading.Semaphore(2 * limits.workers)
 
     def _start(self) -> Worker:
@@ -102,8 +108,9 @@ class QueryPool:
         if not self._admitted.acquire(blocking=False):
             raise QueryFailedError(503, "Too many queries are running. Try again soon.", 2)
         try:
-            with self._running:
-                status, chosen, body = self._run(json.dumps(job).encode())
+            with self._running, ExitStack() as turn:
+                turn.enter_context(self._turns)
+                status, chosen, body = self._run(json.dumps(job).encode(), turn.close)
         finally:
             self._admitted.release()
         if status == 406:
@@ -114,12 +121,16 @@ class QueryPool:
             raise QueryFailedError(status, body.decode())
         return chosen, body
 
-    def _run(self, job: bytes) -> tuple[int, str, bytes]:
+    def _run(self, job: bytes, give_way: Callable[[], None]) -> tuple[int, str, bytes]:
         worker = self._take()
         assert worker.stdin and worker.stdout
         with suppress(OSError, ValueError):
             worker.stdin.write(job + b"\n")
             worker.stdin.flush()
+            answer = select.poll()
+            answer.register(worker.stdout, select.POLLIN)
+            if not answer.poll(TURN_MILLISECONDS):
+                give_way()
             status, media, length = json.loads(worker.stdout.readline())
             if len(body := worker.stdout.read(length)) == length:
                 self._idle.append(worker)

@@ -63,12 +63,20 @@ def announce(banner: Banner, address: str, session: str = "") -> Redirect:
     return redirect(f"{address}#done", 303)
 
 
+def _here() -> tuple[str, str]:
+    return fingerprint(session_secret()), request.script_root + request.path
+
+
+def has_banner() -> bool:
+    return bool(_waiting) and _here() in _waiting
+
+
 @blueprint.app_template_global()
 def take_banner(place: str | None = None) -> Banner | None:
     """The one for this place. Without a place, the one that no place on the page has taken."""
     if not _waiting:
         return None
-    key = fingerprint(session_secret()), request.script_root + request.path
+    key = _here()
     with _lock:
         if key not in _waiting or place not in (None, _waiting[key].banner.place):
             return None

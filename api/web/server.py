@@ -21,6 +21,7 @@ from api.services.housekeeping import keep_house
 from api.services.index_names import keep_names_indexed
 from api.services.job_runner import JobRunner
 from api.services.limits import MAX_UPLOAD_BYTES, Limits
+from api.services.mixes_ahead import keep_mixes_drawn
 from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
 from api.services.push import keep_mixes_fresh
@@ -132,9 +133,9 @@ def serve(
     pool.warm_up()
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
-    threading.Thread(
-        target=keep_mixes_fresh, args=[store, partial(pool.select, OPERATOR)], daemon=True
-    ).start()
+    for keep in keep_mixes_fresh, keep_mixes_drawn:
+        select = partial(pool.select, OPERATOR)
+        threading.Thread(target=keep, args=[store, select], daemon=True).start()
     threading.Thread(target=_warm_up, args=[site, tell], daemon=True).start()
     threading.Thread(target=keep_house, args=[store, trains], daemon=True).start()
     runner = JobRunner(location, store.folder)

@@ -48,7 +48,8 @@ def test_shown_parts_make_the_shown_total_and_each_is_right_to_its_last_digit(pa
 @pytest.mark.parametrize("command", COMMANDS)
 def test_explain_opens_the_reasons_of_the_published_list(trained_sample, command):
     listed = first(trained_sample, command)
-    opened = trained_sample.json("explain", USER, listed["iri"])
+    composed = ["--composed"] if command == ["compose"] else []
+    opened = trained_sample.json("explain", USER, listed["iri"], *composed)
     assert (opened["rank"], opened["listed"]) == (1, True)
     assert_adds_up(opened)
     assert total(opened["remainder_terms"]) == approx(listed["remainder"])

@@ -241,7 +241,9 @@ def test_a_subclass_of_album_is_no_artist(cli, cases):
 
 
 def test_the_peel_sessions_alone_give_a_list_for_a_fan_of_the_fall(cli, data):
-    cli("import", data / "rdf")
+    report = cli.json("import", data / "rdf")
+    assert (report["added"] > 270_000, report["left_out"]) == (True, {})
+    assert cli.json("status")["contents"]["tracks"] == 2447
     cli("train")
     items = {each["label"]: each for each in cli.json("recommend", "--like", "The Fall")["items"]}
     # Martin Bramah founded both bands.

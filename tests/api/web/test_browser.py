@@ -59,7 +59,7 @@ def test_a_visitor_starts_from_artists_by_keyboard_and_asks_why(page, server):
     assert rows(page, "main") == server.cli.names("recommend", "--like", "Björk", "Portishead")
     page.get_by_role("link", name="Why this").first.press("Enter")
     expect(page.locator(".waterfall")).to_contain_text("You like Portishead")
-    page.get_by_label("An artist, a playlist or an album").fill("Miles Davis")
+    page.get_by_label("An artist, a track, a playlist or an album").fill("Miles Davis")
     page.keyboard.press("Enter")
     expect(page.locator(".kicker")).to_have_text("Why not? For a fan of Björk and Portishead")
     page.locator("h1 a").click()
@@ -156,7 +156,7 @@ def test_why_this_adds_up_draws_its_paths_and_runs_its_own_query(page, server, l
 def test_why_not_gives_the_rank_and_what_holds_an_item_back(page, server, listener, kind):
     item = server.cli.json("recommend", "listener 1", "--kind", kind, "-n", 30)["items"][-1]
     visit(page, server, listener)
-    page.get_by_label("An artist, a playlist or an album").fill(item["iri"])
+    page.get_by_label("An artist, a track, a playlist or an album").fill(item["iri"])
     page.get_by_role("button", name="Ask").click()
     expect(page.locator(".lead")).to_contain_text(
         re.compile(f"ranks 30 of .* score of {item['score']:.3f}")

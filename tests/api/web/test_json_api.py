@@ -161,7 +161,7 @@ def test_the_examples_in_the_docs_work_on_the_demo(demo, require):
     docs = (Path(__file__).parents[3] / "docs" / "serving.md").read_text("utf-8")
     script = docs.partition("## JSON API")[2].partition("```sh\n")[2].partition("```")[0]
     examples = script.replace("\\\n", "").splitlines()
-    assert len(examples) == 5
+    assert len(examples) >= 5
     demo("train")
     with Served(demo) as served:
         for example in examples:

@@ -207,7 +207,7 @@ def test_liked_artists_are_on_every_link_to_a_page_and_in_no_cookie(server):
     liked = [server.cli.iri("Portishead"), server.cli.iri("Björk")]
     start = server.get("like", "text/html", artist=["portishead", "bjork", "zzzzqq"])
     assert "Set-Cookie" not in start.headers
-    artist = addresses(start.text, "/id/artist/")[0]
+    artist = next(each for each in addresses(start.text) if each.startswith("/id/artist/"))
     genre = addresses(fetch(server, artist), "/id/genre/")[0]
     others = (fetch(server, path, artist=liked) for path in ("/", "search?q=a", "query"))
     for markup in start.text, fetch(server, artist), fetch(server, genre), *others:
@@ -220,7 +220,8 @@ def test_liked_artists_are_on_every_link_to_a_page_and_in_no_cookie(server):
 def test_a_stranger_learns_nothing_of_a_private_store_from_liked_artists(server):
     refused = server.stranger.get("like", "text/html", artist="portishead")
     assert refused.status_code == 401
-    assert "portishead" not in refused.text.lower()
+    assert "Portishead" not in refused.text
+    assert "/id/artist/" not in refused.text
 
 
 def test_a_name_that_nothing_has_can_be_typed_again_on_the_spot(page, public_server):

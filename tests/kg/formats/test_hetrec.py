@@ -106,8 +106,8 @@ def test_fetch_imports_nothing_from_a_wrong_download(cli, tmp_path, content):
     assert "no store" in cli.fails("status")
 
 
-def test_the_real_set_has_its_published_sizes(hetrec):
-    kept, left_out = hetrec.report["kept"], hetrec.report["left_out"]
+def test_the_real_set_has_its_published_sizes(untrained_hetrec):
+    kept, left_out = untrained_hetrec.report["kept"], untrained_hetrec.report["left_out"]
     assert (kept["listeners"], kept["artists"], kept["play counts"]) == (1892, 17632, 92834)
     assert left_out["taggings of an artist who is not listed"] == 1538
     assert kept["taggings"] + sum(left_out.values()) == 186479

@@ -139,10 +139,3 @@ def test_an_export_gives_an_empty_store_the_same_recommendations(
     assert other.facts() == cli.facts()
     assert other("recommend", "--all", "--json") == cli("recommend", "--all", "--json")
     assert other.json("status")["named_graphs"] == (not name.endswith(("ttl", "rdf")))
-
-
-def test_the_peel_sessions_import_whole(cli, data):
-    report = cli.json("import", data / "rdf")
-    assert report["added"] > 270_000
-    assert report["left_out"] == {}
-    assert cli.json("status")["contents"]["tracks"] == 2447

@@ -39,9 +39,11 @@ def test_jamendo_is_public_fetched_or_from_its_tables_under_any_name(data, cli, 
         assert is_open(cli)
 
 
-def test_hetrec_is_public_beside_the_sample_until_one_count_differs(data, cli, write):
+def test_hetrec_is_public_beside_the_sample_until_one_count_differs(
+    data, untrained_hetrec, cli, write
+):
     folder = data / "hetrec2011-lastfm-2k"
-    cli("import", folder)
+    shutil.copytree(untrained_hetrec.store, cli.store)
     import_records(open_store(str(cli.store)), lambda report: sample_records())
     assert is_open(cli)
     changed = write("user_artists.dat", "userID\tartistID\tweight\n2\t51\t1\n")

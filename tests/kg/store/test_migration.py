@@ -67,7 +67,9 @@ def said(cli):
             *(str(row[term]) for term in "spo"),
         )
         for row in rows
-        if not row["g"]["value"].endswith("/log") and not row["o"]["value"].endswith("#Member")
+        if not row["g"]["value"].endswith("/log")
+        and not row["o"]["value"].endswith("#Member")
+        and not row["p"]["value"].endswith("#sharing")
     }
 
 
@@ -91,6 +93,7 @@ def assert_whole(cli, old):
     assert said(cli) == old.said
     for who, shown in old.lists.items():
         assert cli.names("recommend", who, "-n", 2) == [item["label"] for item in shown["items"]]
+    assert cli.column("SELECT ?level { [] ln:sharing ?level }") == ["anonymous"]
     status = cli.json("status")
     assert (status["format"], status["run"]["settings"]["artists"]["engine"]) == (2, "wtmf")
 
