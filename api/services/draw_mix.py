@@ -19,6 +19,7 @@ from kg.extraction.aliases import aliases_in
 from kg.extraction.narrowing import tracks_of_decade, tracks_of_genre
 from kg.extraction.track_history import Known, track_history
 from kg.identity import absolute, digest
+from kg.results.model import FALLBACKS
 from kg.store.snapshot import Snapshot
 from kg.terms import description_key
 from recommender.arrays import Floats, Indices
@@ -101,20 +102,29 @@ class _Songs:
         choices = Choices(np.where(artists < 0, -1 - np.arange(len(artists)), artists), merits)
         return _steered(choices, taste, recipe) if recipe.like else choices
 
-    def earlier_picks(self, earlier: Drawn | None, choices: Choices) -> list[Pick]:
-        """Those that may still be played. One that was new stays so for the week."""
+    def earlier_picks(self, earlier: Drawn | None, choices: Choices, week: str) -> list[Pick]:
+        """Those that may still be played. One that was new stays so for the week.
+
+        A server's counts come late, so a song may turn out to have been heard before the week.
+        """
         if earlier is None:
             return []
         rows = {self._scores.tracks[at]: row for row, at in enumerate(self.places.tolist())}
+        monday = datetime.fromisoformat(f"{week}-1").astimezone()
+        heard_before = {row for row, own in self.known.items() if own.last and own.last < monday}
         picks = []
         for scored, was in zip(earlier.tracks.items, earlier.parts, strict=True):
-            if (row := rows.get(scored.item)) is not None:
-                now = [part for part in Part if not np.isnan(choices.merits[part][row])]
-                picks += (
-                    [Pick(row, was)]
-                    if was in (Part.NEW, *now)
-                    else [Pick(row, part) for part in now[:1]]
-                )
+            if (row := rows.get(scored.item)) is None:
+                continue
+            now = [part for part in Part if not np.isnan(choices.merits[part][row])]
+            if was in now:
+                picks.append(Pick(row, was))
+            elif was in (Part.NEW, Part.LONG_UNHEARD) and row in heard_before:
+                continue
+            elif was is Part.NEW:
+                picks.append(Pick(row, was))
+            elif now:
+                picks.append(Pick(row, now[0]))
         return picks
 
 
@@ -156,7 +166,7 @@ def _explained(
 def draw_mix(
     facts: Snapshot, recipe: Recipe, shelf: Shelf, week: str, select: Select, earlier: Drawn | None
 ) -> Drawn:
-    """What can stay of an `earlier` mix does."""
+    """What can stay of an `earlier` mix does, unless it was drawn with no taste known."""
     listener, held = absolute(recipe.listener, facts.base), shelf.tracks
     allowed = _allowed(facts, recipe, select)
     history = track_history(facts, listener) if listener else {}
@@ -177,9 +187,10 @@ def draw_mix(
     is_held = among(held) if held else everything
     songs = _Songs(scores, history, np.flatnonzero(is_allowed & is_held))
     choices, seed = songs.choices(recipe), int(digest(recipe.listener, week, str(recipe.seed)), 16)
-    picks = draw(
-        choices, STYLES[recipe.style], recipe.length, seed, songs.earlier_picks(earlier, choices)
-    )
+    if earlier and earlier.tracks.method in FALLBACKS and scores.method not in FALLBACKS:
+        earlier = None
+    kept = songs.earlier_picks(earlier, choices, week)
+    picks = draw(choices, STYLES[recipe.style], recipe.length, seed, kept)
     tracks, histories = _explained(scores, songs, picks, choices, recipe)
 
     wants_new = bool(held) and Part.NEW in STYLES[recipe.style]

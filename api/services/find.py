@@ -105,3 +105,14 @@ def find_playlist(snapshot: Snapshot, name: str) -> IRI:
 
 def find_recommendable(snapshot: Snapshot, name: str) -> IRI:
     return find(snapshot, name, RECOMMENDABLE)
+
+
+def names_a_work(snapshot: Snapshot, name: str) -> bool:
+    """Whether a track, an album or a playlist goes by it."""
+    try:
+        find(snapshot, name, [Role.TRACK, *PLAYLISTS])
+    except UnknownNameError:
+        return credited_work(snapshot, name) is not None
+    except AmbiguousError:
+        pass
+    return True

@@ -35,24 +35,33 @@ def this_week() -> str:
     return datetime.now().astimezone().strftime("%G-W%V")
 
 
-def _occasion(facts: Snapshot, listener: IRI, recipe: Recipe, week: str) -> str:
-    """What makes it another mix: the week, an import, its training, and artists not to be used."""
-    ((imported,),) = facts.select_all(bind("lookup/last-import", listener=[listener]))
-    is_learnt = facts.state.learnt >= (imported or 0)
+def _occasion(
+    facts: Snapshot, private: Libraries, recipe: Recipe, week: str, imported: float
+) -> str:
+    """What makes it another mix.
+
+    That is the week, an import of files, its training, another library, and artists not to be used.
+    """
+    listener, is_learnt = absolute(recipe.listener, facts.base), facts.state.learnt >= imported
+    libraries = sorted(library.id for library in private.of(recipe.listener))
     ignored = sorted(Activity(facts, [listener]).ignorings)
     # A pattern finds more for the operator than for the member.
     reach = sorted(facts.view.levels) if recipe.where else None
-    return digest(json.dumps([facts.base, recipe, week, imported, is_learnt, ignored, reach]))
+    return digest(
+        json.dumps([facts.base, recipe, week, imported, is_learnt, libraries, ignored, reach])
+    )
 
 
-def _state(facts: Snapshot, listener: IRI, shelf: Shelf) -> str:
+def _state(facts: Snapshot, listener: IRI, shelf: Shelf, imported: float) -> str:
     """What may take tracks out of a mix, or change their reasons."""
     activity = Activity(facts, [listener])
     disliked = sorted(each.item for each in activity.ratings if not each.liked)
     libraries = [library.id for library in shelf.libraries]
     run = require_run(facts).started.isoformat()
     return digest(
-        json.dumps([sorted(activity.dismissals), disliked, libraries, run, facts.state.ledger])
+        json.dumps(
+            [sorted(activity.dismissals), disliked, libraries, run, facts.state.ledger, imported]
+        )
     )
 
 
@@ -76,7 +85,9 @@ def mix(
 
     if not keeps_mixes_for(facts, listener):
         return Mix(recipe, title_of(facts, recipe), week, made(None), shelf)
-    key, state = _occasion(facts, listener, recipe, week), _state(facts, listener, shelf)
+    ((imported, of_files),) = facts.select_all(bind("lookup/last-import", listener=[listener]))
+    key = _occasion(facts, private, recipe, week, of_files or 0)
+    state = _state(facts, listener, shelf, imported or 0)
     kept = private.note_of(recipe.listener, MIXES, key)
     drawn = Drawn.from_json(kept["drawn"]) if kept else None
     if drawn is None or kept["state"] != state:

@@ -82,7 +82,9 @@ def recipe_of(
     if len(like) + len(genres) + len(decades) > MAX_NAMED:
         raise UserError(f"Name at most {MAX_NAMED} liked things, genres and decades.")
     if not listener and (not like or style in ("favourites", "rediscover")):
-        raise UserError("Say whom the mix is for. Without a user it needs liked music, and is new.")
+        raise UserError(
+            "Say whom the mix is for. Only a mix of new tracks can start from liked music alone."
+        )
     if where.strip() and not re.search(r"[?$]track\b", where):
         raise UserError("The pattern must be about ?track, as in: ?track mo:duration ?ms")
     base = finder.snapshot.base

@@ -81,6 +81,11 @@ class Shelf:
         held = [tracks_in(self._facts, self._private, library) for library in self.libraries]
         return held[0] if len(held) == 1 else dict.fromkeys(chain.from_iterable(held))
 
+    @property
+    def lacks_a_folder(self) -> bool:
+        """One was moved, or is not mounted."""
+        return any(map(_is_away, self.libraries))
+
     def places(self, tracks: Iterable[str]) -> dict[str, Place]:
         """Of those that are here. They are looked up one by one, which spares a scan of all."""
         ours, start = {each.id: each for each in self.libraries}, f"{self._facts.base}copy/"

@@ -66,6 +66,8 @@ def group_text(reason: Reason, labels: Mapping[str, str]) -> str:
     common = labels[value] if isinstance(value, IRI) else value
     if property := grouped_by(reason):
         known = _DESCRIPTIONS.get(property)
+        if (reason.kind, property) == (ReasonKind.DESCRIBED_TRACKS, DCTERMS.issued):
+            known = "are from the {}"
         common = known.format(common) if known else f"have the {last_segment(property)} {common}"
     return _GROUPS[reason.kind][0].format(f"{reason.count:,}", common)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from api.services.mixes import Mix
+from api.services.shelf import Shelf
 from api.views.explained_lists import Presenter, present, simulation_notice
 from api.views.list_lines import item_name
 from api.views.playlist_files import Listing
@@ -23,7 +24,7 @@ PARTS = {
 }
 _SOUGHT = {
     "mix": "",
-    "discover": " new to you",
+    "discover": " that you have never played",
     "favourites": " that you played more than once, rated well or put in a playlist",
     "rediscover": " that you last played, by a dated listen, over 90 days ago",
 }
@@ -53,7 +54,7 @@ def advice_on(mix: Mix) -> str | None:
         amount = f"only {counted(found, 'tracks')}" if found else "no track"
         where = "The library" if drawn.has_library else "The store"
         fitting = " for this request" if recipe.is_narrowed or recipe.like else ""
-        advice.append(f"{where} has {amount}{_SOUGHT[recipe.style]}{fitting}.")
+        advice.append(f"{where} has {amount}{fitting}{_SOUGHT[recipe.style]}.")
     if drawn.tracks.method in FALLBACKS:
         advice.append(
             "Nothing is known to link this music to the taste, so popularity chose. Import a "
@@ -150,4 +151,10 @@ def mix_listing(facts: Facts, mix: Mix) -> Listing:
         for (track, sentence), part in zip(sentences.items(), mix.drawn.parts, strict=True)
     }
     paths = mix.shelf.paths(sentences) if mix.drawn.has_library else None
-    return Listing(mix.title, _results(mix), notes, paths)
+    return Listing(mix.title, _results(mix), notes, paths, mix.shelf.lacks_a_folder)
+
+
+def composed_listing(
+    title: str, results: ResultList, paths: dict[str, str] | None, shelf: Shelf | None
+) -> Listing:
+    return Listing(title, results, {}, paths, shelf is not None and shelf.lacks_a_folder)

@@ -38,6 +38,7 @@ class Listing(NamedTuple):
     """For each track that has other words than its reasons give."""
     paths: Mapping[str, str] | None = None
     """For each track of the library, if there is one. A server may give none."""
+    lacks_a_folder: bool = False
 
 
 class PlaylistFile(NamedTuple):
@@ -188,6 +189,11 @@ def _playable(
         warnings.append(
             f"Left out: {counted(missing, 'tracks')} whose file is gone. Scan the library again."
         )
+    if listing.lacks_a_folder:
+        warnings.append(
+            "A library's folder is missing or empty, so its tracks may not play. Mount it, or if "
+            "it has moved, import it there and remove the old one with `linernotes libraries`."
+        )
     if maps and located and all(each.location == listing.paths[each.iri] for each in located):
         warnings.append("No path starts as the mapping says, so all are as they were.")
     if spaced := [each.title for each in located if _SPACED_NAME.search(each.location)]:
@@ -232,6 +238,8 @@ def write_playlist(
 ) -> list[str]:
     """Whole or not at all, in the format that the file's name ends in. Returns what to say."""
     made = playlist_file(facts, listing, format_of(file.name), maps)
+    if not made.tracks:
+        raise UserError(f"No track fits this request, so {file} was not written.")
     with replacing(file) as stream:
         stream.write(made.content)
     return [f"Wrote {counted(made.tracks, 'tracks')} to {file}", *made.warnings]

@@ -19,8 +19,9 @@ from api.services.shelf import Need, Shelf
 from api.services.stores import libraries_of
 from api.views.errors import NotTrainedError
 from api.views.explained_lists import list_json, prediction_json
+from api.views.mixes import composed_listing
 from api.views.names import notes_json
-from api.views.playlist_files import FORMATS, Listing
+from api.views.playlist_files import FORMATS
 from api.web.access import require_owner, require_writer
 from api.web.downloads import download, need_for
 from api.web.site import finder, release_snapshot, root, site, snapshot
@@ -99,7 +100,7 @@ def compose() -> dict[str, Any] | Response:
     results, title, paths, _ = playable_composition(state, listener, playlist, _count(), shelf)
     if format == "json":
         return _with_names(list_json(state, results, personal=listener is not None))
-    return download(Listing(title, results, paths=paths), format, listener)
+    return download(composed_listing(title, results, paths, shelf), format, listener)
 
 
 def _number(name: str, value: object) -> Decimal:

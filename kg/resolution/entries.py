@@ -37,6 +37,7 @@ from kg.resolution.quads import ENTRIES, unsaved_changes, unsaved_entailments
 from kg.resolution.ratings import add_ratings
 from kg.resolution.repeats import KnownPlays
 from kg.resolution.reviews import settle_reviews, supersede
+from kg.resolution.scrobbled import less_scrobbles
 from kg.resolution.taggings import add_taggings
 from kg.resolution.things import Things
 from kg.resolution.usability import usability
@@ -110,7 +111,10 @@ def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
     add_copies(context, things, part.of(Copy))
     add_listens(context, things, known, part.of(Listen))
     add_taggings(context, things, part.of(Tagging))
-    add_counts(context, things, part.of(Plays))
+    totals = part.of(Plays)
+    if part.of(Account):
+        totals = list(less_scrobbles(context, known, totals))
+    add_counts(context, things, totals)
     add_playlists(context, things, part.of(Playlist))
     for listener, item in add_ratings(context, things, part.of(Rating)):
         supersede(context, listener, item)

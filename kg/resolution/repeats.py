@@ -83,11 +83,14 @@ class KnownPlays:
         self._ledger = ledger
         self._songs: dict[str, set[Play]] = {}
 
-    def take(self, song: str, plays: Iterable[Play]) -> set[Play]:
-        """Of one file's plays of a song, those that are new. They are known from now on."""
+    def of(self, song: str) -> set[Play]:
         if song not in self._songs:
             stored = map(parse_listen, self._ledger.keys(f"{HERE}listen/{song}-"))
             self._songs[song] = {found[1] for found in stored if found}
-        new = _unseen(set(plays), self._songs[song])
+        return self._songs[song]
+
+    def take(self, song: str, plays: Iterable[Play]) -> set[Play]:
+        """Of one file's plays of a song, those that are new. They are known from now on."""
+        new = _unseen(set(plays), self.of(song))
         self._songs[song] |= new
         return new

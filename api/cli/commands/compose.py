@@ -13,9 +13,9 @@ from api.services.find import Finder
 from api.services.shelf import Need, Shelf
 from api.services.stores import libraries_of, open_store
 from api.views.explained_lists import list_json
-from api.views.mixes import items_json, missing_lines
+from api.views.mixes import composed_listing, items_json, missing_lines
 from api.views.names import notes_json
-from api.views.playlist_files import Listing, write_playlist
+from api.views.playlist_files import write_playlist
 
 
 def command(
@@ -42,7 +42,7 @@ def command(
         )
         if output:
             for line in write_playlist(
-                snapshot, Listing(title, results, paths=paths), output, maps
+                snapshot, composed_listing(title, results, paths, shelf), output, maps
             ):
                 tell(line)
         to_get = items_json(snapshot, missing)

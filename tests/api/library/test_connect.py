@@ -108,6 +108,28 @@ def test_navidromes_counts_replace_each_other_and_its_password_is_not_kept(cli, 
         assert secret.encode() not in cli.every_byte()
 
 
+def test_a_play_that_the_server_counts_and_scrobbles_counts_once(cli, monkeypatch, write):
+    monkeypatch.setenv("LINERNOTES_SUBSONIC_PASSWORD", PASSWORDS["ann"])
+    moment = "2023-11-14T22:13:20.5Z"  # That from which `scrobble` counts.
+    counts = ("Low", 5), ("Can", 1), ("Neu", 2)
+    songs = [
+        {"id": name, "artist": name, "title": "One", "playCount": count, "played": moment}
+        for name, count in counts
+    ]
+    streamed = {"endTime": "2020-01-01 10:00", "artistName": "Low", "trackName": "One"}
+    history = json.dumps([streamed | {"msPlayed": 200_000}])
+    cli("import", write("StreamingHistory0.json", history), "--user", "ann")
+    cli.scrobble("ann", ("Low", "One", -900), ("Low", "One", 0), ("Neu", "One", -900))
+    with as_navidrome(songs) as server:
+        connect(cli, server)
+        assert cli.plays("ann") == {"Low": 5 + 1, "Can": 1, "Neu": 2 + 1}
+        cli.scrobble("ann", ("Can", "One", 0), ("Low", "One", 900))
+        songs[0] |= {"playCount": 6, "played": "2023-11-14T22:28:20Z"}
+        connect(cli, server)
+    assert cli.plays("ann") == {"Low": 6 + 1, "Can": 1, "Neu": 2 + 1}
+    assert cli.column("SELECT ?n { [] ln:timesPlayed ?n } ORDER BY ?n") == [2, 3]
+
+
 def test_songs_that_a_search_leaves_out_are_found_by_their_albums(cli, subsonic):
     def stop_short(method, fields, answer):
         if method == "search3":

@@ -22,6 +22,7 @@ def songs(artists, numbers):
 ON_SHELF = songs(SHELF, range(1, 9))
 LATELY, LONG_AGO = songs(["Monk", "Mingus"], [1, 2, 3]), songs(["Evans", "Anvil"], [1, 2, 3, 4])
 NEW = ON_SHELF - LATELY - LONG_AGO - {"Coltrane 1"}
+WEEK_OF_SCROBBLES = "2023-W46"
 
 
 @pytest.fixture(autouse=True)
@@ -114,6 +115,7 @@ def test_what_is_liked_steers_the_mix(trained_household):
 def test_a_mix_lasts_the_week_through_listening_and_only_loses_what_is_dismissed(
     household, monkeypatch
 ):
+    monkeypatch.setattr(mixes, "this_week", lambda: WEEK_OF_SCROBBLES)
     asked = "mix", "ann", "-n", 10
     first = household.json(*asked)["items"]
     names = [item["label"] for item in first]
@@ -127,6 +129,51 @@ def test_a_mix_lasts_the_week_through_listening_and_only_loses_what_is_dismissed
     assert set(household.names(*asked, "--seed", 1)) != set(after)
     monkeypatch.setattr(mixes, "this_week", lambda: "2099-W01")
     assert set(household.names(*asked)) != set(after)
+
+
+def test_a_mix_outlasts_a_rescan_but_for_what_is_gone_or_was_heard_before_the_week(
+    household, shelf, tmp_path, write
+):
+    music, asked = shutil.copytree(shelf, tmp_path / "music"), ("mix", "ann", "-n", 10)
+    household("libraries", "--remove", shelf)
+    household("import", music)
+    first = household.json(*asked)["items"]
+    gone, heard = [item for item in first if item["part"] == "new"][:2]
+    (file,) = (music / gone["by"].replace("/", "_")).glob(f"0{gone['label'][-1]}.*")
+    file.unlink()
+    (music / "Monk").rename(music / "Thelonious")
+    household.scrobble("ann", (heard["by"], heard["label"], 0))
+    household("import", music)
+    after = household.names(*asked)
+    assert {item["label"] for item in first} - set(after) <= {gone["label"], heard["label"]}
+    parts = {item["label"]: item["part"] for item in household.json(*asked)["items"]}
+    assert (len(after), gone["label"] in after, parts.get(heard["label"]) == "new") == (
+        10,
+        False,
+        False,
+    )
+    household("import", write("more.csv", "artist,track,count\nVenom,Venom 1,90"), "--user", "ann")
+    assert len(set(after) - set(household.names(*asked))) > 1
+
+
+def test_a_mix_with_no_track_leaves_the_file_as_it_was(trained_household, write):
+    file = write("week.m3u8", "last week's")
+    assert "not written" in trained_household.fails("mix", "ann", "--decade", "1920s", "-o", file)
+    assert file.read_text() == "last week's"
+
+
+def test_liking_a_track_points_to_lists_of_tracks(trained_household):
+    for name in "Monk 1", "Monk 1 by Monk", "All of Saxon":
+        assert "--kind tracks" in trained_household.fails("recommend", "--like", name)
+    assert "no artist" in trained_household.fails("recommend", "--like", "Nobody at all")
+
+
+def test_an_artist_in_others_playlists_counts_as_listened_to(cli, write):
+    lists = "user,playlist,artist,track\ncy,Cy's,Low,Canada\nann,Ann's,Can,Spoon"
+    cli("import", write("lists.csv", lists))
+    plays = write("plays.csv", "artist,count\nLow,3\nCan,4")
+    (match,) = cli.json("import", plays, "--user", "ann")["matches"]
+    assert (match["matched_artists"], match["matched_plays"]) == (1, 3)
 
 
 @pytest.mark.parametrize(
@@ -239,9 +286,11 @@ def test_a_file_leads_to_no_folder_that_moved_and_no_track_that_was_deleted(hous
     (tmp_path / "new/Goes.mp3").unlink()
     household("mix", "ann", "--decade", "1920s", "-o", tmp_path / "x.m3u8")
     assert str(tmp_path / "new/Stays.mp3") in (tmp_path / "x.m3u8").read_text()
+    assert "folder is missing" in (tmp_path / "x.m3u8").read_text()
     household("libraries", "--remove", tmp_path / "old")
     said = household.run("mix", "ann", "--decade", "1920s", "-o", tmp_path / "x.m3u8")[2]
     assert ("Wrote 1 track" in said, "1 track whose file is gone" in said) == (True, True)
+    assert "folder is missing" not in said
 
 
 def test_narrowing_follows_what_is_inferred(household, write):

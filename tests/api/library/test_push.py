@@ -86,3 +86,21 @@ def test_a_member_who_leaves_during_the_weekly_reading_does_not_come_back(
         assert (refresh(household), leaving) == (0, [])
     assert b"listener/ann" not in household.every_byte()
     assert proxy.url.encode() not in household.every_byte()
+
+
+def test_a_mix_by_popularity_gives_way_once_the_server_tells_a_taste(household, subsonic):
+    connecting = "connect", "subsonic", subsonic.url, "--user", "eve", "--login", "ann"
+    household(*connecting)
+    assert household.json("mix", "eve", "-n", 4)["fallback"]
+    subsonic.call("star", id=subsonic.song("Saxon 1"))
+    household(*connecting)
+    assert "Saxon" in {
+        item["by"]
+        for item in household.json(
+            "mix",
+            "eve",
+            "-n",
+            4,
+        )["items"]
+        if item["part"] == "new"
+    }
