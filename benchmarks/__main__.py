@@ -9,6 +9,7 @@ BENCHMARKS = {
     "tenfold": ["pipeline", "--tenfold"],
     "serving": ["serving"],
     "household": ["household"],
+    "background": ["background"],
     "scrobbling": ["scrobbling"],
     "listens": ["listens"],
     "library": ["library"],

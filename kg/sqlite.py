@@ -9,11 +9,13 @@ from kg.errors import DiskError
 
 PATIENCE = 60
 """Seconds to wait for another process's transaction."""
+_SETTINGS = """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+    PRAGMA journal_size_limit = 50000000;"""
 
 
 def connect(file: Path | str, schema: str) -> sqlite3.Connection:
     database = sqlite3.connect(file, PATIENCE, isolation_level=None, check_same_thread=False)
-    database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; {schema}")
+    database.executescript(f"{_SETTINGS} {schema}")
     return database
 
 

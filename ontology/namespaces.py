@@ -44,6 +44,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     DescriptiveProperty: IRI
     Entry: IRI
     Member: IRI
+    BackgroundListener: IRI
     Neighbours: IRI
     PlaylistRecommendations: IRI
     PredictedRating: IRI

@@ -34,6 +34,10 @@ QueryMemory = Annotated[
     int, typer.Option(min=256, max=2**20, metavar="MIB", help="A query's memory limit.")
 ]
 ResultSize = Annotated[int, typer.Option(min=1, metavar="MIB", help="A query's largest result.")]
+Background = Annotated[
+    bool,
+    typer.Option("--background", help="Its listeners teach the models, and get lists on request."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many items.")]
 Output = Annotated[

@@ -1,23 +1,32 @@
 """Downloads a public data set and imports it."""
 
-import http.client
+import io
 import tempfile
-import urllib.request
+from collections import deque
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from platformdirs import user_cache_path
+
+from api.services.background import statistics_parts
 from api.services.index_names import index_names
-from api.services.ingest import import_paths, import_records
+from api.services.ingest import import_entry, import_paths, import_records
 from api.services.jobs import Outcome
 from api.services.progress import Progress, quiet
 from api.views.import_report import report_outcome
 from kg.errors import UserError
-from kg.formats import hetrec, jamendo
+from kg.formats import hetrec, jamendo, listenbrainz_statistics
 from kg.formats.report import ImportOptions, Report
-from kg.sparql_client import user_agent
+from kg.log.entry import Entry, Kind
+from kg.sources.download import DownloadError, Stream, kept_in
+from kg.sources.listenbrainz_dumps import ADDRESS, dumps_at
 from kg.store.embedded import Store
 
-MAX_DOWNLOAD_BYTES = 100 * 2**20
+MAX_DOWNLOAD_BYTES, MAX_DUMP_BYTES = 100 * 2**20, 40 * 2**30
+USUAL_LISTENERS = 5000
+"""docs/background.md has the cost and the accuracy that it is chosen by."""
 _GITHUB = "https://raw.githubusercontent.com"
 _JAMENDO = f"{_GITHUB}/jamendo/jamendo-recommendation-sdk/e31d5c8e7874d578bda8c61ae694b07989a2b658"
 _MTG = f"{_GITHUB}/MTG/mtg-jamendo-dataset/master/data/splits/split-0"
@@ -28,7 +37,11 @@ ADDRESSES = {
         *(f"{_MTG}/autotagging_genre-{part}.tsv" for part in ("train", "validation", "test")),
     ],
 }
-TERMS = {"hetrec": hetrec.TERMS, "jamendo": jamendo.TERMS}
+TERMS = {
+    "listenbrainz": listenbrainz_statistics.TERMS,
+    "hetrec": hetrec.TERMS,
+    "jamendo": jamendo.TERMS,
+}
 MIRROR_VARIABLE = "LINERNOTES_MIRROR"
 
 
@@ -38,8 +51,14 @@ class About(NamedTuple):
 
 
 ABOUT = {
+    "listenbrainz": About(
+        "ListenBrainz",
+        f"Today's music: the most played artists of {USUAL_LISTENERS:,} listeners. "
+        "It takes some minutes, and about 2 GB of disk.",
+    ),
     "hetrec": About(
-        "HetRec", "The plays, tags and friends of 1,892 Last.fm listeners, up to 2011. Start here."
+        "HetRec",
+        "The plays, tags and friends of 1,892 Last.fm listeners, up to 2011. A quick start.",
     ),
     "jamendo": About("Jamendo", "Ratings of albums, with their tracks' genres but no titles."),
 }
@@ -51,38 +70,60 @@ def require_address(mirror: str | None) -> None:
 
 
 def fetch_as_job(store: Store, progress: Progress, name: str, mirror: str | None) -> Outcome:
-    report = fetch(store, name, mirror, progress)
+    """For a household, whose trainings need not publish strangers' lists."""
+    report = fetch(store, name, mirror, progress, background=True)
     index_names(store, progress)
     return report_outcome(report, for_member=False)
 
 
-def fetch(store: Store, name: str, mirror: str | None = None, progress: Progress = quiet) -> Report:
+def fetch(
+    store: Store,
+    name: str,
+    mirror: str | None = None,
+    progress: Progress = quiet,
+    *,
+    background: bool = False,
+    listeners: int | None = None,
+) -> Report:
     """A mirror is the address of a folder that holds files of the same names."""
     require_address(mirror)
+    if name == "listenbrainz":
+        return _fetch_statistics(store, mirror or ADDRESS, listeners or USUAL_LISTENERS, progress)
+    if listeners:
+        raise UserError(f"--listeners is for listenbrainz. All of {name} is fetched.")
     with tempfile.TemporaryDirectory() as folder:
         files = []
-        for address in ADDRESSES[name]:
-            file = Path(folder, address.rpartition("/")[2])
-            _download(f"{mirror.rstrip('/')}/{file.name}" if mirror else address, file, progress)
-            files.append(file)
+        for usual in ADDRESSES[name]:
+            files.append(file := Path(folder, usual.rpartition("/")[2]))
+            address = f"{mirror.rstrip('/')}/{file.name}" if mirror else usual
+            deque(kept_in(file, address, MAX_DOWNLOAD_BYTES, progress), maxlen=0)
         if name == "jamendo":
-            return import_records(store, lambda report: jamendo.join(files, report), progress)
-        return import_paths(store, files, ImportOptions(), progress)
+            read = partial(jamendo.join, files)
+            return import_records(store, read, progress, background=background)
+        return import_paths(store, files, ImportOptions(background=background), progress)
 
 
-def _download(address: str, file: Path, progress: Progress) -> None:
-    request = urllib.request.Request(address, headers={"User-Agent": user_agent()})
-    try:
-        with urllib.request.urlopen(request, timeout=60) as response, file.open("wb") as out:
-            while block := response.read(2**18):
-                out.write(block)
-                progress(f"Downloading {file.name}: {out.tell() / 2**20:.1f} MiB")
-                if out.tell() > MAX_DOWNLOAD_BYTES:
-                    raise OSError(f"it is over {MAX_DOWNLOAD_BYTES // 2**20} MiB")
-            if response.length:
-                raise OSError("the connection ended early")
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise UserError(
-            f"Could not download {address} ({getattr(error, 'reason', error)}). "
-            "Check the connection, or pass --mirror with another address."
-        ) from None
+def _fetch_statistics(store: Store, mirror: str, listeners: int, progress: Progress) -> Report:
+    """What has been downloaded stays in the user's cache until it has been imported."""
+    folder = user_cache_path("linernotes") / "downloads"
+    folder.mkdir(parents=True, exist_ok=True)
+    *newer, oldest = dumps_at(mirror, {file.name for file in folder.iterdir()})
+    for address in (*newer, oldest):
+        file, report = folder / address.rpartition("/")[2], Report()
+        try:
+            with closing(kept_in(file, address, MAX_DUMP_BYTES, progress)) as blocks:
+                stream: io.BufferedReader = io.BufferedReader(Stream(blocks))
+                parts = statistics_parts([(file.name, stream)], report, progress, listeners)
+            break
+        except DownloadError as error:
+            if error.is_missing:
+                file.unlink()
+            if not error.is_missing or address == oldest:
+                raise
+        except UserError:
+            file.unlink()
+            raise
+    import_entry(store, Entry(Kind.IMPORT, parts), report, progress)
+    for downloaded in folder.iterdir():
+        downloaded.unlink()
+    return report

@@ -46,7 +46,7 @@ def forget(store: Store, name: str, progress: Progress = quiet) -> dict[str, str
         progress("Rewriting the log")
         write.follow()
         before = write.ledger
-        write.replay(before.position, Forgetting(before, listener).without, leaver=listener)
+        write.rewrite(Forgetting(before, listener).without, leaver=listener)
         outcome["triples"] = count_facts(before) - count_facts(write.ledger)
         train_again(write, progress)
     store.purge()

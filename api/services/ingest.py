@@ -7,14 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from api.services.background import opened_in_turn, statistics_parts
 from api.services.libraries import library_parts
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, record
 from api.services.scan import scan_folders
+from kg.errors import UserError
+from kg.formats.listenbrainz_statistics import file_in
 from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
-from kg.formats.report import ImportOptions, Report
+from kg.formats.report import MATCHED_LISTENERS, ImportOptions, Report
 from kg.identity import absolute, portable
+from kg.log.batches import split
 from kg.log.entry import Entry, Kind, Part
 from kg.names import Role, find_exactly, label_of
 from kg.resolution.entries import work_out
@@ -24,36 +28,50 @@ from kg.store.folder import DEFAULT_BASE
 from kg.store.libraries import Libraries
 from queries.binder import bind
 
-MATCHED_LISTENERS = 5
-"""An import of at most this many says how much of each one's music others have."""
-
 
 def import_paths(
     store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress = quiet
 ) -> Report:
     base, report = _base(store), Report(dry_run=options.dry_run)
+    dumps = {} if options.user else {path: file for path in paths if (file := file_in(path))}
+    if options.user and options.background:
+        raise UserError("--background is for others' data, and --user for a member's. Give one.")
     options = replace(options, user=known_user(store, options.user))
+    paths = [path for path in paths if path not in dumps]
     scans = {} if options.upload else scan_folders(store, paths, options.user, report, progress)
-    files = [path for path in paths if path not in scans]
-    reads = read_files(files, options, base, report, progress) if files else []
     copies = [copy for scan in filter(None, scans.values()) for copy in scan.copies]
-    parts = [*library_parts(copies, options.user), *(Part(*read) for read in reads)]
+    parts = list(library_parts(copies, options.user))
+    if files := [path for path in paths if path not in scans]:
+        parts += _parts_of(files, options, base, report, progress)
+    if dumps:
+        parts += statistics_parts(opened_in_turn(list(dumps.values())), report, progress)
     if parts:
         kind = Kind.UPLOAD if options.upload else Kind.IMPORT
-        _import(store, Entry(kind, parts), report, progress)
+        import_entry(store, Entry(kind, parts), report, progress)
     if not options.dry_run:
         for scan in filter(None, scans.values()):
             scan.save(Libraries(store.folder))
     return report
 
 
+def _parts_of(
+    files: list[Path], options: ImportOptions, base: str, report: Report, progress: Progress
+) -> list[Part]:
+    reads = read_files(files, options, base, report, progress)
+    return [part for read in reads for part in split(Part(*read, background=options.background))]
+
+
 def import_records(
-    store: Store, read: Callable[[Report], Iterable[Record]], progress: Progress = quiet
+    store: Store,
+    read: Callable[[Report], Iterable[Record]],
+    progress: Progress = quiet,
+    *,
+    background: bool = False,
 ) -> Report:
     report = Report()
     records = list(read(report))
-    entry = Entry(Kind.IMPORT, [Part(records, files=tuple(report.recognised))])
-    return _import(store, entry, report, progress)
+    part = Part(records, files=tuple(report.recognised), background=background)
+    return import_entry(store, Entry(Kind.IMPORT, [part]), report, progress)
 
 
 def _base(store: Store) -> str:
@@ -69,7 +87,7 @@ def known_user(store: Store, user: Ref | None) -> Ref | None:
         return Ref(label_of(snapshot, iri), iri=portable(iri, snapshot.base))
 
 
-def _import(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
+def import_entry(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
     if not report.dry_run:
         progress("Writing the facts")
         record(store, "an import", entry, report, progress)

@@ -13,6 +13,7 @@ from api.views.clauses import Clauses, Occasion
 from api.views.explained_lists import grades_preference, record_labels
 from api.views.sentences import Wording
 from kg.extraction.activity import Activity
+from kg.extraction.background import background_among
 from kg.extraction.changes import Changes
 from kg.extraction.common_ground import CommonGround
 from kg.extraction.histories import carry_histories
@@ -74,7 +75,7 @@ def publish_everything(
     count, private = published_length(require_run(draft)), draft.kept_by(LN.Member, Sharing.PRIVATE)
 
     def results() -> Iterator[Published]:
-        lists = Lists(activity, progress, cluster)
+        lists = Lists(activity.foreground(), progress, cluster)
         yield from _published(activity, chain(lists.personal(count), lists.neighbours(count)))
         for number, own in enumerate(_apart(draft, private), start=1):
             progress(f"Recommending to private members: {number:,} of {len(private):,}")
@@ -191,7 +192,8 @@ def _publish_neighbours(draft: Draft, playlists: set[IRI], gone: set[IRI]) -> No
 def publish_for(draft: Draft, changed: Collection[IRI], joined: Collection[IRI]) -> None:
     """The lists of listeners who have changed, or whom the joining of these artists concerns."""
     touched = {*changed, *(_concerned_by(draft, joined) if joined else ())}
-    listeners = sorted(roles_of(draft, touched)) if touched else []
+    wanted = touched - background_among(draft, touched)
+    listeners = sorted(roles_of(draft, wanted)) if wanted else []
     made, count = list[Published](), published_length(require_run(draft))
     for activity in _apart(draft, listeners):
         if _has_usable_models(draft):

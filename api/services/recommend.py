@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from api.services.runs import published_length, require_run
 from kg.errors import NotTrainedError, UserError
+from kg.extraction.background import background_listeners
 from kg.names import labels_of
 from kg.names.captions import caption
 from kg.results.model import ListKind, ResultList
@@ -55,7 +57,18 @@ def lists_for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[Re
     listeners = listeners_with(snapshot, kind) if _is_published(snapshot, kind, count) else []
     if not listeners:
         return _for_all(snapshot, kind, count)
-    return (list_for(snapshot, kind, listener, count) for listener in listeners)
+    published = (list_for(snapshot, kind, listener, count) for listener in listeners)
+    return chain(published, _for_background(snapshot, kind, count, len(listeners)))
+
+
+def _for_background(
+    snapshot: Snapshot, kind: ListKind, count: int, others: int
+) -> Iterator[ResultList]:
+    """Where they are most of all listeners, scans for everyone are quicker than asking for each."""
+    if background := background_listeners(snapshot):
+        asked = None if len(background) > others else sorted(background)
+        lists = _computed(snapshot, asked, kind, count)
+        yield from (each for each in lists if each.ranking.listener in background)
 
 
 def composition(

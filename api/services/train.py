@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from api.services.kept_plays import keep_plays, read_background
 from api.services.models import save_models
 from api.services.progress import Progress, quiet
 from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edits, writing
@@ -13,6 +14,7 @@ from api.services.runs import last_run, note_descriptions
 from api.services.settings import Settings, settings_of
 from kg.errors import UserError
 from kg.extraction.activity import Activity
+from kg.extraction.background_plays import background_plays
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_catalogue, extract_tastes
 from kg.extraction.tracks import TrackInterests
@@ -61,10 +63,12 @@ def train(
     while True:
         progress("Reading the graph")
         with store.fresh_draft() as draft:
+            read_background(store, draft.for_engines())
             trained = train_draft(draft, settings, progress, cluster)
             draft.tidy()
             with writing(store, BRIEFLY) as write:
-                if write.before.ledger == draft.state.ledger:
+                is_same_log = write.before.ledger == draft.state.ledger
+                if is_same_log and not write.ledger.has_changed_much(draft.state.applied):
                     write.follow()
                     refresh(draft, write.adopt(draft))
                     write.commit(draft)
@@ -118,6 +122,7 @@ def train_draft(
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
     save_models(draft.new_models(), run, artist_model, track_model, playlist_model)
     note_descriptions(draft)
+    keep_plays(draft, background_plays(activity.facts))
     activity.facts = draft.for_engines()  # The earlier view has the earlier models.
     publish_everything(draft, activity, progress, cluster)
     sizes = {

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple, Self, TypeAlias
 
 from kg.extraction.aliases import Aliases, aliases_in
+from kg.extraction.background import background_listeners, everyones_tracks, foreground_plays
 from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
 from kg.names import stated_labels
 from kg.sharing import TEACHING, Sharing
@@ -34,6 +35,7 @@ Tagging: TypeAlias = tuple[IRI, IRI, IRI]
 PROBED = 2000
 """Up to this many things are looked up one by one. For more, a scan is quicker."""
 
+_BESIDE_BACKGROUND = {"plays": foreground_plays, "heard": everyones_tracks}
 _playlists = while_described(lambda facts: instances_of(facts, PBO.Playlist))
 
 
@@ -91,10 +93,12 @@ class Activity:
     """Of everyone, or of a few listeners. Rows that make no sense are passed over: see `check`.
 
     An artist, an album or a track that has several IRIs is always under the usual one.
+    Everyone's `plays` leave out those of the `background`, which are too many for rows.
     """
 
     things: Collection[str] | None = None
     """The music whose descriptions matter, if not all."""
+    has_background_lists = True
 
     def __init__(self, facts: Facts, listeners: Collection[str] | None = None) -> None:
         self.facts = facts
@@ -117,6 +121,23 @@ class Activity:
         other.facts = facts
         return other
 
+    @cached_property
+    def background(self) -> set[IRI]:
+        """Among everyone, the background listeners. A few listeners are all treated alike."""
+        return background_listeners(self.facts) if self.only is None else set()
+
+    def foreground(self) -> Self:
+        """For the lists that are published."""
+        other = copy(self)
+        other.has_background_lists = False
+        return other
+
+    def listeners(self, active: Iterable[IRI]) -> Iterable[IRI]:
+        """Those who get a row, given all who have done something that counts."""
+        if self.only is not None:
+            return self.only
+        return active if self.has_background_lists else set(active) - self.background
+
     def prefetch(self) -> Self:
         """Run the three largest queries side by side."""
         with ThreadPoolExecutor() as pool:
@@ -124,6 +145,8 @@ class Activity:
         return self
 
     def _rows(self, query: str, listeners: list[IRI] | None) -> Iterable[Row]:
+        if self.background and query in _BESIDE_BACKGROUND:
+            return _BESIDE_BACKGROUND[query](self.facts)
         if listeners is None:
             return self.facts.select(bind(f"extract/{query}"))
         return self.facts.select_own(bind(f"extract/{query}-of", listener=listeners), listeners)
@@ -185,7 +208,7 @@ class Activity:
 
     def plays_on(self, artists: Collection[str]) -> list[Play]:
         """Everyone's."""
-        if self.only is None:
+        if self.only is None and not self.background:
             return [play for play in self.plays if play[1] in artists]
         rows = rows_for(self.facts, "extract/plays-on", artist=self.aliases.every(artists))
         return self.aliases.in_second_place(sound_plays(rows))

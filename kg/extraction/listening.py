@@ -2,16 +2,20 @@
 
 from collections import Counter
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from kg.extraction.activity import Activity
+from kg.extraction.background_plays import background_plays
 from kg.extraction.descriptions import Descriptions, keys_of
 from kg.store.lookups import grouped, instances_of
 from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import IRI, TAGS
-from recommender.arrays import Vocabulary, matrix_of
+from recommender.arrays import Sparse, Vocabulary, matrix_of, ones_of
 from recommender.datasets import ArtistNews, Listening, Profiles
+from recommender.play_table import PlayTable
+from recommender.sparse import without
 
 
 class Interests:
@@ -49,19 +53,35 @@ class Interests:
             if artist not in activity.played[owner]
         ]
 
+    @cached_property
+    def _background(self) -> PlayTable:
+        activity = self.activity
+        is_wanted = activity.background and activity.has_background_lists
+        return background_plays(activity.facts) if is_wanted else PlayTable()
+
+    def with_background(self, plays: Sparse, listeners: Vocabulary, artists: Vocabulary) -> Sparse:
+        """Given a matrix of `plays`. For the background they are implied ones, which give way."""
+        if not self._background.listeners:
+            return plays
+        counted = self._background.matrix(listeners, artists, self.activity.aliases.usual)
+        if self.activity.ignored:
+            counted = without(counted, ones_of(self.activity.ignored, listeners, artists))
+        return counted + without(plays, counted) if plays.nnz else counted
+
     def _listeners(self) -> Vocabulary:
         activity = self.activity
         active = (
             row[0] for rows in (self.plays, activity.taggings, activity.ignored) for row in rows
         )
-        return Vocabulary(active if activity.only is None else activity.only)
+        return Vocabulary(activity.listeners(chain(active, map(IRI, self._background.listeners))))
 
     def listening(self) -> Listening:
         """Everyone's plays and tags, over every artist who is played, tagged or described."""
         taggings, works = self.activity.taggings, self.activity.works
         described = self.descriptions.of_artists()
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
-        known |= described.keys() & self._typed_artists()
+        known |= described.keys() & self._typed_artists() if described else set()
+        known.update(map(self.activity.aliases.of, self._background.artists))
         listeners, artists = self._listeners(), Vocabulary(known - works)
         tags = Vocabulary(tag for _, _, tag in taggings)
         names = listeners, artists, tags
@@ -121,7 +141,7 @@ class Interests:
         ]
         return Profiles(
             listeners,
-            matrix_of(self.plays, listeners, artists),
+            self.with_background(matrix_of(self.plays, listeners, artists), listeners, artists),
             matrix_of(
                 ((listener, tag, 1) for listener, _, tag in activity.taggings), listeners, tags
             ),

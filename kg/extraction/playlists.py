@@ -9,6 +9,7 @@ from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.extraction.excerpt import Excerpt
 from kg.extraction.left_out import dismissed_items, played_albums
+from kg.extraction.listening import Interests
 from kg.names import stated_labels
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, instances_of, is_number, values_of
@@ -146,7 +147,7 @@ def forget_own_taggings(activity: Activity) -> None:
 def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
     """The listeners' rows, in the columns of a catalogue. What it doesn't hold is left out."""
     active = (row[0] for rows in (activity.ratings, activity.owned, activity.plays) for row in rows)
-    listeners = Vocabulary(active if activity.only is None else activity.only)
+    listeners = Vocabulary(activity.listeners(active))
     playlists = catalogue.playlists
     ratings = {
         name: matrix_of(
@@ -162,6 +163,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         for key in listeners
     ]
     owned = ones_of(activity.owned, listeners, playlists)
+    plays = matrix_of(activity.heeded(activity.plays), listeners, catalogue.artists)
     dismissed_playlists, dismissed_tracks = dismissed_items(activity, listeners, catalogue)
     return Tastes(
         listeners=listeners,
@@ -169,7 +171,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         scales=np.array(scales, dtype=np.float64).reshape(-1, 2),
         weights=np.array(weights, dtype=np.float64).reshape(-1, len(ATTRIBUTES)),
         owned=owned,
-        plays=matrix_of(activity.heeded(activity.plays), listeners, catalogue.artists),
+        plays=Interests(activity).with_background(plays, listeners, catalogue.artists),
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
         dismissed_playlists=dismissed_playlists,
         dismissed_tracks=dismissed_tracks,

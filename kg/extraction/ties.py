@@ -66,7 +66,8 @@ class Ties:
         self._heard_by: dict[str, set[IRI]] = {}
 
     def _of(self, listener: str) -> "Ties":
-        if self._activity.only is None or listener in self._activity.only:
+        only, background = self._activity.only, self._activity.background
+        if listener not in background if only is None else listener in only:
             return self
         if listener not in self._others:
             self._others[listener] = Ties(Activity(self.facts, [listener]))

@@ -186,6 +186,7 @@ class TrackInterests:
         entries = [row[:2] for row in activity.entries if row[0] in lists]
         playlists = Vocabulary(playlist for playlist, _ in entries)
         liked = [(who, thing) for who, thing, rated in self._rated if rated.liked]
+        makers = self._of_makers(self._interests.plays, listeners, repertoire.artists)
         return TrackListening(
             repertoire,
             self._counted(listeners, repertoire),
@@ -196,7 +197,7 @@ class TrackInterests:
             self._marked(self._unwanted, listeners, repertoire)
             + self._by_artists(activity.dismissed, listeners, repertoire),
             self._by_artists(activity.ignored, listeners, repertoire),
-            self._of_makers(self._interests.plays, listeners, repertoire.artists),
+            self._interests.with_background(makers, listeners, repertoire.artists),
             of_artists,
         )
 

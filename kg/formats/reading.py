@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kg.errors import UserError
-from kg.formats import apple, listenbrainz, markup, playlists, rdf, spotify
+from kg.formats import apple, listenbrainz, listenbrainz_statistics, markup, playlists, rdf, spotify
 from kg.formats.context import Context, part, text
 from kg.formats.dialects import dialect_of
 from kg.formats.documents import Document, Unpacker
@@ -81,7 +81,8 @@ def read_files(
             else:
                 report.recognised[document.name], said = name, list(found)
                 if said:
-                    keep(options.user or _account_of(name, said), document, said)
+                    account = None if options.background else _account_of(name, said)
+                    keep(options.user or account, document, said)
         elif options.upload:
             raise UserError(f"{document.name} is a data set's. Use `linernotes import` for those.")
         else:
@@ -182,6 +183,11 @@ class _Reader:
             return "Spotify playlists", spotify.read_library(first, context)
         if "track" in part(first, "playlist", dict):
             return "JSPF playlist", playlists.read_jspf(first, context)
+        if listenbrainz_statistics.is_row(first):
+            raise _NotReadError(
+                "it is of ListenBrainz's statistics, which `linernotes import` reads from the "
+                f"dump or from {listenbrainz_statistics.ARTISTS}, given by itself and unpacked"
+            )
         listens = part(part(first, "payload", dict), "listens", list)
         if listens or listenbrainz.is_listen(first):
             found = listenbrainz.read_listens(

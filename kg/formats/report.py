@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from kg.formats.records import Ref
 
+MATCHED_LISTENERS = 5
+"""An import of at most this many says how much of each one's music others have."""
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -19,6 +22,7 @@ class ImportOptions:
     scale: tuple[Decimal, Decimal] | None = None
     dates: Literal["dmy", "mdy"] | None = None
     dry_run: bool = False
+    background: bool = False
     encoding: str = ""
     """That of every file. By default UTF-8, UTF-16 or Windows-1252."""
     upload: str = ""
@@ -75,7 +79,7 @@ class Report:
     entry: int | None = None
     """Its id in the log."""
     played: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """The plays that it brings, by listener and artist. An artist only rated has none."""
+    """The plays that it brings, by listener and artist. Of many listeners, only the first few."""
     labels: dict[str, str] = field(default_factory=dict)
     """Of those listeners."""
 

@@ -1,8 +1,10 @@
 """An entry's parts as bytes: JSON in columns, each shared value once, compressed.
 
+The parts' batches follow, each compressed by itself.
 This is part of the store's format. A record type may gain fields, with defaults, at its end.
 """
 
+import io
 import json
 import zlib
 from collections.abc import Sequence
@@ -11,7 +13,7 @@ from decimal import Decimal
 from typing import Any
 
 from kg.formats.records import Ref
-from kg.log.entry import NOUNS, Part
+from kg.log.entry import NOUNS, Batch, Part
 from kg.log.remarks import Named
 
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*NOUNS, Ref, Named)}
@@ -63,6 +65,8 @@ def encode(parts: Sequence[Part]) -> bytes:
         {
             "member": _pack(part.member),
             "files": part.files,
+            "background": part.background,
+            "batch": part.batch and (len(part.batch.content), part.batch.size),
             "records": {
                 kind.__name__: list(map(_pack_column, zip(*group, strict=True)))
                 for kind, group in part.by_type.items()
@@ -70,10 +74,14 @@ def encode(parts: Sequence[Part]) -> bytes:
         }
         for part in parts
     ]
-    return zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
+    outline = zlib.compress(json.dumps(packed, separators=(",", ":")).encode(), 1)
+    return b"".join([outline, *(part.batch.content for part in parts if part.batch)])
 
 
 def decode(content: bytes) -> list[Part]:
+    unpacker = zlib.decompressobj()
+    outline = json.loads(unpacker.decompress(content))
+    batches = io.BytesIO(unpacker.unused_data)
     return [
         Part(
             [
@@ -83,6 +91,8 @@ def decode(content: bytes) -> list[Part]:
             ],
             _unpack(part["member"]),
             tuple(part["files"]),
+            part.get("background", False),
+            Batch(batches.read(sizes[0]), sizes[1]) if (sizes := part.get("batch")) else None,
         )
-        for part in json.loads(zlib.decompress(content))
+        for part in outline
     ]

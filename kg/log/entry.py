@@ -68,6 +68,13 @@ class Kind(StrEnum):
 _UNCOUNTED = {Kind.INFERENCE: "what newer listens entail", Kind.UPDATE: "no change"}
 
 
+class Batch(NamedTuple):
+    """All play counts of some listeners, compressed until they are needed. See `batches`."""
+
+    content: bytes
+    size: int
+
+
 @dataclass(frozen=True)
 class Part:
     """What came from one member, or from nobody in particular."""
@@ -75,6 +82,10 @@ class Part:
     records: Sequence[Said]
     member: Ref | None = None
     files: tuple[str, ...] = ()
+    background: bool = False
+    """Whether its listeners are to teach the models, and get no published lists."""
+    batch: Batch | None = None
+    """In place of records."""
 
     @cached_property
     def by_type(self) -> dict[type[Said], list[Said]]:
@@ -124,13 +135,16 @@ class Entry:
         counts: Counter[type[Said]] = Counter()
         for part in self.parts:
             counts.update({kind: len(group) for kind, group in part.by_type.items()})
-        if counts.total() == 1 and (words := _in_words(*self._records())):
+            if part.batch:
+                counts[records.Plays] += part.batch.size
+        if counts.total() == 1 and (words := next(map(_in_words, self._records()), "")):
             return words
         amounts = [
             f"1 {NOUNS[kind][0]}" if count == 1 else f"{count:,} {NOUNS[kind][1]}"
             for kind, count in counts.items()
         ]
-        return ", ".join(amounts) or _UNCOUNTED.get(self.kind, "became a member")
+        role = ", as background" if any(part.background for part in self.parts) else ""
+        return ", ".join(amounts) + role or _UNCOUNTED.get(self.kind, "became a member")
 
 
 def _in_words(said: Said) -> str:

@@ -52,6 +52,8 @@ def _in_ledger(facts: Facts, folder: StoreFolder, after: int) -> set[str] | None
     if not file.exists():
         return None
     with reporting(file), closing(Ledger.open(file, facts.state.applied)) as ledger:
+        if ledger.has_changed_much(after):
+            return None
         keys = ledger.changed_after(after)
     if len(keys) > MANY_NODES:
         return None

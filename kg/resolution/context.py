@@ -1,5 +1,6 @@
 """What the rules share while they apply one part of an entry."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from kg.identity import HERE, listener_iri
 from kg.log.entry import Kind
 from kg.resolution.entailed import whole
 from kg.resolution.ledger import Ledger
-from kg.resolution.nodes import Node, fact, link, predicate
+from kg.resolution.nodes import Node, bare, fact, link, predicate
 from kg.terms import NAMING
 from ontology.namespaces import DCTERMS, FOAF, LN, RDF, RDFS
 
@@ -24,6 +25,8 @@ SITE = "site"
 
 NOT_THEIRS = "details of music that others have, which one listener's files don't change"
 
+_BACKGROUND = link(RDF.type, LN.BackgroundListener)
+
 
 def identifier(ref: Ref) -> str:
     return f"{ref.source.replace(':', '-')}:{ref.id}"
@@ -37,6 +40,7 @@ class Context:
     time: datetime
     member: str = ""
     """Whose part it is."""
+    background: bool = False
     listeners: dict[Ref, str] = field(default_factory=dict)
     stated: set[str] = field(default_factory=set)
     """The nodes of which triples were said or taken back."""
@@ -51,9 +55,17 @@ class Context:
         return self.listeners[ref]
 
     def admit(self, listener: str) -> None:
-        node = self.ledger[listener]._replace(owner=listener)
+        node = self.ledger[listener]
+        node = Node(listener, tuple(x for x in node.facts if bare(x) != _BACKGROUND), node.notes)
         self.ledger.put(listener, node.plus([link(RDF.type, LN.Member)]))
         self.ledger.admit(listener)
+
+    def put_in_background(self, listeners: Iterable[str]) -> None:
+        """A member's lists are always published."""
+        for listener in listeners:
+            if not self.ledger.is_member(listener):
+                node = self.ledger[listener]._replace(owner=listener)
+                self.ledger.put(listener, node.plus([_BACKGROUND]))
 
     def share(self, level: str) -> None:
         """No file takes this back."""

@@ -28,6 +28,12 @@ def awaits_entailment(ledger: Ledger) -> bool:
     return _DUE in ledger
 
 
+def put_off(ledger: Ledger, terms: Collection[str]) -> None:
+    """For facts of these terms that `entail` could not see. The next long write follows them."""
+    if due := _premises(rules_in(ledger)).intersection(terms):
+        ledger.put(_DUE, ledger[_DUE].plus(notes=due))
+
+
 def _changes(ledger: Ledger) -> dict[str, set[str]]:
     """For each term, the nodes whose facts of it the entry in hand has changed."""
     keys = defaultdict(set)

@@ -19,13 +19,14 @@ from kg.formats.records import (
 )
 from kg.formats.report import Report
 from kg.identity import HERE, mint
+from kg.log.batches import opened
 from kg.log.entry import Entry, Heading, Part
 from kg.log.remarks import Clearing, Enrichment, Merge, Retraction, Share
 from kg.resolution import deleting, triples
 from kg.resolution.context import Context
 from kg.resolution.copies import add_copies, drop_what_accounts_lack
-from kg.resolution.counts import add_counts
-from kg.resolution.entailment import entail, settle_owners
+from kg.resolution.counts import COUNTER_TERMS, add_counts, mention_counted
+from kg.resolution.entailment import entail, put_off, settle_owners
 from kg.resolution.feedback import add_feedback, stands_against
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import add_listens
@@ -39,7 +40,7 @@ from kg.resolution.repeats import KnownPlays
 from kg.resolution.reviews import settle_reviews, supersede
 from kg.resolution.scrobbled import less_scrobbles
 from kg.resolution.taggings import add_taggings
-from kg.resolution.things import Things
+from kg.resolution.things import Placed, Things
 from kg.resolution.usability import usability
 from ontology.namespaces import DCTERMS, FOAF, LN, PROV, RDF, RDFS
 
@@ -47,8 +48,9 @@ from ontology.namespaces import DCTERMS, FOAF, LN, PROV, RDF, RDFS
 def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
     """Leave what follows from the entry unsaved in the ledger, and say so in the report."""
     known, listeners, stated = KnownPlays(ledger), set[str](), set[str]()
-    for part in entry.parts:
-        context = Context(ledger, report, entry.kind, entry.time)
+    placed, background = Placed(), set[str]()
+    for part in map(opened, entry.parts):
+        context = Context(ledger, report, entry.kind, entry.time, background=part.background)
         if part.member:
             context.member = context.listener(part.member)
             context.admit(context.member)
@@ -58,15 +60,22 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
         deleting.retract(context, part.of(Retraction))
         triples.add_statements(context, known, part.of(Statement))
         triples.add_enrichments(context, part.of(Enrichment))
-        _add_records(context, known, part)
+        _add_records(context, known, part, placed if part.batch else Placed())
         if part.of(Merge):
             merge_artists(context)
         listeners.update(context.listeners.values())
         stated |= context.stated
+        if part.background:
+            context.put_in_background(context.listeners.values())
+            background |= context.stated
         report.labels |= {each: context.label(each) for each in report.played}
     context = Context(ledger, report, entry.kind, entry.time)
     entailed = entail(context)
     settle_owners(ledger, entailed, stated)
+    if background:
+        context.put_in_background({ledger[key].owner for key in background | entailed} - {""})
+    if any(part.batch for part in entry.parts):
+        put_off(ledger, COUNTER_TERMS)
     Namesakes(context).join(stated | entailed)
     settle_reviews(context, stated | entailed)
     if entailed or stated:
@@ -76,7 +85,8 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
             ledger, [each for part in entry.parts for each in part.of(Statement)]
         )
     report.kept["listeners"] += len(listeners)
-    report.added, report.replaced = unsaved_changes(ledger)
+    added, report.replaced = unsaved_changes(ledger)
+    report.added += added
 
 
 def save(ledger: Ledger, id: int, heading: Heading) -> None:
@@ -106,15 +116,15 @@ def apply(ledger: Ledger, id: int, entry: Entry) -> None:
     save(ledger, id, entry.heading)
 
 
-def _add_records(context: Context, known: KnownPlays, part: Part) -> None:
-    things = _mentioned(context, part)
+def _add_records(context: Context, known: KnownPlays, part: Part, placed: Placed) -> None:
+    things = _mentioned(context, part, placed)
     add_copies(context, things, part.of(Copy))
     add_listens(context, things, known, part.of(Listen))
     add_taggings(context, things, part.of(Tagging))
     totals = part.of(Plays)
     if part.of(Account):
         totals = list(less_scrobbles(context, known, totals))
-    add_counts(context, things, totals)
+    add_counts(context, things, totals, is_batch=bool(part.batch))
     add_playlists(context, things, part.of(Playlist))
     for listener, item in add_ratings(context, things, part.of(Rating)):
         supersede(context, listener, item)
@@ -144,8 +154,8 @@ def _catalogue(part: Part) -> list[Artist | Album | Track]:
     return [*part.of(Artist), *part.of(Album), *part.of(Track)]
 
 
-def _mentioned(context: Context, part: Part) -> Things:
-    things, speaker = Things(context), context.listener
+def _mentioned(context: Context, part: Part, placed: Placed) -> Things:
+    things, speaker = Things(context, placed), context.listener
     for thing in _catalogue(part):
         things.mention(thing, context.member)
     for _, track, owner in part.of(Copy):
@@ -154,10 +164,7 @@ def _mentioned(context: Context, part: Part) -> Things:
     heard = Counter((each.listener, each.track) for each in part.of(Listen))
     for (listener, track), times in heard.items():
         things.mention(track, speaker(listener), times)
-    for plays in part.of(Plays):
-        things.mention_artist(plays.artist, speaker(plays.listener))
-        if plays.track:
-            things.mention(plays.track, speaker(plays.listener))
+    mention_counted(context, things, part.of(Plays))
     for tagging in part.of(Tagging):
         things.mention(tagging.target, speaker(tagging.listener))
     for rating in part.of(Rating):

@@ -7,6 +7,7 @@ from kg.formats import records
 from kg.formats.records import Playlist, Statement
 from kg.identity import HERE, listener_iri
 from kg.log import remarks
+from kg.log.batches import batch_of, opened
 from kg.log.entry import Entry, Part, Said
 from kg.resolution.brought import Brought, only_theirs, source_of
 from kg.resolution.entailed import whole
@@ -43,12 +44,14 @@ class Forgetting:
         for part in entry.parts:
             if part.member and self._is_them(part.member):
                 continue
-            brought = self._brought_in(part)
-            kept = [said for said in part.records if not self._is_theirs(said, brought, remaining)]
-            if len(kept) == len(part.records):
+            records, brought = opened(part).records, self._brought_in(part)
+            kept = [said for said in records if not self._is_theirs(said, brought, remaining)]
+            # A file's name may be the person's.
+            if len(kept) == len(records):
                 parts.append(part)
+            elif kept and part.batch:
+                parts.append(replace(part, batch=batch_of(kept), files=()))
             elif kept:
-                # A file's name may be the person's.
                 parts.append(replace(part, records=kept, files=()))
         if len(parts) == len(entry.parts) and all(
             new is old for new, old in zip(parts, entry.parts, strict=True)

@@ -23,6 +23,7 @@ _LATEST = """SELECT key, owner, facts, notes, MAX(entry) FROM versions
     WHERE entry <= ? AND key >= ? AND key < ? GROUP BY key"""
 _AFTER_ALL = "\U0010ffff"
 _MEMBER = "member "
+_MANY = 500_000
 _AT_ONCE = 500
 """SQLite limits the depth of an expression."""
 
@@ -42,6 +43,9 @@ class Ledger:
         """What the entry in hand has changed."""
         self.touched: set[str] = set()
         """The keys that have been saved since it was opened."""
+        self.has_set_aside = False
+        """Whether it has changed more than `unsaved` and `touched` hold."""
+        self._is_aside_unsaved = False
         self._read: dict[str, Node | None] = {}
 
     @classmethod
@@ -86,6 +90,17 @@ class Ledger:
             self.unsaved.pop(key, None)
         else:
             self.unsaved[key] = node
+
+    def set_aside(self, nodes: Iterable[tuple[str, Node]]) -> None:
+        """New nodes that the entry in hand will not read again. They wait on the disk."""
+        self._database.execute("CREATE TEMP TABLE IF NOT EXISTS aside (key, owner, facts)")
+        self._database.execute("SAVEPOINT aside")
+        self._database.executemany(
+            "INSERT INTO aside VALUES (?, ?, ?)",
+            ((key, node.owner, "\n".join(node.facts)) for key, node in nodes),
+        )
+        self._database.execute("RELEASE aside")
+        self.has_set_aside = self._is_aside_unsaved = True
 
     def nodes(self, start: str = "") -> Iterator[tuple[str, Node]]:
         """The saved nodes whose keys start so."""
@@ -135,6 +150,22 @@ class Ledger:
         query = "SELECT key FROM versions WHERE entry > ? AND entry <= ?"
         return {key for (key,) in self._database.execute(query, (position, self.position))}
 
+    def has_changed_much(self, position: int) -> bool:
+        """Since then, and so much that comparing the two states would fill the memory."""
+        query = "SELECT 1 FROM versions WHERE entry > ? AND entry <= ? LIMIT 1 OFFSET ?"
+        if position >= self.position:
+            return False
+        return bool(self._database.execute(query, (position, self.position, _MANY)).fetchone())
+
+    def listeners_changed_after(self, position: int) -> set[str]:
+        """Those who own, or ever owned, a node that has changed since."""
+        query = """SELECT DISTINCT owner FROM versions
+            WHERE key IN (SELECT key FROM versions WHERE entry > ? AND entry <= ?)"""
+        if position >= self.position:
+            return set()
+        rows = self._database.execute(query, (position, self.position))
+        return {owner for (owner,) in rows if owner}
+
     def begin(self) -> None:
         """Start to write. What lies past the position is undone, or was left by a failed write."""
         self._database.execute("BEGIN IMMEDIATE")
@@ -154,6 +185,13 @@ class Ledger:
                 for key in sorted(unsaved)
             ),
         )
+        if self._is_aside_unsaved:
+            self._database.execute(
+                "REPLACE INTO versions SELECT key, ?, owner, facts, '' FROM aside ORDER BY key",
+                (entry,),
+            )
+            self._database.execute("DELETE FROM aside")
+            self._is_aside_unsaved = False
         self.touched.update(unsaved)
         self.position, self.unsaved, self._read = entry, {}, {}
 
@@ -163,6 +201,8 @@ class Ledger:
         self._database.execute("COMMIT")
 
 
-def copy_ledger(source: Path, target: Path) -> None:
-    with closing(connect(source, _SCHEMA)) as old, closing(sqlite3.connect(target)) as new:
-        old.backup(new)
+def copy_ledger(source: Path, target: Path, through: int) -> None:
+    """Of what later entries said, not a byte is copied."""
+    with closing(connect(target, _SCHEMA)) as new:
+        new.execute("ATTACH ? AS old", (str(source),))
+        new.execute("INSERT INTO versions SELECT * FROM old.versions WHERE entry <= ?", (through,))

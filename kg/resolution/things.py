@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
@@ -39,7 +40,7 @@ def _artist(ref: Ref, speaker: str) -> Mention:
 
 
 def _in_order(mentions: Counter[Mention]) -> list[Mention]:
-    """Names before bare ids. Of namesakes with ids, the most mentioned gets the name's IRI.
+    """Names before bare ids. Of a catalogue's namesakes, the most mentioned gets the name's IRI.
 
     Names keep their order, but of one name's spellings the commonest comes first, as its label.
     """
@@ -51,11 +52,12 @@ def _in_order(mentions: Counter[Mention]) -> list[Mention]:
         spellings[ref.name] += times
         first.setdefault(name_key(ref.name), len(first))
 
-    def order(mention: Mention) -> tuple[bool, int, int, int, Mention]:
+    def order(mention: Mention) -> tuple[bool, int, int, int, int, Mention]:
         ref = mention.ref
         if ref.id:
-            return not ref.name, -of_id[identifier(ref)], 0, 0, mention
-        return not ref.name, 0, first[name_key(ref.name)], -spellings[ref.name], mention
+            return not ref.name, -of_id[identifier(ref)], 0, 0, 0, mention
+        times = 0 if mention.speaker else mentions[mention]
+        return not ref.name, 0, first[name_key(ref.name)], -spellings[ref.name], -times, mention
 
     return sorted(mentions, key=order)
 
@@ -74,15 +76,22 @@ def known_genre(ledger: Ledger, key: str) -> Genre | None:
     return scheme_spellings().get(key) or found
 
 
+@dataclass
+class Placed:
+    """The artists' IRIs, by reference and speaker. The batches of one entry share them."""
+
+    iris: dict[tuple[Ref, str], str] = field(default_factory=dict)
+    credits: dict[tuple[Ref, str], list[str]] = field(default_factory=dict)
+
+
 class Things:
     """Use in three steps: `mention` everything, `settle`, and then ask for IRIs."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, placed: Placed) -> None:
         self._context, self._ledger = context, context.ledger
         self._registers = {kind: Register(context, kind) for kind in CLASSES}
         self._artists: Counter[tuple[Ref, str]] = Counter()
-        self._artist_iris: dict[tuple[Ref, str], str] = {}
-        self._credits: dict[tuple[Ref, str], list[str]] = {}
+        self._artist_iris, self._credits = placed.iris, placed.credits
         self._works: Counter[tuple[Album | Track, str]] = Counter()
         self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
         self._described: dict[tuple[Thing, str], str] = {}
@@ -95,6 +104,9 @@ class Things:
 
     def mention_artist(self, ref: Ref, speaker: str, times: int = 1) -> None:
         self._artists[ref, speaker if ref.mbid else ""] += times
+
+    def is_placed(self, ref: Ref, speaker: str) -> bool:
+        return (ref, speaker if ref.mbid else "") in self._artist_iris
 
     def mention(self, thing: Thing, speaker: str, times: int = 1) -> None:
         if isinstance(thing, Artist):

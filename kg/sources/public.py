@@ -146,6 +146,7 @@ def _names(labels: list[Row], classes: list[Row]) -> dict[str, str]:
 def _restated(facts: Facts, properties: Collection[IRI]) -> Iterator[tuple[str, set[str]]]:
     """Each property's statements, with no IRI of the store's making in them."""
     pairs = {each: values_of(facts, each) for each in properties if each not in _BOOKKEEPING}
+    pairs[RDF.type] = [each for each in pairs.get(RDF.type, []) if each[1] != LN.BackgroundListener]
     names = _names(pairs.get(RDFS.label, []), pairs.get(RDF.type, []))
     pairs = {property: _without_scheme(property, found) for property, found in pairs.items()}
     labels = pairs.pop(RDFS.label, [])

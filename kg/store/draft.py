@@ -69,7 +69,7 @@ class Draft(Facts):
         self.is_copy, self._loads = True, 0
 
     def apply(self, difference: Difference) -> None:
-        self._remove(loading.quads_of(difference.removed, self.base))
+        self.remove(loading.quads_of(difference.removed, self.base))
         self._add(difference.added, self.base)
         self._changed()
 
@@ -79,7 +79,7 @@ class Draft(Facts):
         else:
             self._database.extend(loading.quads_of(blocks, base))
 
-    def _remove(self, quads: Iterable[ox.Quad]) -> None:
+    def remove(self, quads: Iterable[ox.Quad]) -> None:
         graphs = set()
         for quad in quads:
             self._database.remove(quad)
@@ -87,6 +87,7 @@ class Draft(Facts):
         for graph in graphs:
             if not any(self._database.quads_for_pattern(None, None, None, graph)):
                 self._database.remove_graph(graph)
+        self._changed()
 
     def _blocks(self, results: Iterable[Published]) -> Iterator[Block]:
         for whose, lines in results:
@@ -96,7 +97,14 @@ class Draft(Facts):
 
     def publish(self, results: Iterable[Published]) -> None:
         """Add all results to a draft that has none."""
-        self._loads += loading.bulk_load(self._database, self._blocks(results))
+        blocks, first, size = self._blocks(results), list[Block](), 0
+        while size <= SMALL and (block := next(blocks, None)):
+            first.append(block)
+            size += block.size
+        if size > SMALL:
+            self._loads += loading.bulk_load(self._database, chain(first, blocks))
+        else:
+            self._add(first, None)
         self._changed()
 
     def amend(self, stale: Iterable[str], results: Iterable[Published]) -> None:
@@ -104,7 +112,7 @@ class Draft(Facts):
         fresh = set(loading.quads_of(self._blocks(results)))
         outdated = {quad for root in stale for quad in self._tree(root)}
         self.changed_results |= outdated ^ fresh
-        self._remove(outdated - fresh)
+        self.remove(outdated - fresh)
         self._database.extend(fresh - outdated)
         self._changed()
 

@@ -5,11 +5,13 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
+import pyoxigraph as ox
+
 from kg.errors import DiskError, UserError
-from kg.graphs import role_of
 from kg.log.entry import Entry
 from kg.log.logbook import Logbook, stored
 from kg.resolution.ledger import Ledger
@@ -22,6 +24,10 @@ from kg.store.write import Write, drafting, vocabulary
 
 PATIENCE = 3600
 """Seconds that a command waits for another writer."""
+LARGE_BYTES = 100_000_000
+"""A smaller graph is always made anew for a training, which also tidies its files."""
+_BYTES_PER_REMOVAL = 3000
+"""So much of a graph loads in the time that it takes to remove one triple."""
 
 
 class Upkeep(Protocol):
@@ -137,15 +143,21 @@ class Store:
             with self.reading_ledger() as (ledger, pointer):
                 draft = stack.enter_context(drafting(self._folder, pointer, self.folder / "none"))
                 with self._folder.lease(pointer.generation) as held:
-                    if held and not self._has_results(pointer):
-                        draft.link(self._folder.generation(pointer.generation))
-                    else:
+                    old = self._few_results(pointer) if held else None
+                    if old is None:
                         draft.load(ledger)
+                    else:
+                        draft.link(self._folder.generation(pointer.generation))
+                        draft.remove(old)
             yield draft
 
-    def _has_results(self, pointer: Pointer) -> bool:
-        names = Snapshot.open(self._folder.generation(pointer.generation), pointer).graph_names()
-        return any(role_of(name) == "results" for name in names)
+    def _few_results(self, pointer: Pointer) -> list[ox.Quad] | None:
+        """All of them, if removing them is quicker than loading the facts anew."""
+        folder = self._folder.generation(pointer.generation)
+        size = sum(file.stat().st_size for file in (folder / "graph").iterdir())
+        most = size // _BYTES_PER_REMOVAL if size > LARGE_BYTES else 0
+        results = list(islice(Snapshot.open(folder, pointer).all_results(), most + 1))
+        return results if len(results) <= most else None
 
     def outside_edits(self) -> Entry | None:
         """What other tools have changed in the facts. Only a remote store lets them."""

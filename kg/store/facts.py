@@ -223,6 +223,13 @@ class Facts:
         """Each once."""
         return self._matching(None, None, None)
 
+    def all_results(self) -> Iterator[ox.Quad]:
+        """In their graphs and their mirrors, whatever the view."""
+        for name in self.unlimited().graph_names():
+            if role_of(name) == "results":
+                for quad in self.unlimited().quads(name):
+                    yield from copies(self._database, quad.triple) if is_members(name) else [quad]
+
     def may_name(self, graph: str) -> bool:
         """Whether a graph is in view. An imported one is, unless it holds what others keep."""
         if graph.startswith(mirrors.HIDDEN) or self.view == EVERYTHING:

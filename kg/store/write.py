@@ -58,8 +58,7 @@ class Write:
         self.next = self.before
         """The pointer as it will be, but for what the draft and the ledger add."""
         self.models = folder.generation(self.before.generation) / "models"
-        self.is_replayed = False
-        """Whether the ledger is new, so that nothing of the old graph may be kept."""
+        self._is_replayed = False
         self.is_repair = False
         """Whether it only restores what the store already says."""
         self._amendments: dict[int, Stored | None] = {}
@@ -89,6 +88,11 @@ class Write:
         return self._ledger
 
     @property
+    def is_replayed(self) -> bool:
+        """Whether the ledger is new or much changed, so that nothing of the old graph is kept."""
+        return self._is_replayed or bool(self._ledger and self._ledger.has_set_aside)
+
+    @property
     def has_changes(self) -> bool:
         return self.is_replayed or self.amends_log or self.ledger.position != self.before.applied
 
@@ -108,35 +112,50 @@ class Write:
         id = self._log.append(packed, unless_failed=self.before.commits + 1)
         self.follow(id - 1)
         entries.work_out(self.ledger, entry, report)
-        if not self.ledger.unsaved and self._log.holds(packed, before=id):
+        if not (self.ledger.unsaved or report.added) and self._log.holds(packed, before=id):
             self._log.withdraw(id)
         else:
             entries.save(self.ledger, id, entry.heading)
             report.entry = id
 
+    def _cut_before(self, id: int) -> Ledger:
+        """Work on a copy of the ledger that holds only the entries before this one."""
+        number, position = self._folder.new_ledger(), min(id - 1, self.before.applied)
+        copy_ledger(self._folder.ledger(self.before.ledger), self._folder.ledger(number), position)
+        return self._work_on(number, position)
+
     def undo(self, id: int) -> None:
         """Cut a copy of the ledger before the entry, and apply the later ones again."""
         self._old = old = self._open(self.before.ledger, self.before.applied)
-        self._cut, number = old.changed_after(id - 1), self._folder.new_ledger()
-        copy_ledger(self._folder.ledger(self.before.ledger), self._folder.ledger(number))
-        ledger = self._work_on(number, min(id - 1, old.position))
+        self._is_replayed = old.has_changed_much(id - 1)
+        self._cut = set() if self._is_replayed else old.changed_after(id - 1)
+        ledger = self._cut_before(id)
         self.follow(id - 1)
         ledger.position = id
         self._amend({id: None})
         self.follow()
 
-    def replay(self, through: int, edit: Edit | None = None, leaver: str = "") -> None:
-        """Make a new ledger from the log, perhaps with some entries changed for good."""
+    def replay(self, through: int) -> None:
+        """Make a new ledger from the log."""
         ledger = self._work_on(self._folder.new_ledger(), 0)
-        changes: dict[int, Stored | None] = {}
+        self.follow(through)
+        ledger.position, self._is_replayed = through, True
+
+    def rewrite(self, edit: Edit, leaver: str) -> None:
+        """Change some entries for good, and make a new ledger from the first of them on."""
+        old, changes = self.ledger, dict[int, Stored | None]()
+        through, ledger = old.position, None
         for each in self._log.between(0, through):
             entry = each.entry
-            kept = edit(entry, ledger) if edit else entry
+            kept = edit(entry, ledger or old.at(each.id - 1))
             if kept is not entry:
                 changes[each.id] = stored(kept) if kept else None
-            if kept:
+                if ledger is None:
+                    ledger = self._cut_before(each.id)
+                    self.follow(each.id - 1)
+            if kept and ledger:
                 entries.apply(ledger, each.id, kept)
-        ledger.position, self.is_replayed = through, True
+        self.ledger.position, self._is_replayed = through, True
         if changes:
             self._amend(changes, leaver)
 

@@ -7,14 +7,24 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
-from api.services.fetch import MIRROR_VARIABLE, TERMS, fetch
+from api.services.fetch import MIRROR_VARIABLE, TERMS, USUAL_LISTENERS, fetch
 from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.import_report import report_json, report_lines
 
 
 def command(
-    name: Annotated[Literal["hetrec", "jamendo"], typer.Argument(metavar="hetrec|jamendo")],
+    name: Annotated[
+        Literal["hetrec", "jamendo", "listenbrainz"],
+        typer.Argument(metavar="hetrec|jamendo|listenbrainz"),
+    ],
+    background: options.Background = False,
+    listeners: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help=f"Of listenbrainz: how many. By default {USUAL_LISTENERS}."
+        ),
+    ] = None,
     mirror: Annotated[
         str | None,
         typer.Option(metavar="URL", envvar=MIRROR_VARIABLE, help="A folder with the same files."),
@@ -25,7 +35,7 @@ def command(
     tell(f"Terms: {TERMS[name]}")
     with showing_progress() as progress:
         opened = open_store(store, progress)
-        report = fetch(opened, name, mirror, progress)
+        report = fetch(opened, name, mirror, progress, background=background, listeners=listeners)
         index_names(opened, progress)
     if as_json:
         say_json(report_json(report))

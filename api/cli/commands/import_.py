@@ -1,5 +1,6 @@
 """`linernotes import`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -33,12 +34,14 @@ def command(
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2024.")
     ] = None,
     encoding: options.Encoding = "",
+    background: options.Background = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     columns = options.pairs("--column", "THEIRS=OURS", column)
     chosen = import_options(user, source, columns, scale, dates, encoding, dry_run=dry_run)
+    chosen = replace(chosen, background=background)
     with showing_progress() as progress:
         opened = open_store(store, progress)
         report = import_paths(opened, paths, chosen, progress)

@@ -1,0 +1,42 @@
+"""The background's plays, kept beside the models so that the next training need not read them."""
+
+from dataclasses import dataclass
+
+from kg.extraction.background_plays import background_plays
+from kg.identity import absolute
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+from recommender import archive
+from recommender.play_table import PlayTable
+
+_FILE = "background.npz"
+
+
+@dataclass(frozen=True)
+class _Kept:
+    table: PlayTable
+    spelling: str
+    """The same log gives other IRIs under another base, or by other rules."""
+
+
+def _spelling(facts: Facts) -> str:
+    return f"{facts.base} {facts.state.vocabulary}"
+
+
+def keep_plays(facts: Facts, table: PlayTable) -> None:
+    if table.listeners:
+        archive.save(_Kept(table, _spelling(facts)), facts.models / _FILE)
+
+
+def read_background(store: Store, draft: Facts) -> None:
+    """For the training of this draft. To delete an entry that was learnt is to train anew, so
+    the last run's plays always follow from the start of the log as it is."""
+    with store.read_at_once() as last, store.reading_ledger() as (ledger, pointer):
+        is_same_log = last.state.ledger == pointer.ledger == draft.state.ledger
+        if not (is_same_log and (last.models / _FILE).exists()):
+            return
+        kept = archive.load(_Kept, last.models / _FILE)
+        changed = ledger.listeners_changed_after(min(last.state.learnt, draft.state.applied))
+    if kept.spelling == _spelling(draft):
+        unchanged = set(kept.table.listeners) - {absolute(each, draft.base) for each in changed}
+        background_plays(draft, kept.table.among(unchanged))

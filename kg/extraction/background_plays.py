@@ -1,0 +1,27 @@
+"""Background listeners' plays as arrays. Only those that have changed are read again."""
+
+from kg.extraction.background import background_listeners, counters_by_listener, rows_by_turns
+from kg.extraction.histories import sound_plays
+from kg.store.facts import Facts
+from recommender.play_table import PlayTable
+
+_KEY = "background plays"
+
+
+def background_plays(facts: Facts, unchanged: PlayTable | None = None) -> PlayTable:
+    """Artists are as they are stated. `unchanged` has some listeners' plays as they still are."""
+
+    def read() -> PlayTable:
+        listeners = background_listeners(facts)
+        if not listeners:
+            return PlayTable()
+        known = (unchanged or PlayTable()).among(listeners)
+        unread = [
+            each
+            for each in listeners & counters_by_listener(facts).keys()
+            if each not in known.listeners
+        ]
+        batches = map(sound_plays, rows_by_turns(facts, "extract/plays-of", unread))
+        return known.plus(PlayTable.of(batches))
+
+    return facts.once(_KEY, read)

@@ -1,0 +1,90 @@
+"""A download as a stream, which goes on where a cut connection or an earlier attempt ended."""
+
+import http.client
+import io
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from kg.errors import UserError
+from kg.sparql_client import user_agent
+
+ATTEMPTS, PAUSE = 3, 0.5
+"""In a row and with nothing gained, and the seconds between them."""
+_BLOCK = 2**16
+_FAILURES = OSError, ValueError, http.client.HTTPException
+
+
+class DownloadError(UserError):
+    def __init__(self, address: str, cause: object) -> None:
+        super().__init__(
+            f"Could not download {address} ({getattr(cause, 'reason', cause)}). "
+            "Check the connection and try again, or pass --mirror with another address."
+        )
+        self.is_missing = getattr(cause, "code", None) == 404
+
+
+def _blocks_from(address: str, start: int) -> Iterator[bytes]:
+    headers = {"User-Agent": user_agent()} | ({"Range": f"bytes={start}-"} if start else {})
+    request = urllib.request.Request(address, headers=headers)
+    with urllib.request.urlopen(request, timeout=60) as response:
+        known = 0 if response.status == 206 else start
+        while block := response.read(_BLOCK):
+            if len(block) > known:
+                yield block[known:]
+            known = max(0, known - len(block))
+        if response.length:
+            raise OSError("the connection ended early")
+
+
+def blocks_of(address: str, start: int = 0) -> Iterator[bytes]:
+    failures = 0
+    while True:
+        try:
+            for block in _blocks_from(address, start):
+                start, failures = start + len(block), 0
+                yield block
+            return
+        except _FAILURES as error:
+            status = error.code if isinstance(error, urllib.error.HTTPError) else 500
+            if status == 416:
+                return
+            failures += 1
+            if status < 500 or failures >= ATTEMPTS:
+                raise DownloadError(address, error) from None
+            time.sleep(PAUSE * failures)
+
+
+def kept_in(
+    file: Path, address: str, most: int, progress: Callable[[str], None]
+) -> Generator[bytes, None, None]:
+    """What the file holds of the download, and then the rest, which is added to it."""
+    with file.open("a+b") as kept:
+        kept.seek(0)
+        yield from iter(partial(kept.read, _BLOCK), b"")
+        for block in blocks_of(address, kept.tell()):
+            kept.write(block)
+            if kept.tell() > most:
+                raise DownloadError(address, f"it is over {most // 2**20:,} MiB")
+            progress(f"Downloading {file.name}: {kept.tell() / 2**20:.0f} MiB")
+            yield block
+
+
+class Stream(io.RawIOBase):
+    """Blocks as a file that can be read once."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._rest = blocks, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._rest or next(self._blocks, b"")
+        size = min(len(block), len(buffer))
+        buffer[:size], self._rest = block[:size], block[size:]
+        return size

@@ -1,0 +1,62 @@
+"""Play counts as integer arrays, for more of them than fit in memory as rows."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Sparse, Vocabulary, no_rows
+
+
+@dataclass(frozen=True)
+class PlayTable:
+    listeners: Vocabulary = field(default_factory=Vocabulary)
+    artists: Vocabulary = field(default_factory=Vocabulary)
+    """Each has a listener."""
+    plays: Sparse = field(default_factory=lambda: csr_array((0, 0)))
+
+    @classmethod
+    def of(cls, batches: Iterable[Sequence[tuple[str, str, float]]]) -> "PlayTable":
+        """From batches of (listener, artist, plays), of which one is held at a time."""
+        listeners, artists = dict[str, int](), dict[str, int]()
+        rows, columns, values = [no_rows()], [no_rows()], [np.empty(0)]
+        for batch in batches:
+            who = (listeners.setdefault(cell[0], len(listeners)) for cell in batch)
+            whom = (artists.setdefault(cell[1], len(artists)) for cell in batch)
+            rows.append(np.fromiter(who, np.int64))
+            columns.append(np.fromiter(whom, np.int64))
+            values.append(np.fromiter((cell[2] for cell in batch), np.float64))
+        people, names = Vocabulary(listeners), Vocabulary(artists)
+        places = (
+            people.rows(listeners)[np.concatenate(rows)],
+            names.rows(artists)[np.concatenate(columns)],
+        )
+        shape = len(people), len(names)
+        return cls(people, names, csr_array((np.concatenate(values), places), shape=shape))
+
+    def matrix(
+        self, listeners: Vocabulary, artists: Vocabulary, usual: Mapping[str, str] | None = None
+    ) -> Sparse:
+        """In these rows and columns, perhaps with some artists under their `usual` names."""
+        names = [usual.get(key, key) for key in self.artists] if usual else self.artists
+        rows = np.repeat(listeners.rows(self.listeners), np.diff(self.plays.indptr))
+        columns = artists.rows(names)[self.plays.indices]
+        known = (rows >= 0) & (columns >= 0)
+        cells = self.plays.data[known], (rows[known], columns[known])
+        return csr_array(cells, shape=(len(listeners), len(artists)))
+
+    def among(self, listeners: Collection[str]) -> "PlayTable":
+        people = Vocabulary(each for each in self.listeners if each in listeners)
+        if len(people) == len(self.listeners):
+            return self
+        plays = self.plays[self.listeners.rows(people)]
+        played = np.unique(plays.indices)
+        return PlayTable(people, Vocabulary(self.artists[at] for at in played), plays[:, played])
+
+    def plus(self, other: "PlayTable") -> "PlayTable":
+        if not (self.listeners and other.listeners):
+            return self if self.listeners else other
+        people = Vocabulary([*self.listeners, *other.listeners])
+        names = Vocabulary([*self.artists, *other.artists])
+        return PlayTable(people, names, self.matrix(people, names) + other.matrix(people, names))
