@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from api.services.ask_models import for_fan_of
+from api.services.feedback import friends_of
 from api.services.fold_in import described_artists
 from api.services.genre_members import artists_of_genre
 from api.services.make_lists import PERSONAL
@@ -117,7 +118,7 @@ def listener(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
         "taste": _taste(snapshot, heeded),
         "rated": in_order([(each.item, each) for each in rated], SHOWN),
         "owned": by_name(snapshot, [playlist for _, playlist in owned], SHOWN),
-        "friends": by_name(snapshot, _linked(snapshot, iri, FOAF.knows), SHOWN),
+        "friends": by_name(snapshot, friends_of(snapshot, iri), SHOWN),
         "ignored": sorted(ignored),
         "dismissed": _linked(snapshot, iri, LN.dismissed),
         "weights": with_playlists

@@ -26,7 +26,7 @@ from kg.store.embedded import Store
 from kg.store.facts import Facts
 from kg.store.lookups import links_of
 from kg.tags import tag_key
-from ontology.namespaces import FOAF, IRI, MO, PBO, TAGS
+from ontology.namespaces import FOAF, IRI, LN, MO, PBO, TAGS
 from recommender.ratings import ATTRIBUTES
 
 MAX_TAG_LENGTH = 100
@@ -133,7 +133,24 @@ def untag(store: Store, listener: IRI, thing: IRI, tag: IRI) -> None:
 
 
 def friends_of(facts: Facts, listener: IRI) -> list[IRI]:
-    return sorted(friend for _, friend in links_of(facts, FOAF.knows, [listener]))
+    """Without those who are no longer public."""
+    friends = {friend for _, friend in links_of(facts, FOAF.knows, [listener])}
+    return sorted(friends - facts.unshared(LN.Member))
+
+
+def hidden_friends(facts: Facts, listener: IRI) -> list[IRI]:
+    """Those who are no longer public. Only their number may be shown."""
+    friends = {friend for _, friend in links_of(facts.unlimited(), FOAF.knows, [listener])}
+    return sorted(friends & facts.unshared(LN.Member))
+
+
+def drop_hidden_friends(store: Store, listener: IRI) -> None:
+    with store.read() as snapshot:
+        who, hidden = _who(snapshot, listener), hidden_friends(snapshot, listener)
+        said = [Befriending(who, _who(snapshot, friend), taken_back=True) for friend in hidden]
+    if not said:
+        raise NotFoundError("There is no such friend to drop.")
+    _save(store, *said)
 
 
 def befriend(store: Store, listener: IRI, friend: IRI, *, undo: bool = False) -> None:

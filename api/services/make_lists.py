@@ -44,7 +44,6 @@ BLOCK = 100
 PERSONAL = ListKind.ARTISTS, ListKind.TRACKS, ListKind.PLAYLISTS, ListKind.COMPOSED
 
 _NEEDS = {
-    ListKind.ARTISTS: "plays or tags of artists",
     ListKind.TRACKS: "tracks",
     ListKind.PLAYLISTS: "playlists or albums",
     ListKind.COMPOSED: "playlists or albums with tracks",
@@ -52,6 +51,11 @@ _NEEDS = {
 
 
 def nothing_to_offer(kind: ListKind) -> NotTrainedError:
+    if kind is ListKind.ARTISTS:
+        return NotTrainedError(
+            "The last run saw no plays or tags of artists that anyone shares. "
+            "Have a member share theirs, or import a data set, then run `linernotes train`."
+        )
     return NotTrainedError(
         f"The last run saw no {_NEEDS[kind]}. Import some, then run `linernotes train`."
     )

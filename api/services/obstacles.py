@@ -40,7 +40,9 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
     elif kind is ListKind.ARTISTS and (listener, item) in lists.activity.also_known:
         yield Obstacle(f"{_ONLY_NEW}, and your own data gives it as an artist whom you play.")
     elif kind is ListKind.ARTISTS and _is_withheld(lists, kind, item):
-        yield Obstacle(f"It is new, and has no tags or descriptions. {_AFTER_TRAINING}")
+        yield Obstacle(
+            "It has no tags or descriptions, and the last training saw no shared plays of it."
+        )
     if kind is ListKind.TRACKS:
         yield from _of_song(lists, listener, item, ties, labels)
     if kind is not ListKind.PLAYLISTS:

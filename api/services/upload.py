@@ -8,6 +8,7 @@ from api.services.index_names import index_names
 from api.services.ingest import import_paths
 from api.services.jobs import Outcome
 from api.services.progress import Progress
+from api.services.tokens import NearNameError, listener_named
 from api.services.typed_input import import_options
 from api.services.waiting_uploads import Upload, Uploads
 from api.views.import_report import report_outcome
@@ -94,6 +95,27 @@ def key_for_name(name: str) -> str:
     if not name or len(name) > MAX_NAME or "://" in name or not name.isprintable():
         raise UserError(f"Say whose music it is, with a name of at most {MAX_NAME} characters.")
     return listener_iri(HERE, Ref(name))
+
+
+def whose_music(store: Store, name: str) -> tuple[str, str]:
+    """The listener whom the operator means, and the name unless the store has them by an id."""
+    key = key_for_name(name)
+    with store.read() as snapshot:
+        if snapshot.about(absolute(key, snapshot.base)):
+            return key, name
+    try:
+        listener = listener_named(store, name)
+    except NearNameError as doubt:
+        raise UserError(
+            f'"{name}" is close to the name of {" or ".join(doubt.near)}, so nothing was imported. '
+            "Give that exact name, or first invite someone new under Members."
+        ) from None
+    return (listener.iri, "") if listener.iri else (key, name)
+
+
+def is_undone(store: Store, upload: Upload) -> bool:
+    entry = (upload.outcome or {}).get("entry")
+    return entry is not None and next(store.log.headings(entry), [None])[0] != entry
 
 
 def _options(settings: Settings, *, dry_run: bool) -> ImportOptions:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from api.services import browse
 from api.services.dataset import ontology_triples, some
 from api.services.explain import Verdict, explain, explain_to_fan, kind_of
-from api.services.feedback import friends_of, tags_given
+from api.services.feedback import friends_of, hidden_friends, tags_given
 from api.services.find import RECOMMENDABLE, Finder, Note
 from api.services.liked import MAX_LIKED, Liked, fan_list, liked_artists
 from api.services.models import has_model_for
@@ -45,6 +45,7 @@ LOOKUPS: dict[str, Callable[..., Any]] = {
     "rating_fields": rating_fields,
     "tags_given": tags_given,
     "friends_of": friends_of,
+    "hidden_friends": hidden_friends,
     "has_dismissed": browse.has_dismissed,
 }
 """What a template may ask of its page's state of the store, which each takes first."""

@@ -31,6 +31,7 @@ _FOR_THE_FORM = {
         "A mirror's address must start with http:// or https://."
     ),
     ", or by `linernotes share USER anonymous`.": ".",
+    " Sign in, or send a token that reads as `Authorization: Bearer`.": "",
     "Try --mirror.": "Try another mirror.",
 }
 _PHRASE = re.compile("|".join(map(re.escape, _FOR_THE_FORM)))

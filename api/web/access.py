@@ -24,10 +24,7 @@ blueprint = Blueprint("guard", __name__)
 
 _FOR_ANYONE = "static", "access.sign_in", "access.sign_out", "access.join", "account.goodbye"
 """These say nothing of the store."""
-_PRIVATE = (
-    "This store is private. Open the sign-in link that `serve` printed, "
-    "or send a token as `Authorization: Bearer`."
-)
+_PRIVATE = "This store is private. Sign in, or send a token that reads as `Authorization: Bearer`."
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"

@@ -4,6 +4,7 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from api.services import feedback
+from api.services.browse import has_dismissed
 from api.services.find import find_artist, find_exact_listener, find_playlist, find_recommendable
 from api.services.typed_input import attribute_values, rating_scale, weight_values
 from api.views.own_feedback import rating_fields
@@ -81,7 +82,10 @@ def tag() -> Response:
 
 @blueprint.post("/dismissal")
 def dismissal() -> Response:
-    listener, item = _listener(), find_recommendable(snapshot(), _item())
+    """A playlist whose owner has stopped sharing is not found any more, but can be taken back."""
+    listener, item = _listener(), IRI(_item())
+    if not ("undo" in request.form and has_dismissed(snapshot(), listener, item)):
+        item = find_recommendable(snapshot(), item)
     name, page = finder().caption(item), href(listener)
     feedback.dismiss(site().store, listener, item, undo="undo" in request.form)
     if "undo" in request.form:
@@ -102,10 +106,12 @@ def ignoring() -> Response:
 
 @blueprint.post("/friend")
 def friend() -> Response:
-    """A friend who has stopped sharing is not found any more, but can be dropped."""
+    """With `hidden`, it drops all who are no longer public, whom the page cannot name."""
     listener, drops = _listener(), "undo" in request.form
-    is_friend = _item() in feedback.friends_of(snapshot(), listener)
-    other = IRI(_item()) if drops and is_friend else find_exact_listener(snapshot(), _item())
+    if "hidden" in request.form:
+        feedback.drop_hidden_friends(site().store, listener)
+        return _done("Whoever is no longer public is no longer a friend.", href(listener))
+    other = find_exact_listener(snapshot(), _item())
     feedback.befriend(site().store, listener, other, undo=drops)
     name = finder().caption(other)
     return _done(f"{name} is {'no longer' if drops else 'now'} a friend.", href(listener))

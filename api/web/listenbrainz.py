@@ -43,6 +43,8 @@ def submit_listens() -> dict[str, str]:
     """Takes no snapshot and no lock, so it is answered at once whatever else is running."""
     listener = sender(site().store, _token())
     if listener is None:
+        if sender(site().store, _token(), Scope.READ):
+            abort(401, "That token only reads. Issue one that sends listens.")
         abort(401, "Send a listener's token as `Authorization: Token ...`. See `linernotes token`.")
     request.max_content_length = MAX_BYTES
     if listens := listens_to_keep(request.get_data(), listener):

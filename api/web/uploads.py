@@ -1,6 +1,7 @@
 """Files that come through the site: from the form, by a dry run or a question, to the import."""
 
 from contextlib import suppress
+from functools import partial
 
 from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
@@ -14,9 +15,10 @@ from api.services.upload import (
     MEANINGS,
     Settings,
     import_upload,
-    key_for_name,
+    is_undone,
     listener_of,
     typed_settings,
+    whose_music,
 )
 from api.services.waiting_uploads import (
     SentFile,
@@ -78,8 +80,7 @@ def _whose() -> tuple[str | None, str]:
     require_operator()
     if "background" in request.form:
         return None, ""
-    name = request.form.get("name", "").strip()
-    return key_for_name(name), name
+    return whose_music(site().store, request.form.get("name", "").strip())
 
 
 @blueprint.get("/uploads")
@@ -88,6 +89,7 @@ def form(problem: str = "") -> str:
     return render_template(
         "uploads.html",
         uploads=_uploads().of(askers_key())[::-1],
+        is_undone=partial(is_undone, site().store),
         member=asker().member,
         problem=problem,
         most=MAX_UPLOAD_BYTES // MIB,
@@ -126,6 +128,7 @@ def _shown(upload: Upload, slip: str = "") -> Response:
         title=job.title if job and is_under_way else None,
         steps=jobs().steps(upload.job) if is_under_way else None,
         outcome=outcome,
+        is_undone=is_undone(site().store, upload),
         report=report,
         failure=failure,
         slip=slip,

@@ -48,6 +48,7 @@ def test_sharing_teaches_and_going_private_unlearns_at_once(cli, bring, tmp_path
     bring("artist,count\nLow,5\n", "--user", "bob")
     cli("train")
     assert "Nobody else shares" in cli.json("recommend", "bob")["advice"]
+    assert "Have a member share" in cli.fails("recommend", "--like", "Low")
     cli("share", "ann", "anonymous")
     cli("train")
     assert (offered(cli, "bob"), cli.json("recommend", "bob")["advice"]) == (["SZA"], None)

@@ -214,7 +214,7 @@ def test_a_member_issues_tokens_and_revokes_one_and_a_player_reads_its_listens_b
     assert (status(sending), status(reading)) == (401, 200)
 
 
-def test_a_member_who_goes_public_can_be_a_friend_and_be_dropped_after_hiding_again(page, house):
+def test_a_member_who_goes_public_can_be_a_friend(page, house):
     member, iri = house.member("listener 17"), house.cli.iri("listener 17")
     enter(page, house, "Sybil")
     sybil, knows = house.cli.iri("Sybil"), f"SELECT ?friend {{ <{iri}> foaf:knows ?friend }}"
@@ -234,9 +234,6 @@ def test_a_member_who_goes_public_can_be_a_friend_and_be_dropped_after_hiding_ag
     expect(page.get_by_role("status")).to_contain_text("is public now", timeout=90_000)
     assert banner(member, befriend(member, "Sybil")) == "Sybil is now a friend."
     assert house.cli.column(knows) == sorted([*before, sybil])
-
-    house.cli("share", "Sybil", "anonymous")
-    assert "Drop as a friend" in member.get("account", HTML).text
     assert befriend(member, sybil, undo="").status_code == 303
     assert house.cli.column(knows) == before
 

@@ -46,8 +46,21 @@ def test_a_member_imports_and_undoes_and_nobody_else_sees_it(served):
     for other in bob, served.stranger:
         assert answers(other, job) == answers(other, f"jobs/{NOTHING}")
     assert not served.cli.plays("Ann")
+    assert "has been undone" in ann.when_done(upload) and undo not in ann.when_done(upload)
+    assert "and then undone" in ann.get("uploads").text
     (joined,) = [each["id"] for each in served.cli.log() if each["users"][0]["label"] == "Ann"][-1:]
     assert ann.post(f"log/{joined}/undo").status_code == 403
+    assert "password and tokens end" in served.get(f"log/{joined}/undo").text
+
+
+def test_the_operators_upload_goes_to_the_listener_of_that_name_and_not_to_a_slip(served, write):
+    served.cli("import", write("set.csv", "user_id,user,artist,plays\n7,Gwendolyn,Codeine,2\n"))
+    served.member("Gwendolyn")
+    form = {"data": {"key": served.key, "name": "Gwendolin"}, "files": {"files": ("a.csv", "a")}}
+    slip = served.request("POST", "tell/upload", **form)
+    assert (slip.status_code, "close to the name of Gwendolyn" in slip.text) == (400, True)
+    served.when_done(served.upload(PLAYS, name="Gwendolyn"))
+    assert served.cli.plays("Gwendolyn") == {"Codeine": 2, "Low": 3}
 
 
 def test_only_the_operator_adds_background_data_or_anothers_music_or_trains(served):
