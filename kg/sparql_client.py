@@ -110,13 +110,19 @@ class _ThroughClient(urllib.request.OpenerDirector):
         return urllib.request.build_opener().open(fullurl, *arguments, **options)
 
 
-def _pause(asked: str | None, attempt: int) -> float:
-    """What Retry-After asks, in seconds or as a date; or else a pause that doubles."""
+def asked_pause(asked: str | None) -> float | None:
+    """What Retry-After asks, in seconds or as a date."""
     with suppress(ValueError, TypeError):
         if asked and asked.isdecimal():
             return int(asked)
         return max(0, (parsedate_to_datetime(asked or "") - datetime.now(UTC)).total_seconds())
-    return float(FIRST_PAUSE * 2**attempt)
+    return None
+
+
+def _pause(asked: str | None, attempt: int) -> float:
+    """What was asked for, or else a pause that doubles."""
+    pause = asked_pause(asked)
+    return float(FIRST_PAUSE * 2**attempt) if pause is None else pause
 
 
 class Client:

@@ -11,6 +11,7 @@ from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, publish
 from api.services.waiting_uploads import Uploads
 from kg.identity import HERE
+from kg.store.connections import Connections
 from kg.store.embedded import Store
 from kg.store.libraries import Libraries
 from kg.store.write import Write
@@ -29,6 +30,7 @@ class _Upkeep:
     def revoke(self, store: Store, listener: str) -> None:
         shut_out(store.folder, listener, HERE)
         Libraries(store.folder).forget(listener)
+        Connections(store.folder).forget(listener)
         Jobs(store.folder).forget(listener)
         Uploads(store.folder).forget(listener)
 

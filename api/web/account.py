@@ -1,4 +1,4 @@
-"""A member's account: sharing, tokens, password, export and leaving. The operator sees each."""
+"""A member's account: sharing, tokens, connections, password, export and leaving."""
 
 from datetime import UTC, datetime
 
@@ -7,10 +7,12 @@ from werkzeug.wrappers import Response
 
 from api.services import members
 from api.services.accounts import Scope, Tokens
+from api.services.connections import connections_of, disconnect
 from api.services.find import find_exact_listener
 from api.services.jobs import key_of, no_such_job
 from api.services.passwords import SHORTEST, Account
 from api.services.sharing import Sharing, sharing_of
+from api.views.connections import state_in_words
 from api.web.access import require_owner, require_writer, uncached
 from api.web.banners import Banner, announce
 from api.web.credentials import accounts, asker, signed_in
@@ -79,6 +81,8 @@ def page() -> str:
         account=accounts().of(member),
         tokens=Tokens(site().store.folder).held_by(member, store_base()),
         sharing=sharing_of(snapshot(), member),
+        connections=connections_of(site().store, snapshot(), member),
+        state_in_words=state_in_words,
         root=root(),
         shortest=SHORTEST,
         longest_label=members.LONGEST_LABEL,
@@ -98,6 +102,15 @@ def token() -> Response:
     secret = members.issue_token(site().store, member, Scope(form["scope"]), form.get("label", ""))
     text = "Copy the new token now. It is not shown again."
     return announce(Banner(text, secret=secret, place="tokens"), _page_of(member))
+
+
+@blueprint.post("/account/disconnect")
+def end_connection() -> Response:
+    """Only the command line makes one, since it names an address for the server to call."""
+    member = _member()
+    disconnect(site().store, request.form.get("service", ""), member)
+    banner = Banner("It is disconnected. The listens that it brought stay.", place="connections")
+    return announce(banner, _page_of(member))
 
 
 @blueprint.post("/account/sharing")

@@ -24,6 +24,7 @@ from api.services.limits import MAX_UPLOAD_BYTES, Limits
 from api.services.mixes_ahead import keep_mixes_drawn
 from api.services.openness import Openness
 from api.services.publish import catch_up, keep_up
+from api.services.pull import keep_connections_current
 from api.services.push import keep_mixes_fresh
 from api.services.query_pool import QueryPool
 from api.services.readers import OPERATOR
@@ -133,6 +134,7 @@ def serve(
     pool.warm_up()
     threading.Thread(target=keep_up, args=[store], daemon=True).start()
     threading.Thread(target=keep_names_indexed, args=[store], daemon=True).start()
+    threading.Thread(target=keep_connections_current, args=[store], daemon=True).start()
     for keep in keep_mixes_fresh, keep_mixes_drawn:
         select = partial(pool.select, OPERATOR)
         threading.Thread(target=keep, args=[store, select], daemon=True).start()

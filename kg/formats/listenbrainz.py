@@ -8,6 +8,8 @@ from kg.formats.dates import from_epoch, parse_time
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
 from kg.formats.rows import mbid_in
 
+BROKEN_LISTENS = "listens with no artist, no title or a broken time"
+
 
 def is_listen(row: dict[str, Any]) -> bool:
     return "track_metadata" in row
@@ -53,4 +55,4 @@ def read_listens(rows: Iterable[Any], context: Context, account: str) -> Iterato
         try:
             yield listen_of(row, listener, context.file)
         except ValueError:
-            context.report.left_out["listens with no artist, no title or a broken time"] += 1
+            context.report.left_out[BROKEN_LISTENS] += 1

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kg.errors import UserError
-from kg.formats import apple, listenbrainz, listenbrainz_statistics, markup, playlists, rdf, spotify
+from kg.formats import (
+    apple,
+    lastfm,
+    listenbrainz,
+    listenbrainz_statistics,
+    markup,
+    playlists,
+    rdf,
+    spotify,
+)
 from kg.formats.context import Context, part, text
 from kg.formats.dialects import dialect_of
 from kg.formats.documents import Document, Unpacker
@@ -188,6 +197,8 @@ class _Reader:
                 "it is of ListenBrainz's statistics, which `linernotes import` reads from the "
                 f"dump or from {listenbrainz_statistics.ARTISTS}, given by itself and unpacked"
             )
+        if lastfm.is_page(first):
+            return "Last.fm, from its API", lastfm.read_pages(chain([first], rows), context)
         listens = part(part(first, "payload", dict), "listens", list)
         if listens or listenbrainz.is_listen(first):
             found = listenbrainz.read_listens(

@@ -5,20 +5,17 @@ The graph says which copies there are. This file says where each lies, and only 
 
 import json
 import os
-import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kg.identity import digest
-from kg.sqlite import connect, reporting, transaction
+from kg.sqlite import PrivateFile
 
 MIXES = "mixes"
 """The topic of the notes that keep members' mixes for the week."""
 
 _SCHEMA = """
-PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS libraries (id TEXT PRIMARY KEY, owner TEXT, place TEXT, sign_in TEXT);
 CREATE TABLE IF NOT EXISTS copies (
     key TEXT PRIMARY KEY, name TEXT, path TEXT, stamp TEXT, version TEXT) WITHOUT ROWID;
@@ -66,24 +63,9 @@ class Place(NamedTuple):
     version: str = ""
 
 
-class Libraries:
+class Libraries(PrivateFile):
     def __init__(self, folder: Path) -> None:
-        self.file = folder / "libraries.sqlite"
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        if not self.file.exists():
-            return []
-        with reporting(self.file), closing(connect(self.file, _SCHEMA)) as database:
-            return database.execute(query, values).fetchall()
-
-    @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        self.file.touch(0o600)
-        with reporting(self.file), closing(connect(self.file, _SCHEMA)) as database:
-            with transaction(database):
-                yield database
-            # The write-ahead file would keep what was deleted.
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        super().__init__(folder / "libraries.sqlite", _SCHEMA)
 
     def all(self) -> list[Library]:
         rows = self._rows("SELECT owner, place, sign_in FROM libraries ORDER BY place, owner")

@@ -9,7 +9,8 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import answered, is_interactive, say, say_json, tell
-from api.services.connect import read_server, sign_in
+from api.services import pull
+from api.services.connect import Report, read_server, sign_in
 from api.services.index_names import index_names
 from api.services.stores import open_store
 from api.views.errors import UserError
@@ -27,17 +28,12 @@ def _password(login: str) -> str:
     return getpass.getpass(f"The password of {login} on the music server: ")
 
 
-def command(
-    kind: Annotated[Literal["subsonic"], typer.Argument(metavar="subsonic")],
-    url: Annotated[str, typer.Argument(metavar="URL", help="Such as http://localhost:4533")],
-    user: Annotated[str, typer.Option(metavar="NAME", help="Whose library it is.")] = "",
-    login: Annotated[
-        str, typer.Option(metavar="NAME", help="Their name on the server, if it is another.")
-    ] = "",
-    store: options.Store = None,
-    as_json: options.Json = False,
-) -> None:
-    name = user.strip() or login.strip()
+def _secret(question: str) -> str:
+    return getpass.getpass(f"{question} (Enter for none): ").strip() if is_interactive() else ""
+
+
+def _library(store: str | None, url: str, user: str, login: str) -> Report:
+    name = user or login.strip()
     if not name and is_interactive():
         name = answered("The login on the music server:")
     if not name:
@@ -47,6 +43,61 @@ def command(
         opened = open_store(store, progress)
         report = read_server(opened, connection, progress)
         index_names(opened, progress)
+    return report
+
+
+def _history(
+    store: str | None, service: str, account: str, user: str, address: str, whole: bool
+) -> Report:
+    if not account or "://" in account:
+        raise UserError("Give the user's name on that service. An address goes in --address.")
+    secret = os.environ.get(pull.SERVICES[service].VARIABLE, "").strip()
+    signed_in = pull.sign_in(
+        open_store(store, tell), service, account, user, address, secret, _secret, tell
+    )
+    with showing_progress() as progress:
+        opened = open_store(store, progress)
+        report = pull.pull(opened, signed_in, whole, progress)
+        index_names(opened, progress)
+    return report
+
+
+def command(
+    kind: Annotated[
+        Literal["listenbrainz", "lastfm", "subsonic"],
+        typer.Argument(metavar="SERVICE"),
+    ],
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME_OR_URL",
+            help="The user's name there. For subsonic, an address such as http://localhost:4533",
+        ),
+    ],
+    user: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose it is here, if they have another name.")
+    ] = "",
+    login: Annotated[
+        str, typer.Option(metavar="NAME", help="Their name on a Subsonic server, if it is another.")
+    ] = "",
+    address: Annotated[
+        str,
+        typer.Option(metavar="URL", help="Another server with ListenBrainz's or Last.fm's API."),
+    ] = "",
+    whole: Annotated[
+        bool, typer.Option("--all", help="Read the whole history again, not only what is new.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if kind == "subsonic":
+        if address or whole:
+            raise UserError("--address and --all are for listenbrainz and lastfm. Leave them out.")
+        report = _library(store, target, user.strip(), login)
+    else:
+        if login:
+            raise UserError("--login is for subsonic. Name the member with --user.")
+        report = _history(store, kind, target.strip(), user.strip(), address, whole)
     if as_json:
         say_json(report_json(report))
     else:

@@ -1,0 +1,47 @@
+"""`linernotes connections`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from api.cli import options
+from api.cli.terminal import say, say_json, say_table, tell
+from api.services.connections import list_connections, remove_connection
+from api.services.stores import open_store
+from api.views.connections import state_in_words
+from api.views.errors import UserError
+
+
+def command(
+    remove: Annotated[
+        Literal["listenbrainz", "lastfm"] | None,
+        typer.Option(help="Stop pulling from this, and delete its secret. The listens stay."),
+    ] = None,
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose connection to remove.")] = "",
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    if bool(remove) != bool(user):
+        raise UserError("To remove a connection, give both --remove SERVICE and --user NAME.")
+    if remove:
+        gone = remove_connection(open_store(store, tell), remove, user)
+        text = f"Removed the connection to {gone['account']} on {gone['label']}. The listens stay."
+        say_json({"removed": gone}) if as_json else say(text)
+        return
+    connections = list_connections(open_store(store, tell))
+    if as_json:
+        say_json(connections)
+    elif not connections:
+        say("There is no connection. Add one with `linernotes connect listenbrainz|lastfm NAME`.")
+    else:
+        rows = (
+            [
+                each["user"]["label"],
+                each["service"],
+                each["account"],
+                each["address"],
+                state_in_words(each),
+            ]
+            for each in connections
+        )
+        say_table(["whose", "service", "account", "address", "state"], rows)

@@ -1,0 +1,226 @@
+"""What the clients of ListenBrainz and Last.fm share: pace, retries, and the way through pages.
+
+No message repeats the address or the service's own words, which may hold the secret.
+"""
+
+import http.client
+import json
+import urllib.error
+import urllib.request
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from time import monotonic, sleep
+from typing import Any, ClassVar, NamedTuple
+
+import tenacity
+
+from kg.errors import RemoteError, UserError
+from kg.formats.records import Listen, Ref
+from kg.sparql_client import LONGEST_WAIT, NoRedirects, asked_pause, user_agent
+
+ATTEMPTS = 6
+TIMEOUT, PAUSE_WHEN_TOO_MANY = 60, 60
+"""Seconds."""
+MAX_ANSWER_BYTES = 64 * 2**20
+
+Tell = Callable[[str], None]
+
+
+class SecretError(RemoteError):
+    """The service wants a token or a key, or another one."""
+
+
+class PassingError(RemoteError):
+    """Worth another try."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem}. Try again later.")
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: Any
+    """None if it is not JSON."""
+
+
+class Row(NamedTuple):
+    stamp: int
+    """The service's time for it, by which it is paged."""
+    listen: Listen | None
+    """None if it cannot be read."""
+
+
+class Page(NamedTuple):
+    rows: list[Row]
+    is_last: bool
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 16 else None
+
+
+class ScrobbleService(ABC):
+    LABEL: ClassVar[str]
+    ADDRESS: ClassVar[str]
+    API_PATH: ClassVar[str]
+    SECRET: ClassVar[str]
+    """What the service calls it."""
+    VARIABLE: ClassVar[str]
+    """Where the environment holds it."""
+    PAGE: ClassVar[int]
+    INTERVAL: ClassVar[float]
+    """The fewest seconds between two requests."""
+    NUMBERS_PAGES: ClassVar[bool]
+
+    def __init__(self, address: str, account: str, secret: str, listener: Ref) -> None:
+        if not all("!" <= character <= "~" for character in secret):
+            raise UserError(f"Give the {self.SECRET} alone, in ASCII with no spaces.")
+        self.address, self.account, self.secret = address, account, secret
+        self.crowded: list[int] = []
+        """Seconds that hold more listens than the service can be asked for."""
+        self._listener = listener
+        self._opener = urllib.request.build_opener(NoRedirects)
+        self._not_before, self._has_answered = 0.0, False
+
+    @abstractmethod
+    def _ask(self, count: int, since: int, before: int | None, number: int) -> Page:
+        """One try at the newest listens before a time. It may give some from before `since`."""
+
+    def check(self, tell: Tell) -> None:
+        """Raises RemoteError unless this account can be read."""
+        self._page(1, 0, None, 1, tell)
+
+    def history(
+        self, since: int, before: int | None, tell: Tell
+    ) -> Iterator[tuple[list[Row], int | None]]:
+        """Newest first, each page with the `before` that goes on from it, or None at the end.
+
+        A page may end in the middle of a second, so the next starts with that second again.
+        Pages are asked for by time, since new and deleted listens would shift numbered ones.
+        """
+        number = 1
+        while True:
+            rows, is_last = self._page(self.PAGE, since, before, number, tell)
+            oldest = min((row.stamp for row in rows), default=0)
+            wanted = [row for row in rows if row.stamp >= since]
+            if is_last or oldest < since:
+                yield wanted, None
+                return
+            if before is None or oldest + 1 < before:
+                before, number = oldest + 1, 1
+            elif oldest > before or (oldest == before and not self.NUMBERS_PAGES):
+                raise RemoteError(f"{self.LABEL} sends no older pages. Check its address.")
+            elif self.NUMBERS_PAGES:
+                number += 1
+            else:
+                before = oldest
+                if len(rows) >= self.PAGE:
+                    self.crowded.append(oldest)
+            yield wanted, before or None
+            if not before:
+                return
+
+    def _page(self, count: int, since: int, before: int | None, number: int, tell: Tell) -> Page:
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=tenacity.wait_exponential(multiplier=2),
+            sleep=self._hold_off,
+            before=lambda _: self._wait_for_turn(tell),
+            reraise=True,
+        )
+        return retrying(self._ask, count, since, before, number)
+
+    def _hold_off(self, seconds: float) -> None:
+        """Of all the reasons to wait before the next request, the longest counts."""
+        self._not_before = max(self._not_before, monotonic() + seconds)
+
+    def _wait_for_turn(self, tell: Tell) -> None:
+        pause = self._not_before - monotonic()
+        if pause > LONGEST_WAIT:
+            raise RemoteError(
+                f"{self.LABEL} asks for a pause of {pause / 60:,.0f} minutes. Try again then."
+            )
+        if pause > self.INTERVAL:
+            tell(f"Waiting for {self.LABEL}: {pause:.0f} s")
+        sleep(max(0, pause))
+
+    def _get(self, path: str, headers: dict[str, str]) -> Answer:
+        request = urllib.request.Request(
+            self.address + self.API_PATH + path, headers={"User-Agent": user_agent(), **headers}
+        )
+        try:
+            answer = self._send(request)
+        except (OSError, http.client.HTTPException) as error:
+            reason = error.reason if isinstance(error, urllib.error.URLError) else error
+            cause = getattr(reason, "strerror", None) or type(reason).__name__
+            problem = f"{self.LABEL} cannot be reached ({cause})"
+            if self._has_answered:
+                raise PassingError(problem) from None
+            raise RemoteError(f"{problem}. Check the network, and its address.") from None
+        self._has_answered = True
+        self._hold_off(max(self.INTERVAL, asked_pause(answer.headers.get("Retry-After")) or 0))
+        return answer
+
+    def _send(self, request: urllib.request.Request) -> Answer:
+        try:
+            response = self._opener.open(request, timeout=TIMEOUT)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            content = response.read(MAX_ANSWER_BYTES)
+        try:
+            return Answer(response.status, response.headers, json.loads(content))
+        except (ValueError, RecursionError):
+            return Answer(response.status, response.headers, None)
+
+    def _read(
+        self,
+        rows: Sequence[Any],
+        stamp_of: Callable[[Any], str],
+        read: Callable[[Any, Ref], Listen],
+    ) -> list[Row]:
+        """A row with no time cannot be paged, and goes with the oldest as one that is broken."""
+        stamps = [whole_number(stamp_of(row)) for row in rows]
+        known = [stamp for stamp in stamps if stamp is not None]
+        if rows and not known:
+            raise self._broken()
+
+        def row_of(row: Any, stamp: int | None) -> Row:
+            if stamp is None:
+                return Row(min(known), None)
+            try:
+                return Row(stamp, read(row, self._listener))
+            except ValueError:
+                return Row(stamp, None)
+
+        return list(map(row_of, rows, stamps))
+
+    def _broken(self) -> RemoteError:
+        return PassingError(f"{self.LABEL} sends something that is not a whole page of listens")
+
+    def _unknown(self) -> RemoteError:
+        return RemoteError(f'{self.LABEL} has no user "{self.account}". Check the name.')
+
+    def _refused(self) -> RemoteError:
+        problem = f"refused the {self.SECRET}" if self.secret else f"wants your {self.SECRET}"
+        return SecretError(
+            f"{self.LABEL} {problem}. Connect again, with a valid one in {self.VARIABLE}."
+        )
+
+    def _too_many(self, answer: Answer) -> RemoteError:
+        if not any(name in answer.headers for name in ("Retry-After", "X-RateLimit-Reset-In")):
+            self._hold_off(PAUSE_WHEN_TOO_MANY)
+        return PassingError(f"{self.LABEL} says that it gets too many requests")
+
+    def _failed(self, answer: Answer) -> RemoteError:
+        """What a status other than 200 means, where the service says no more."""
+        problem = f"{self.LABEL} answers with status {answer.status}"
+        if answer.status == 429:
+            return self._too_many(answer)
+        if answer.status >= 500:
+            return PassingError(problem)
+        if 300 <= answer.status < 400:
+            return RemoteError(f"{problem}. Give --address the address that it redirects to.")
+        return RemoteError(f"{problem}. Check its address.")
