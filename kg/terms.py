@@ -1,5 +1,7 @@
 """The ontology's terms for the recommender's names."""
 
+from functools import lru_cache
+
 from ontology.namespaces import DC, DCTERMS, FOAF, IRI, LN, MO, OWL, PBO, RDFS, SKOS
 from recommender.explanation import Reason, ReasonKind
 
@@ -50,6 +52,7 @@ def description_key(property: str, value: object) -> str:
     return f"{property} {'<' if isinstance(value, IRI) else '='}{value}"
 
 
+@lru_cache(maxsize=100_000)
 def shared_term(key: str) -> IRI | str:
     """What a reason's shared key stands for: a description's value, or a tag or genre itself."""
     _, space, value = key.partition(" ")

@@ -1,11 +1,11 @@
 """A list on the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from api.cli.terminal import say, say_json
 from api.services.find import Note
 from api.services.recommend import ResultList, Snapshot
-from api.views.explained_lists import list_json
+from api.views.explained_lists import Lookups, list_json
 from api.views.list_lines import list_lines
 from api.views.names import notes_json
 
@@ -22,3 +22,13 @@ def say_list(
         say_json(list_json(snapshot, results, personal=not title) | notes_json(notes))
     else:
         say(*list_lines(snapshot, results, title))
+
+
+def say_lists(snapshot: Snapshot, lists: Iterable[ResultList], as_json: bool) -> None:
+    """Everyone's."""
+    lookups = Lookups.of_all(snapshot)
+    for results in lists:
+        if as_json:
+            say_json(list_json(snapshot, results, lookups))
+        else:
+            say(*list_lines(snapshot, results, lookups=lookups))

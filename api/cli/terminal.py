@@ -16,7 +16,7 @@ def say(*lines: str) -> None:
 
 
 def say_json(value: Any) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print(json.dumps(value, allow_nan=False, check_circular=False))
 
 
 def tell(message: str) -> None:

@@ -17,12 +17,14 @@ class Exported(NamedTuple):
 
 def export(store: Store, file: Path, user: str | None, progress: Progress = quiet) -> Exported:
     syntax = syntax_for(file)
-    with store.read() as snapshot:
-        progress(f"Writing {file}")
-        if user:
+    store.pointer()
+    progress(f"Writing {file}")
+    if user:
+        with store.read() as snapshot:
             listener = find_exact_listener(snapshot, user)
             return Exported(write_rdf(export_of(snapshot, listener), file))
-        count = write_rdf(facts_of(snapshot, syntax.supports_datasets), file)
+    with store.read_with_ledger() as (snapshot, ledger):
+        count = write_rdf(facts_of(snapshot, ledger, syntax.supports_datasets), file)
         if syntax.supports_datasets or not snapshot.imported_graphs():
             return Exported(count)
     warning = f"{syntax.name} has no named graphs, so they were merged. .nq and .trig keep them."

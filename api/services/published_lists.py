@@ -9,17 +9,15 @@ from api.services.make_lists import BLOCK, PERSONAL, Lists
 from api.services.models import OutdatedModelError, artist_model, playlist_model, track_model
 from api.services.progress import Progress
 from api.services.runs import published_length, require_run
-from api.views.clauses import Clauses, Occasion
-from api.views.explained_lists import grades_preference, record_labels
-from api.views.sentences import Wording
+from api.views.clauses import Occasion
+from api.views.explained_lists import Lookups
 from kg.extraction.activity import Activity
 from kg.extraction.background import background_among
 from kg.extraction.changes import Changes
-from kg.extraction.common_ground import CommonGround
 from kg.extraction.histories import carry_histories
-from kg.extraction.ties import Ties
-from kg.names import Labels, Role, roles_of
+from kg.names import Role, roles_of
 from kg.resolution.quads import Difference
+from kg.results.copies import copied
 from kg.results.model import ListKind, ResultList, list_iri
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_lines, run_lines
@@ -36,13 +34,11 @@ _MUSIC = {Role.ARTIST, Role.ALBUM, Role.TRACK}
 
 def _published(activity: Activity, lists: Iterable[ResultList]) -> Iterator[Published]:
     facts = activity.facts
-    run, labels = require_run(facts).iri(facts.base), Labels(facts, activity.only is None)
-    ties, signed, graded = Ties(activity), record_labels(facts), grades_preference(facts)
-    ground = CommonGround(facts)
+    run, lookups = require_run(facts).iri(facts.base), Lookups.of(activity)
     for results in lists:
         owner = results.ranking.listener
-        words = Wording(Clauses(ties, labels, Occasion(owner), graded), labels, signed, ground)
-        lines = list(list_lines(facts.base, run, results, labels[owner], words.sentence))
+        sentence = lookups.wording(Occasion(owner)).sentence
+        lines = list(list_lines(facts.base, run, results, lookups.labels[owner], sentence))
         yield owner, lines
 
 
@@ -76,7 +72,8 @@ def publish_everything(
 
     def results() -> Iterator[Published]:
         lists = Lists(activity.foreground(), progress, cluster)
-        yield from _published(activity, chain(lists.personal(count), lists.neighbours(count)))
+        personal = copied(draft, activity, lists.personal(count))
+        yield from _published(activity, chain(personal, lists.neighbours(count)))
         for number, own in enumerate(_apart(draft, private), start=1):
             progress(f"Recommending to private members: {number:,} of {len(private):,}")
             lists = Lists(own)

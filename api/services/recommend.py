@@ -9,6 +9,7 @@ from kg.errors import NotTrainedError, UserError
 from kg.extraction.background import background_listeners
 from kg.names import labels_of
 from kg.names.captions import caption
+from kg.results.copies import read_copy
 from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_title
@@ -45,19 +46,28 @@ def _is_published(snapshot: Snapshot, kind: ListKind, count: int) -> bool:
     return count == length if kind is ListKind.COMPOSED else count <= length
 
 
+def _shortened(results: ResultList, count: int) -> ResultList:
+    ranking = replace(results.ranking, items=results.ranking.items[:count])
+    return replace(results, ranking=ranking, predictions=results.predictions[:count])
+
+
 def list_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> ResultList:
     stored = read_list(snapshot, kind, listener) if _is_published(snapshot, kind, count) else None
     if stored is None:
         return next(_computed(snapshot, [listener], kind, count))
-    ranking = replace(stored.ranking, items=stored.ranking.items[:count])
-    return replace(stored, ranking=ranking, predictions=stored.predictions[:count])
+    return _shortened(stored, count)
+
+
+def _copy_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> ResultList:
+    copy = read_copy(snapshot, kind, listener)
+    return _shortened(copy, count) if copy else list_for(snapshot, kind, listener, count)
 
 
 def lists_for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[ResultList]:
     listeners = listeners_with(snapshot, kind) if _is_published(snapshot, kind, count) else []
     if not listeners:
         return _for_all(snapshot, kind, count)
-    published = (list_for(snapshot, kind, listener, count) for listener in listeners)
+    published = (_copy_for(snapshot, kind, listener, count) for listener in listeners)
     return chain(published, _for_background(snapshot, kind, count, len(listeners)))
 
 

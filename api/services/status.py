@@ -4,12 +4,11 @@ import json
 from collections import Counter
 from typing import Any
 
-import pyoxigraph as ox
-
 from api.services.runs import last_run
 from kg.graphs import role_of
 from kg.store.folder import FORMAT
 from kg.store.snapshot import Snapshot
+from kg.store.tally import TRIPLES
 from queries.binder import bind
 
 _ORDER = "people artists albums playlists tracks genres tags play taggings ratings"
@@ -17,8 +16,9 @@ _ORDER = "people artists albums playlists tracks genres tags play taggings ratin
 
 def contents(snapshot: Snapshot) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    for rows in snapshot.select_in_each(bind("store/contents"), snapshot.fact_graphs()):
-        counts.update(dict(rows))
+    for graph in snapshot.fact_graphs():
+        counts += snapshot.counts_in(graph.value)
+    del counts[TRIPLES]
     return dict(sorted(counts.items(), key=lambda row: _ORDER.split().index(row[0].split()[0])))
 
 
@@ -28,9 +28,7 @@ def sources(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def graph_sizes(snapshot: Snapshot) -> dict[str, int]:
-    names = snapshot.graph_names()
-    sizes = snapshot.select_in_each(bind("store/size"), map(ox.NamedNode, names))
-    return {name: rows[0][0] for name, rows in zip(names, sizes, strict=True)}
+    return {name: snapshot.counts_in(name)[TRIPLES] for name in snapshot.graph_names()}
 
 
 def _triples(snapshot: Snapshot, role: str) -> int:

@@ -18,6 +18,9 @@ from kg.terms import ANONYMOUS
 from recommender.explanation import Reason, ReasonKind
 from recommender.ratings import INDIFFERENT
 
+_THROUGH_ARTIST = ReasonKind.FRIENDS, ReasonKind.CO_PLAYED_ARTISTS
+"""The groups that count for a track through its artist."""
+
 
 class Clause(NamedTuple):
     """Clauses that differ only in their subjects can be said as one."""
@@ -54,6 +57,15 @@ class Clauses:
         self._listener = occasion.listener
 
     def of(self, reason: Reason, item: str) -> Clause:
+        return self._group(reason, item) if reason.is_group else self._term(reason, item)
+
+    def _group(self, reason: Reason, item: str) -> Clause:
+        text = group_text(reason, self._labels)
+        if reason.kind in _THROUGH_ARTIST and self._ties.makers(item):
+            return Clause(re.sub(r"\bit\b", "its artist", text))
+        return Clause(text)
+
+    def _term(self, reason: Reason, item: str) -> Clause:
         evidence, against = reason.evidence, reason.contribution < 0
         match reason.kind:
             case ReasonKind.PLAYED_ARTIST:
@@ -94,11 +106,8 @@ class Clauses:
                 return Clause("it is by ", self._labels[evidence], aside=self._familiar(evidence))
             case ReasonKind.SUGGESTED_ARTIST:
                 return Clause("your taste in artists points to ", self._labels[evidence])
-            case ReasonKind.FRIENDS | ReasonKind.CO_PLAYED_ARTISTS if self._ties.makers(item):
-                # These count for a track through its artist.
-                return Clause(re.sub(r"\bit\b", "its artist", group_text(reason, self._labels)))
             case _:
-                return Clause(group_text(reason, self._labels))
+                return self._group(reason, item)
 
     def weights(self) -> dict[str, float]:
         return self._ties.weights(self._listener)

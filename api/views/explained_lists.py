@@ -1,8 +1,9 @@
 """Results with their labels, as JSON and in words."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Container, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 from api.services.runs import last_run
 from api.views.clauses import Clauses, Occasion
@@ -12,9 +13,11 @@ from kg.extraction.activity import Activity
 from kg.extraction.common_ground import CommonGround
 from kg.extraction.ties import Ties
 from kg.names import Labels, labels_of, makers_of
+from kg.results.copies import activity_of_all
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered
+from kg.store.snapshot import Snapshot
 from kg.terms import ANONYMOUS, evidence_of, grouped_by, shared_term
 from ontology.namespaces import IRI, MO
 from queries.binder import bind
@@ -45,38 +48,64 @@ def grades_preference(facts: Facts) -> bool:
     return run is None or bool(json.loads(run.settings)["playlists"]["graded_preference"])
 
 
+class Lookups(NamedTuple):
+    """What the words of reasons rest on."""
+
+    labels: Labels
+    ties: Ties
+    ground: CommonGround
+    graded: bool
+
+    @classmethod
+    def of(cls, activity: Activity) -> Self:
+        """For the lists of the activity's listeners. Of everyone, it reads by scans."""
+        facts = activity.facts
+        labels = Labels(facts, everything=activity.only is None)
+        return cls(labels, Ties(activity), CommonGround(facts), grades_preference(facts))
+
+    @classmethod
+    def of_all(cls, snapshot: Snapshot) -> Self:
+        return cls.of(activity_of_all(snapshot))
+
+    def wording(self, occasion: Occasion, items: Container[str] = ()) -> Wording:
+        clauses = Clauses(self.ties, self.labels, occasion, self.graded)
+        return Wording(clauses, self.labels, record_labels(self.ties.facts), self.ground, items)
+
+
+def _named_in(items: Sequence[Scored]) -> list[str]:
+    reasons = [
+        each
+        for scored in items
+        for reason in (*scored.reasons, *scored.rest)
+        for each in (reason, *reason.members)
+    ]
+    shared = {shared_term(key) for reason in reasons for key in reason.shared}
+    return [
+        *(scored.item for scored in items),
+        *map(evidence_of, reasons),
+        *(value for value in shared if isinstance(value, IRI)),
+    ]
+
+
 class Presenter:
-    """Looks up, in a few queries, all the labels that some scored items need."""
+    """Given no `lookups`, it finds all the labels that some scored items need in a few queries."""
 
     def __init__(
-        self, facts: Facts, items: Sequence[Scored], occasion: Occasion, *, credited: bool = True
+        self,
+        facts: Facts,
+        items: Sequence[Scored],
+        occasion: Occasion,
+        lookups: Lookups | None = None,
+        *,
+        credited: bool = True,
     ) -> None:
-        reasons = [
-            each
-            for scored in items
-            for reason in (*scored.reasons, *scored.rest)
-            for each in (reason, *reason.members)
-        ]
-        shared = {shared_term(key) for reason in reasons for key in reason.shared}
         self.makers = makers_of(facts, [scored.item for scored in items] if credited else [])
-        needed = [
-            occasion.listener,
-            *(scored.item for scored in items),
-            *map(evidence_of, reasons),
-            *(value for value in shared if isinstance(value, IRI)),
-            *(maker for makers in self.makers.values() for maker in makers),
-        ]
-        self.labels = Labels(facts, everything=False)
-        self.labels.update(labels_of(facts, needed))
-        self.ties = Ties(Activity(facts, [occasion.listener]))
-        clauses = Clauses(self.ties, self.labels, occasion, grades_preference(facts))
-        self.words = Wording(
-            clauses,
-            self.labels,
-            record_labels(facts),
-            CommonGround(facts),
-            {each.item for each in items},
-        )
+        if lookups is None:
+            lookups = Lookups.of(Activity(facts, [occasion.listener]))
+            needed = chain([occasion.listener], _named_in(items), *self.makers.values())
+            lookups.labels.update(labels_of(facts, needed))
+        self.labels, self.ties = lookups.labels, lookups.ties
+        self.words = lookups.wording(occasion, {each.item for each in items})
 
     def credit(self, item: str) -> str:
         """Who made a track, an album or a playlist; "" if that is not known."""
@@ -94,7 +123,7 @@ class Presenter:
         return {
             "iri": evidence_of(reason),
             "label": label,
-            "kind": reason.kind.value,
+            "kind": str(reason.kind),
             "contribution": reason.contribution,
             "count": reason.count,
             "grouped_by": grouped_by(reason),
@@ -113,10 +142,10 @@ class Presenter:
         }
 
 
-def present(facts: Facts, results: ResultList) -> Presenter:
+def present(facts: Facts, results: ResultList, lookups: Lookups | None = None) -> Presenter:
     occasion = Occasion(results.ranking.listener, results.continued)
     credited = results.kind is not ListKind.ARTISTS
-    return Presenter(facts, results.ranking.items, occasion, credited=credited)
+    return Presenter(facts, results.ranking.items, occasion, lookups, credited=credited)
 
 
 def advice(facts: Facts, listener: str, kind: ListKind, method: str, has_items: bool) -> str | None:
@@ -160,9 +189,11 @@ def _missing(kind: ListKind, method: str, has_items: bool) -> str | None:
     )
 
 
-def list_json(facts: Facts, results: ResultList, *, personal: bool = True) -> dict[str, Any]:
+def list_json(
+    facts: Facts, results: ResultList, lookups: Lookups | None = None, *, personal: bool = True
+) -> dict[str, Any]:
     """`user` is null for a list that starts from artists or a playlist instead of a listener."""
-    shown, ranking = present(facts, results), results.ranking
+    shown, ranking = present(facts, results, lookups), results.ranking
     items = [shown.item(scored, rank) for rank, scored in enumerate(ranking.items, start=1)]
     for item, prediction in zip(items, results.predictions, strict=False):
         item["predicted_rating"] = prediction.score

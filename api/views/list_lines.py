@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from api.views.amounts import Amount, parts_text, shares_of
-from api.views.explained_lists import list_json, simulation_notice
+from api.views.explained_lists import Lookups, list_json, simulation_notice
 from api.views.scales import predicted_text
 from kg.names.captions import caption
 from kg.results.model import METHODS, ResultList
@@ -33,9 +33,11 @@ def item_name(item: dict[str, Any]) -> str:
     return f"{item['label']}, by {item['by']}" if item["by"] else str(item["label"])
 
 
-def list_lines(facts: Facts, results: ResultList, title: str = "") -> Iterator[str]:
+def list_lines(
+    facts: Facts, results: ResultList, title: str = "", lookups: Lookups | None = None
+) -> Iterator[str]:
     """A title marks a list that starts from artists or a playlist instead of a listener."""
-    shown = list_json(facts, results, personal=not title)
+    shown = list_json(facts, results, lookups, personal=not title)
     title = title or list_title(results.kind, caption(facts, shown["user"]["iri"]))
     yield f"{title}, by {METHODS[shown['method']]}"
     if notice := simulation_notice(facts):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from functools import lru_cache
 
 from api.views.clauses import Clause, Clauses
 from kg.extraction.common_ground import CommonGround
@@ -36,8 +35,6 @@ _SAY_LITTLE = (
 _MOST_NAMED = 3
 """Of the rating attributes through which a playlist counts."""
 _NOUNS = {"overall": "overall rating"}
-
-_term = lru_cache(maxsize=100_000)(shared_term)
 
 
 def listed(words: Sequence[str], last: str = " and ") -> str:
@@ -94,16 +91,18 @@ class Wording:
     ) -> None:
         self._clauses, self._ground, self._items = clauses, ground, items
         self._labels, self._record_labels = labels, record_labels
+        self._shared: dict[tuple[str, ...], list[IRI | str]] = {(): []}
 
     def text(self, value: IRI | str) -> str:
         return self._labels[value] if isinstance(value, IRI) else value
 
     def shared(self, reason: Reason) -> list[IRI | str]:
         """In the order of their labels, since the graph keeps no other, and each label once."""
-        by_text = {
-            self.text(each): each for each in sorted(map(_term, reason.shared), reverse=True)
-        }
-        return [by_text[text] for text in sorted(by_text)]
+        if reason.shared not in self._shared:
+            values = sorted(map(shared_term, reason.shared), reverse=True)
+            by_text = dict(zip(map(self.text, values), values, strict=True))
+            self._shared[reason.shared] = [by_text[text] for text in sorted(by_text)]
+        return self._shared[reason.shared]
 
     def phrase(self, reason: Reason, item: str) -> str:
         clause = self._clauses.of(reason, item)
@@ -121,8 +120,10 @@ class Wording:
     def _inferred(self, reason: Reason, item: str) -> dict[str, list[IRI | str]]:
         """Words for the shared values that a name alone would not explain, with those values."""
         words: dict[str, list[IRI | str]] = {}
+        if not (self._ground.is_known and reason.kind in _COMPARISONS):
+            return words
         roles: defaultdict[IRI, list[IRI | str]] = defaultdict(list)
-        for value in self.shared(reason) if reason.kind in _COMPARISONS else ():
+        for value in self.shared(reason):
             if isinstance(value, IRI) and (
                 path := self._ground.paths(value, reason.evidence, item)
             ):
@@ -135,22 +136,27 @@ class Wording:
 
     def details(self, reason: Reason, item: str) -> str:
         """What the evidence shares with the item, and the attributes through which it counts."""
-        inferred = self._inferred(reason, item)
-        details, explained = list(inferred), {each for own in inferred.values() for each in own}
-        values = [value for value in self.shared(reason) if value not in explained]
-        if signed := [self.text(value) for value in values if value in self._record_labels]:
-            details.append(f"both on {listed(signed)}")
+        details = self._in_common(reason, item) if reason.shared else []
+        if reason.through and (sides := self._clauses.attributes(reason)):
+            details.append(_attributes(sides, self._clauses.weights()))
+        return "; ".join(details)
+
+    def _in_common(self, reason: Reason, item: str) -> list[str]:
+        details, values = list[str](), self.shared(reason)
+        for words, explained in self._inferred(reason, item).items():
+            details.append(words)
+            values = [value for value in values if value not in explained]
+        if signed := [value for value in values if value in self._record_labels]:
+            details.append(f"both on {listed(list(map(self.text, signed)))}")
         if reason.kind is ReasonKind.PLAYED_ARTIST:
             # Between artists, an artist as a shared description is an associated act.
             acts = [each for each in values if each == reason.evidence or each in self._items]
-            details += ["associated acts"] if acts else []
-            values = [each for each in values if each not in acts]
-        others = (self.text(value) for value in values if value not in self._record_labels)
-        if shared := list(dict.fromkeys(others)):
+            if acts:
+                details.append("associated acts")
+                values = [each for each in values if each not in acts]
+        if shared := [self.text(value) for value in values if value not in signed]:
             details.append(f"{_LINKS.get(reason.kind, 'both')}: {', '.join(shared)}")
-        if sides := self._clauses.attributes(reason):
-            details.append(_attributes(sides, self._clauses.weights()))
-        return "; ".join(details)
+        return details
 
     def reason(self, reason: Reason, item: str) -> str:
         phrase, details = self.phrase(reason, item), self.details(reason, item)
@@ -160,7 +166,9 @@ class Wording:
         """What they all share with the item, or else what the first that shares anything does."""
         if len(reasons) == 1 and (inferred := self._inferred(reasons[0], item)):
             return f" ({'; '.join(list(inferred)[:2])})"
-        each_own = [sorted({self.text(_term(key)) for key in each.shared}) for each in reasons]
+        each_own = [
+            sorted({self.text(shared_term(key)) for key in each.shared}) for each in reasons
+        ]
         if common := [text for text in each_own[0] if all(text in own for own in each_own)]:
             return f" ({', '.join(common[:3])})"
         for reason, own in zip(reasons, each_own, strict=True):

@@ -1,7 +1,7 @@
 """How two things come to share a description: by which genres of their own, or in which role."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 
 from kg.extraction.aliases import aliases_in
 from kg.extraction.genre_tree import genre_tree
@@ -22,6 +22,11 @@ class CommonGround:
         self._facts = facts
         self._own, self._with_parts = cache(self._read), cache(self._read_parts)
         self._is_used = cache(facts.has_property)
+
+    @cached_property
+    def is_known(self) -> bool:
+        """Whether anything has a genre or a role at all."""
+        return any(map(self._is_used, (MO.genre, *ROLES)))
 
     def _read(self, thing: str) -> defaultdict[str, set[object]]:
         values = defaultdict(set)

@@ -33,6 +33,7 @@ class RatedWork(NamedTuple):
 
 
 Tie = Played | Kept | RatedWork
+_OTHERS_KEPT = 2000
 
 
 def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[str, set[str]]:
@@ -70,6 +71,8 @@ class Ties:
         if listener not in background if only is None else listener in only:
             return self
         if listener not in self._others:
+            if len(self._others) >= _OTHERS_KEPT:
+                del self._others[next(iter(self._others))]
             self._others[listener] = Ties(Activity(self.facts, [listener]))
         return self._others[listener]
 

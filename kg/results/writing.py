@@ -121,7 +121,7 @@ def _reason(owner: str, link: IRI, node: str, reason: Reason) -> Iterator[str]:
     yield f'{term} <{LN.contribution}> "{float(reason.contribution)!r}"{_DOUBLE}'
     for name, part in reason.through.items():
         yield f'{term} <{THROUGH_PROPERTIES[name]}> "{float(part)!r}"{_DOUBLE}'
-    for key in reason.shared:
-        yield f"{term} <{LN.shared}> {_shared(key)} .\n"
+    for value in dict.fromkeys(map(_shared, reason.shared)):
+        yield f"{term} <{LN.shared}> {value} .\n"
     for number, member in enumerate(reason.members, start=1):
         yield from _reason(node, LN.term, f"{node}/{number}", member)

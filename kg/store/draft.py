@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -17,11 +18,16 @@ from kg.resolution.quads import Block, Difference, all_blocks
 from kg.store import loading
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
+from kg.store.list_copies import ListCopies
 from kg.store.mirrors import FACTS
+from kg.store.tally import Tally
 from ontology import ONTOLOGY_FILE
 
 SMALL = 20_000
 """Up to this many triples go in by transaction; more are bulk-loaded."""
+
+TALLIED = 200_000
+"""After more are added at once, the graphs are counted anew."""
 
 UNMERGED_LOADS = 4
 """The files of more bulk loads than this are merged, or look-ups would slow down. Merging takes
@@ -39,7 +45,8 @@ class Draft(Facts):
         self.is_copy = False
         self.has_new_models = False
         self.changed_results: set[ox.Quad] = set()
-        self._loads = 0
+        self.list_copies = ListCopies(folder)
+        self._loads, self._tally = 0, Tally()
 
     def _open(self, folder: Path | None) -> None:
         self._content.database = ox.Store(folder)
@@ -61,12 +68,13 @@ class Draft(Facts):
         """Start from hard links to another generation's files."""
         ox.Store.read_only(str(generation / "graph")).backup(self.folder / "graph")
         self._open(self.folder / "graph")
-        self._loads = 1
+        self._loads, self._tally = 1, Tally.read(generation)
 
     def copy(self, generation: Path) -> None:
         """The same, to amend that generation's results."""
         self.link(generation)
         self.is_copy, self._loads = True, 0
+        self.list_copies.take_over(generation)
 
     def apply(self, difference: Difference) -> None:
         self.remove(loading.quads_of(difference.removed, self.base))
@@ -74,14 +82,26 @@ class Draft(Facts):
         self._changed()
 
     def _add(self, blocks: list[Block], base: str | None) -> None:
-        if sum(block.size for block in blocks) > SMALL:
-            self._loads += loading.bulk_load(self._database, blocks, base)
+        size = sum(block.size for block in blocks)
+        if size <= SMALL:
+            self._database.extend(self._tallied(loading.quads_of(blocks, base)))
+            return
+        if size <= TALLIED:
+            self._tallied(loading.quads_of(blocks, base))
         else:
-            self._database.extend(loading.quads_of(blocks, base))
+            self._tally = Tally()
+        self._loads += loading.bulk_load(self._database, blocks, base)
+
+    def _tallied(self, quads: Iterable[ox.Quad]) -> list[ox.Quad]:
+        """Those that are new, counted as added."""
+        new = [quad for quad in quads if quad not in self._database]
+        self._tally.change(added=new)
+        return new
 
     def remove(self, quads: Iterable[ox.Quad]) -> None:
-        graphs = set()
-        for quad in quads:
+        graphs, held = set(), [quad for quad in quads if quad in self._database]
+        self._tally.change(removed=held)
+        for quad in held:
             self._database.remove(quad)
             graphs.add(quad.graph_name)
         for graph in graphs:
@@ -97,23 +117,31 @@ class Draft(Facts):
 
     def publish(self, results: Iterable[Published]) -> None:
         """Add all results to a draft that has none."""
-        blocks, first, size = self._blocks(results), list[Block](), 0
-        while size <= SMALL and (block := next(blocks, None)):
+        sizes = Counter[str]()
+
+        def sized() -> Iterator[Block]:
+            for block in self._blocks(results):
+                sizes[block.graph] += block.size
+                yield block
+
+        blocks, first = sized(), list[Block]()
+        while sizes.total() <= SMALL and (block := next(blocks, None)):
             first.append(block)
-            size += block.size
-        if size > SMALL:
+        if sizes.total() > SMALL:
             self._loads += loading.bulk_load(self._database, chain(first, blocks))
         else:
-            self._add(first, None)
+            self._database.extend(loading.quads_of(first))
+        self._tally.set_sizes(sizes)
         self._changed()
 
-    def amend(self, stale: Iterable[str], results: Iterable[Published]) -> None:
+    def amend(self, stale: Collection[str], results: Iterable[Published]) -> None:
         """Replace some lists, each with everything whose IRI continues its own."""
         fresh = set(loading.quads_of(self._blocks(results)))
         outdated = {quad for root in stale for quad in self._tree(root)}
         self.changed_results |= outdated ^ fresh
         self.remove(outdated - fresh)
-        self._database.extend(fresh - outdated)
+        self._database.extend(self._tallied(fresh - outdated))
+        self.list_copies.outdate(stale)
         self._changed()
 
     def _tree(self, root: str) -> Iterator[ox.Quad]:
@@ -136,10 +164,12 @@ class Draft(Facts):
         has_members = any(map(self._is_there, FACTS.values()))
         if self._loads > (1 if has_members and self.has_new_models else UNMERGED_LOADS):
             self._database.optimize()
+        self._tally.complete(self._database)
         self._loads = 0
 
     def finish(self) -> None:
         self.tidy()
+        self._tally.write(self.folder)
         self._database.flush()
         self.close()
         (self.folder / "graph" / "LOG").unlink(missing_ok=True)

@@ -195,14 +195,6 @@ class Facts:
         """From the facts, the results, the ontology and the log."""
         return self._select(query, self._everything())
 
-    def select_in_each(self, query: str, graphs: Iterable[ox.NamedNode]) -> Iterator[list[Row]]:
-        """For counts, which then add up. Each graph is asked once, for all views."""
-        for graph in graphs:
-            yield self.once((query, graph), partial(self._rows_in, query, graph))
-
-    def _rows_in(self, query: str, graph: ox.NamedNode) -> list[Row]:
-        return list(self._select(query, [graph]))
-
     def _matching(self, *pattern: str | None) -> Iterator[ox.Quad]:
         s, p, o = (ox.NamedNode(each) if each else None for each in pattern)
         for graph in self.fact_graphs():

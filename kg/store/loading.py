@@ -20,29 +20,33 @@ CHUNK = 520_000
 LOADERS = 2
 
 
+def document(texts: Iterable[str], base: str | None) -> bytes:
+    """Given a base, the texts are the ledger's, whose IRIs lack it."""
+    text = "".join([TURTLE_PREFIXES, *texts])
+    return (text.replace(f"<{HERE}", f"<{base}") if base else text).encode()
+
+
 def _trig(blocks: Iterable[Block], base: str | None) -> bytes:
-    """Given a base, the blocks are the ledger's, whose IRIs lack it."""
     texts: defaultdict[tuple[str, Sharing | None], list[str]] = defaultdict(list)
     for graph, text, _, sharing in blocks:
         texts[graph, sharing].append(text)
-    parts = [TURTLE_PREFIXES]
+    parts = []
     for (graph, sharing), own in texts.items():
         for target in filter(None, (graph, mirror_of(graph, sharing))):
             parts += [f"<{target}> {{\n", *own, "}\n"]
-    text = "".join(parts)
-    return (text.replace(f"<{HERE}", f"<{base}") if base else text).encode()
+    return document(parts, base)
 
 
 def quads_of(blocks: Iterable[Block], base: str | None = None) -> Iterator[ox.Quad]:
     return ox.parse(_trig(blocks, base), ox.RdfFormat.TRIG, lenient=True)
 
 
-def _chunks(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+def in_chunks(blocks: Iterable[Block], triples: int) -> Iterator[list[Block]]:
     chunk, size = [], 0
     for block in blocks:
         chunk.append(block)
         size += 2 * block.size if block.sharing else block.size
-        if size >= CHUNK:
+        if size >= triples:
             yield chunk
             chunk, size = [], 0
     if chunk:
@@ -54,7 +58,7 @@ def bulk_load(database: ox.Store, blocks: Iterable[Block], base: str | None = No
 
     They start together because the database starts to merge its files once one has arrived.
     """
-    texts, chunks = (_trig(chunk, base) for chunk in _chunks(blocks)), 0
+    texts, chunks = (_trig(chunk, base) for chunk in in_chunks(blocks, CHUNK)), 0
     load = partial(database.bulk_load, format=ox.RdfFormat.TRIG, lenient=True)
     with ThreadPoolExecutor(LOADERS) as loaders:
         loading: Iterable[None] = ()

@@ -1,5 +1,6 @@
 """A finished state of the store, which also answers queries that others wrote."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -13,15 +14,26 @@ from kg.store.clauses import dataset_of
 from kg.store.database import Graph, within
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
+from kg.store.tally import Tally
 from ontology.namespaces import PREFIXES
 
 Answer: TypeAlias = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
 
 class Snapshot(Facts):
+    folder: Path | None = None
+    """That of its generation, unless the database is a changed copy."""
+
     @classmethod
     def open(cls, folder: Path, pointer: Pointer) -> Self:
-        return cls(ox.Store.read_only(str(folder / "graph")), pointer, folder / "models")
+        opened = cls(ox.Store.read_only(str(folder / "graph")), pointer, folder / "models")
+        opened.folder = folder
+        return opened
+
+    def counts_in(self, graph: str) -> Counter[str]:
+        """Of a graph's triples, and of each kind of thing if it holds facts."""
+        tally = self.once("tally", lambda: Tally.read(self.folder) if self.folder else Tally())
+        return tally.of(self._database, graph)
 
     def copy_into(self, folder: Path) -> ox.Store:
         """A database that may be changed, made of hard links."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from api.cli import options
-from api.cli.lists import say_list
+from api.cli.lists import say_list, say_lists
 from api.cli.terminal import tell
 from api.services.find import Finder, names_a_work
 from api.services.recommend import ListKind, list_for, lists_for_all
@@ -45,8 +45,7 @@ def command(
     with open_store(store, tell).read() as snapshot:
         finder, title = Finder(snapshot, tell), ""
         if everyone:
-            for results in lists_for_all(snapshot, ListKind(kind), count):
-                say_list(snapshot, results, as_json)
+            say_lists(snapshot, lists_for_all(snapshot, ListKind(kind), count), as_json)
             return
         if rediscover:
             results = old_favourites(snapshot, finder.listener(names[0]), count)

@@ -1,0 +1,93 @@
+"""What is kept or read aside for speed must say what the graph says."""
+
+import json
+
+import pyoxigraph as ox
+import pytest
+
+from api.services.status import graph_sizes
+from kg.results.copies import read_copy
+from kg.results.model import ListKind
+from kg.store import draft
+from tests.support import TURTLE
+
+CONTENTS = {
+    "people": "?x a foaf:Person",
+    "artists": "?x a mo:MusicArtist",
+    "tracks": "?x a mo:Track",
+    "play counts": "?x co:count ?n",
+}
+ODD = (
+    TURTLE
+    + """:band a mo:MusicGroup ; rdfs:label "Band"@EN ; :size "01"^^xsd:integer, 1, "2.50"^^xsd:decimal ;
+    :since "2001-01-01T00:00:00+00:00"^^xsd:dateTime ; :note "<~ is text" .
+:filed { :band :size 1 ; :home [ rdfs:label "Here" ] . :solo a mo:SoloMusicArtist }
+"""
+)
+
+
+def assert_counted_right(cli):
+    with cli.read() as snapshot:
+        sizes = {name: len(list(snapshot.quads(name))) for name in snapshot.graph_names()}
+        assert graph_sizes(snapshot) == sizes
+        assert json.loads((snapshot.folder / "counts.json").read_text())["graphs"].keys() >= {
+            *sizes
+        }
+    contents = cli.json("status")["contents"]
+    for what, pattern in CONTENTS.items():
+        assert [contents.get(what, 0)] == cli.column(f"SELECT (COUNT(*) AS ?all) {{ {pattern} }}")
+
+
+def test_kept_counts_follow_every_kind_of_write(cli, small_hetrec, write, monkeypatch):
+    cli("import", small_hetrec)
+    cli("train", "--engine", "popularity")
+    cli.scrobble("newcomer", ("Nobody Knows", "This", 0))
+    cli("import", write("odd.trig", ODD))
+    cli("share", "newcomer", "public")
+    assert_counted_right(cli)
+    cli("undo", max(entry["id"] for entry in cli.log()) - 1)
+    monkeypatch.setattr(draft, "SMALL", 0)
+    cli("import", write("a.csv", "user,artist,count\nnewcomer,A,3\nother,A,1\n"))
+    assert_counted_right(cli)
+    monkeypatch.setattr(draft, "TALLIED", 0)
+    cli("import", write("b.csv", "user,artist,count\nother,B,3\n"))
+    assert_counted_right(cli)
+
+
+def test_a_store_that_kept_no_counts_is_counted(sample):
+    kept = sample.json("status")
+    next(sample.store.glob("generations/*/counts.json")).unlink()
+    assert sample.json("status") == kept
+
+
+@pytest.mark.parametrize("kind", ["artists", "tracks", "playlists"])
+def test_everyones_lists_are_each_ones_own_after_a_listen_too(sample, kind):
+    heard = sample.names("recommend", "listener 1", "-n", 4)[0]
+    sample.scrobble("listener 1", (heard, "A Song", 0))
+    asked = "--kind", kind, "-n", 4
+    together = list(map(json.loads, sample("recommend", "--all", "--json", *asked).splitlines()))
+    with sample.read() as snapshot:
+        uncopied = [
+            each
+            for each in together
+            if read_copy(snapshot, ListKind(kind), each["user"]["iri"]) is None
+        ]
+    assert len(together) == 40
+    assert "listener 1" in [each["user"]["label"] for each in uncopied]
+    assert len(uncopied) < 5
+    for each in [*uncopied, *together[::8]]:
+        assert json.dumps(each) == json.dumps(sample.json("recommend", each["user"]["iri"], *asked))
+
+
+def test_an_export_holds_the_stated_facts_as_the_graph_spells_them(cli, write, tmp_path):
+    cli("import", write("odd.trig", ODD))
+    cli("import", write("mine.csv", "artist,count\nBand,3\n"), "--user", "me")
+    with cli.read() as snapshot:
+        filed = list(snapshot.quads("http://example.org/filed"))
+        unfiled = [ox.Quad(*triple) for triple in snapshot.unfiled()]
+        assert filed
+        assert snapshot.inferred()
+    merged = [*unfiled, *(ox.Quad(*quad.triple) for quad in filed)]
+    for name, expected in ("all.nq", [*unfiled, *filed]), ("all.ttl", merged):
+        assert cli.json("export", tmp_path / name)["statements"] == len(expected)
+        assert sorted(map(str, ox.parse(path=tmp_path / name))) == sorted(map(str, expected))
