@@ -72,7 +72,7 @@ def publish_everything(
 
     def results() -> Iterator[Published]:
         lists = Lists(activity.foreground(), progress, cluster)
-        personal = copied(draft, activity, lists.personal(count))
+        personal = copied(draft, activity.played, lists.personal(count))
         yield from _published(activity, chain(personal, lists.neighbours(count)))
         for number, own in enumerate(_apart(draft, private), start=1):
             progress(f"Recommending to private members: {number:,} of {len(private):,}")

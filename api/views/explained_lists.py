@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
+from api.services.copied_plays import activity_of_all
 from api.services.runs import last_run
 from api.views.clauses import Clauses, Occasion
 from api.views.scales import rating_text
@@ -13,7 +14,6 @@ from kg.extraction.activity import Activity
 from kg.extraction.common_ground import CommonGround
 from kg.extraction.ties import Ties
 from kg.names import Labels, labels_of, makers_of
-from kg.results.copies import activity_of_all
 from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered

@@ -4,11 +4,9 @@ A list of artists comes with the artists that its listener plays, which its word
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from kg.extraction.activity import Activity
 from kg.results.model import ListKind, ResultList, list_iri
 from kg.store.draft import Draft
 from kg.store.list_copies import ListCopies
@@ -41,12 +39,14 @@ def _scored(item: str, score: float, remainder: float, plain: list[Any]) -> Scor
     return Scored(IRI(item), score, remainder, tuple(reasons))
 
 
-def copied(draft: Draft, activity: Activity, lists: Iterable[ResultList]) -> Iterator[ResultList]:
+def copied(
+    draft: Draft, plays: Mapping[str, set[str]], lists: Iterable[ResultList]
+) -> Iterator[ResultList]:
     """The same lists, each written to the draft's file on its way."""
     with draft.list_copies.writing() as write:
         for results in lists:
             ranking, owner = results.ranking, results.ranking.listener
-            played = sorted(activity.played[owner]) if results.kind is ListKind.ARTISTS else []
+            played = sorted(plays[owner]) if results.kind is ListKind.ARTISTS else []
             items, predictions = (
                 list(map(_plain, own)) for own in (ranking.items, results.predictions)
             )
@@ -76,19 +76,10 @@ def read_copy(snapshot: Snapshot, kind: ListKind, owner: str) -> ResultList | No
     return ResultList(kind, ranking, predicted, measures, scale and tuple(scale))
 
 
-class _Played(defaultdict[str, set[str]]):
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-
-    def __missing__(self, listener: str) -> set[str]:
-        if line := _line(self._snapshot, ListKind.ARTISTS, listener):
-            return self.setdefault(listener, set(json.loads(line.partition(b"\t")[0])))
-        return self.setdefault(listener, Activity(self._snapshot, [listener]).played[listener])
+def has_copies(snapshot: Snapshot) -> bool:
+    return bool(_copies(snapshot))
 
 
-def activity_of_all(snapshot: Snapshot) -> Activity:
-    """It takes from the copies, where there are any, which artists each listener plays."""
-    activity = Activity(snapshot)
-    if _copies(snapshot):
-        activity.played = _Played(snapshot)
-    return activity
+def played_in_copy(snapshot: Snapshot, listener: str) -> set[str] | None:
+    line = _line(snapshot, ListKind.ARTISTS, listener)
+    return None if line is None else set(json.loads(line.partition(b"\t")[0]))
