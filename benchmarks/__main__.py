@@ -10,6 +10,7 @@ BENCHMARKS = {
     "serving": ["serving"],
     "household": ["household"],
     "background": ["background"],
+    "background_size": ["background_size"],
     "scrobbling": ["scrobbling"],
     "listens": ["listens"],
     "library": ["library"],

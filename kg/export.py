@@ -13,7 +13,7 @@ import pyoxigraph as ox
 
 from kg.errors import UserError
 from kg.files import replacing
-from kg.graphs import role_of
+from kg.graphs import holds_facts, role_of
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Block, all_blocks
 from kg.store.loading import document, in_chunks
@@ -65,16 +65,16 @@ def facts_of(snapshot: Snapshot, ledger: Ledger, keep_graphs: bool) -> Iterator[
 
     They come from the ledger, since the database takes four times as long to spell them out.
     """
-    role = cache(role_of)
+    role, is_fact = cache(role_of), cache(holds_facts)
     apart = ["inferred", None] if keep_graphs else ["inferred"]
     written: set[ox.Triple] = set()
     if any(role(name) in apart for name in snapshot.graph_names()):
-        blocks = (block for block in all_blocks(ledger) if role(block.graph) in apart)
+        blocks = (block for block in all_blocks(ledger) if block.graph and role(block.graph) in apart)
         for quad in _quads(blocks, snapshot.base, named=True):
             written.add(quad.triple)
             if role(str(quad.graph_name)[1:-1]) is None:
                 yield quad
-    blocks = (block for block in all_blocks(ledger) if role(block.graph) == "facts")
+    blocks = (block for block in all_blocks(ledger) if is_fact(block.graph))
     facts = _quads(blocks, snapshot.base, named=False)
     yield from (quad for quad in facts if quad.triple not in written) if written else facts
 

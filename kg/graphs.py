@@ -10,6 +10,10 @@ from functools import lru_cache
 from kg.identity import digest, local
 from ontology.namespaces import IRI
 
+UNNAMED = ""
+"""Stands for the database's own default graph, which holds the background's play counters.
+A triple takes a quarter of the space there, since it needs half the indexes and no graph's name."""
+
 _OURS = re.compile(
     r"(?!urn:linernotes:).*?(?:/id/|^~)graph/(?:member/[0-9a-f]{16}/)?(facts|inferred|results|ontology|log)"
 )
@@ -19,6 +23,10 @@ def role_of(graph: str) -> str | None:
     """What a graph of this store or of another holds: facts, inferred, results, ontology or log."""
     found = _OURS.fullmatch(graph)
     return found[1] if found else None
+
+
+def holds_facts(graph: str) -> bool:
+    return graph == UNNAMED or role_of(graph) == "facts"
 
 
 def is_members(graph: str) -> bool:

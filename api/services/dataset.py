@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from api.services.status import graph_sizes
-from kg.graphs import role_of
+from kg.graphs import UNNAMED, role_of
 from kg.linked import own_graphs
 from kg.store.snapshot import Snapshot
 from ontology import ONTOLOGY_FILE
@@ -24,7 +24,8 @@ class Subset(NamedTuple):
 
 
 def subsets(snapshot: Snapshot) -> list[Subset]:
-    """The store's own graphs. They share no triple, and together they are the default graph."""
+    """The store's own graphs. They share no triple, and with the background's counters
+    they are the default graph."""
     sizes = graph_sizes(snapshot)
     return [
         Subset(iri, label, sizes.get(iri, 0))
@@ -49,12 +50,12 @@ def ontology_triples() -> list[ox.Triple]:
 
 
 def dump(snapshot: Snapshot) -> Iterator[bytes]:
-    """Every named graph, as N-Quads in gzip.
+    """Every graph, as N-Quads in gzip.
 
     A dump that is cut short lacks gzip's last block, so it never passes for a whole one.
     """
     packer = zlib.compressobj(1, wbits=31)
-    for graph in snapshot.graph_names():
+    for graph in *snapshot.graph_names(), UNNAMED:
         quads = snapshot.quads(graph)
         while lines := ox.serialize(islice(quads, 5000), format=ox.RdfFormat.N_QUADS):
             yield packer.compress(lines)

@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Any
 
 from api.services.runs import last_run
-from kg.graphs import role_of
+from kg.graphs import UNNAMED, role_of
+from kg.store.database import name_of
 from kg.store.folder import FORMAT
 from kg.store.snapshot import Snapshot
 from kg.store.tally import TRIPLES
@@ -17,7 +18,7 @@ _ORDER = "people artists albums playlists tracks genres tags play taggings ratin
 def contents(snapshot: Snapshot) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for graph in snapshot.fact_graphs():
-        counts += snapshot.counts_in(graph.value)
+        counts += snapshot.counts_in(name_of(graph))
     del counts[TRIPLES]
     return dict(sorted(counts.items(), key=lambda row: _ORDER.split().index(row[0].split()[0])))
 
@@ -31,6 +32,10 @@ def graph_sizes(snapshot: Snapshot) -> dict[str, int]:
     return {name: snapshot.counts_in(name)[TRIPLES] for name in snapshot.graph_names()}
 
 
+def unnamed_size(snapshot: Snapshot) -> int:
+    return snapshot.counts_in(UNNAMED)[TRIPLES]
+
+
 def _triples(snapshot: Snapshot, role: str) -> int:
     return sum(size for graph, size in graph_sizes(snapshot).items() if role_of(graph) == role)
 
@@ -41,7 +46,10 @@ def status(snapshot: Snapshot) -> dict[str, Any]:
         "format": FORMAT,
         "base": snapshot.base,
         "revision": snapshot.revision,
-        "triples": {role: _triples(snapshot, role) for role in ("facts", "results")},
+        "triples": {
+            "facts": _triples(snapshot, "facts") + unnamed_size(snapshot),
+            "results": _triples(snapshot, "results"),
+        },
         "named_graphs": len(snapshot.imported_graphs()),
         "contents": contents(snapshot),
         "sources": sources(snapshot),

@@ -20,6 +20,9 @@ HELD = "held"
 SAME = "same"
 """Noted on an IRI whose mentions mean another node."""
 
+IN_BACKGROUND = "in background"
+"""Noted on a counter that came as background. It lies in no named graph."""
+
 SITE = "site"
 """Noted beside what a person said on the site, which outranks a file."""
 

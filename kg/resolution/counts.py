@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from kg.formats.records import Plays, Ref
 from kg.formats.report import MATCHED_LISTENERS
 from kg.identity import HERE, digest, local
-from kg.resolution.context import Context
+from kg.resolution.context import IN_BACKGROUND, Context
 from kg.resolution.nodes import Node, fact, link, predicate
 from kg.resolution.things import Things
 from ontology.namespaces import CO, LN
@@ -79,7 +79,7 @@ def add_counts(
         is_new = is_batch and context.ledger.before(listener) is None
         for total in _totals(context, things, listener, own):
             if is_new:
-                aside += _nodes(listener, total)
+                aside += _nodes(context, listener, total)
             else:
                 _set_count(context, things, listener, total)
             if listener in report.played or len(report.played) <= MATCHED_LISTENERS:
@@ -124,7 +124,7 @@ def _totals(context: Context, things: Things, listener: str, plays: list[Plays])
     ]
 
 
-def _nodes(listener: str, total: _Total) -> list[tuple[str, Node]]:
+def _nodes(context: Context, listener: str, total: _Total) -> list[tuple[str, Node]]:
     """The counter, and then its tracks' own totals."""
     artist, plays, _, tracks = total
     key = _counter(listener, local(artist, HERE), plays.source)
@@ -138,12 +138,13 @@ def _nodes(listener: str, total: _Total) -> list[tuple[str, Node]]:
             part = f"{key}/{digest(local(track, HERE))}"
             parts.append((part, Node(listener, tuple(sorted(_track_total(track, own))))))
             facts.append(link(LN.trackTotal, part))
-    return [(key, Node(listener, tuple(sorted(facts)))), *parts]
+    notes = (IN_BACKGROUND,) if context.background else ()
+    return [(key, Node(listener, tuple(sorted(facts)), notes)), *parts]
 
 
 def _set_count(context: Context, things: Things, listener: str, total: _Total) -> None:
     ledger, artist, plays = context.ledger, total.artist, total.plays
-    (key, new), *parts = _nodes(listener, total)
+    (key, new), *parts = _nodes(context, listener, total)
     old, speaker = ledger.get(key), _speaker(context, listener)
     before = [old] if old else []
     for credit in {each for ref in total.names for each in things.other_credits(ref, speaker)}:
@@ -156,7 +157,7 @@ def _set_count(context: Context, things: Things, listener: str, total: _Total) -
     for part, node in parts:
         ledger.put(part, node)
     replaced = CO.count, CO.object, LN.lastPlayed, LN.includes, LN.trackTotal
-    ledger.put(key, old.setting(replaced, new.facts) if old else new)
+    ledger.put(key, old.setting(replaced, new.facts).plus(notes=new.notes) if old else new)
     if before and (was := sum(each.number(CO.count) or 0 for each in before)) != plays.plays:
         whose, whom = context.label(listener), context.label(artist)
         context.report.replace(f"{whose}'s count of {whom}: {was:,.0f} is now {plays.plays:,}")

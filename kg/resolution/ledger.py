@@ -93,11 +93,11 @@ class Ledger:
 
     def set_aside(self, nodes: Iterable[tuple[str, Node]]) -> None:
         """New nodes that the entry in hand will not read again. They wait on the disk."""
-        self._database.execute("CREATE TEMP TABLE IF NOT EXISTS aside (key, owner, facts)")
+        self._database.execute("CREATE TEMP TABLE IF NOT EXISTS aside (key, owner, facts, notes)")
         self._database.execute("SAVEPOINT aside")
         self._database.executemany(
-            "INSERT INTO aside VALUES (?, ?, ?)",
-            ((key, node.owner, "\n".join(node.facts)) for key, node in nodes),
+            "INSERT INTO aside VALUES (?, ?, ?, ?)",
+            ((key, node.owner, "\n".join(node.facts), "\n".join(node.notes)) for key, node in nodes),
         )
         self._database.execute("RELEASE aside")
         self.has_set_aside = self._is_aside_unsaved = True
@@ -187,7 +187,7 @@ class Ledger:
         )
         if self._is_aside_unsaved:
             self._database.execute(
-                "REPLACE INTO versions SELECT key, ?, owner, facts, '' FROM aside ORDER BY key",
+                "REPLACE INTO versions SELECT key, ?, owner, facts, notes FROM aside ORDER BY key",
                 (entry,),
             )
             self._database.execute("DELETE FROM aside")

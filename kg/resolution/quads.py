@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kg.graphs import Graphs
+from kg.graphs import UNNAMED, Graphs
 from kg.identity import HERE
-from kg.resolution.context import HELD
+from kg.resolution.context import HELD, IN_BACKGROUND
 from kg.resolution.entailed import SAID_BY, entailed, whole
 from kg.resolution.homes import PLAYLISTS, Homes
 from kg.resolution.ledger import Ledger
@@ -50,7 +50,8 @@ def _triples(key: str, node: Node, homes: Homes) -> set[Block]:
         member = homes.of_fact(node, home, said) if homes.members else None
         text, sharing = turtle(key, said), homes.sharing(member)
         if said not in given:
-            triples.add(Block(graph_of(member), text, 1, sharing))
+            is_unnamed = not (member or graph) and IN_BACKGROUND in node.notes
+            triples.add(Block(UNNAMED if is_unnamed else graph_of(member), text, 1, sharing))
         if graph := _GRAPHS.inferred_of(member) if line in inferred else graph:
             triples.add(Block(graph, text, 1, sharing))
     return triples
@@ -61,13 +62,15 @@ def blocks(nodes: Iterable[tuple[str, Node]], homes: Homes) -> Iterator[Block]:
     for key, node in nodes:
         text = ";".join(node.facts)
         is_mixed = "\t" in text or ";^" in text or text.startswith("^") or key.startswith(ENTRIES)
-        if is_mixed or (node.notes and entailed(node)) or (homes.members and _may_part(node, text)):
+        is_plain = node.notes in ((), (IN_BACKGROUND,))
+        if is_mixed or (not is_plain and entailed(node)) or (homes.members and _may_part(node, text)):
             yield from _triples(key, node, homes)
         elif text and homes.members and (home := homes.of_node(key, node)):
             graph, size = _GRAPHS.facts_of(home), len(node.facts)
             yield Block(graph, f"<{key}> {text} .\n", size, homes.sharing(home))
         elif text:
-            yield Block(shared, f"<{key}> {text} .\n", len(node.facts))
+            graph = UNNAMED if IN_BACKGROUND in node.notes else shared
+            yield Block(graph, f"<{key}> {text} .\n", len(node.facts))
 
 
 def _may_part(node: Node, text: str) -> bool:

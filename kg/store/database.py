@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import pyoxigraph as ox
 
+from kg.graphs import UNNAMED
 from ontology.namespaces import IRI, XSD
 
 Row: TypeAlias = Any
@@ -59,6 +60,14 @@ class _Cells(dict[bytes, Any]):
             value = value_of(next(solutions)[0])
         self[cell] = value
         return value
+
+
+def graph_called(name: str) -> Graph:
+    return ox.DefaultGraph() if name == UNNAMED else ox.NamedNode(name)
+
+
+def name_of(graph: Graph) -> str:
+    return graph.value if isinstance(graph, ox.NamedNode) else UNNAMED
 
 
 def within(graph: Graph, triple: ox.Triple) -> ox.Quad:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import pyoxigraph as ox
 
-from kg.graphs import Graphs, beside, is_members, role_of
+from kg.graphs import UNNAMED, Graphs, beside, is_members, role_of
 from kg.identity import portable
 from kg.sharing import EVERYTHING, PUBLIC, TEACHING, Sharing, View
 from kg.store import database, mirrors
@@ -157,12 +157,16 @@ class Facts:
         own = (each for each in sorted(self.view.own) if self._sharing_in(each) not in unless_in)
         return [ox.NamedNode(beside(graph, role)) for graph in own]
 
-    def fact_graphs(self) -> list[ox.NamedNode]:
+    def _unnamed(self) -> list[Graph]:
+        """The graph of the background's counters, if there are any."""
+        return [ox.DefaultGraph()] if self.once(UNNAMED, lambda: any(self.quads(UNNAMED))) else []
+
+    def fact_graphs(self) -> list[Graph]:
         """Together they hold each fact in view once."""
         levels = self.view.levels
         merged = (mirrors.FACTS[level] for level in Sharing if level in levels)
         shared = ox.NamedNode(self.graphs.facts)
-        return [shared, *filter(self._is_there, merged), *self._own("facts", levels)]
+        return [shared, *self._unnamed(), *filter(self._is_there, merged), *self._own("facts", levels)]
 
     def _results(self) -> list[ox.NamedNode]:
         others = [mirrors.OTHER_RESULTS] if self.view == EVERYTHING else []
@@ -186,7 +190,8 @@ class Facts:
         homes = {self.graphs.facts_of(self.member(each)) for each in listeners}
         if len(homes) > _FEW:
             return self.select(query)
-        return self._select(query, map(ox.NamedNode, homes))
+        unnamed = self._unnamed() if self.graphs.facts in homes else []
+        return self._select(query, [*map(ox.NamedNode, homes), *unnamed])
 
     def select_results(self, query: str) -> Iterator[Row]:
         return self._select(query, self._results())
@@ -233,10 +238,10 @@ class Facts:
         return role_of(graph) != "log" and self._sharing_in(graph) is Sharing.PUBLIC
 
     def quads(self, graph: str) -> Iterator[ox.Quad]:
-        """Everything in one named graph."""
-        if not self.may_name(graph):
+        """Everything in one graph."""
+        if graph != UNNAMED and not self.may_name(graph):
             return iter(())
-        return self._database.quads_for_pattern(None, None, None, ox.NamedNode(graph))
+        return self._database.quads_for_pattern(None, None, None, database.graph_called(graph))
 
     def graph_names(self) -> list[IRI]:
         def names() -> list[IRI]:
@@ -245,8 +250,9 @@ class Facts:
         return self.once(self.view, lambda: list(filter(self.may_name, self.once("names", names))))
 
     def graphs_of(self, triple: ox.Triple) -> list[str]:
-        """The named graphs that hold it."""
-        names = (str(quad.graph_name)[1:-1] for quad in copies(self._database, triple))
+        """The graphs that hold it. The unnamed one counts as a part of the shared facts."""
+        graphs = (quad.graph_name for quad in copies(self._database, triple))
+        names = (database.name_of(graph) or self.graphs.facts for graph in graphs)
         return list(filter(self.may_name, names))
 
     def imported_graphs(self) -> list[IRI]:

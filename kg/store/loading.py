@@ -8,6 +8,7 @@ from itertools import islice
 
 import pyoxigraph as ox
 
+from kg.graphs import UNNAMED
 from kg.identity import HERE
 from kg.resolution.nodes import TURTLE_PREFIXES
 from kg.resolution.quads import Block
@@ -32,8 +33,9 @@ def _trig(blocks: Iterable[Block], base: str | None) -> bytes:
         texts[graph, sharing].append(text)
     parts = []
     for (graph, sharing), own in texts.items():
-        for target in filter(None, (graph, mirror_of(graph, sharing))):
-            parts += [f"<{target}> {{\n", *own, "}\n"]
+        parts += ["{\n" if graph == UNNAMED else f"<{graph}> {{\n", *own, "}\n"]
+        if mirror := mirror_of(graph, sharing):
+            parts += [f"<{mirror}> {{\n", *own, "}\n"]
     return document(parts, base)
 
 

@@ -8,9 +8,9 @@ from typing import Self
 
 import pyoxigraph as ox
 
-from kg.graphs import role_of
+from kg.graphs import UNNAMED, holds_facts
 from kg.store import mirrors
-from kg.store.database import select
+from kg.store.database import graph_called, name_of, select
 from queries.binder import bind
 
 TRIPLES = "triples"
@@ -23,15 +23,15 @@ def _queries() -> list[str]:
 
 def _is_counted(graph: str) -> bool:
     """Of the mirrors, only those of facts are asked about."""
-    return not graph.startswith(mirrors.HIDDEN) or ox.NamedNode(graph) in mirrors.FACTS.values()
+    return not graph.startswith(mirrors.HIDDEN) or graph_called(graph) in mirrors.FACTS.values()
 
 
 def _scan(database: ox.Store, graph: str) -> Counter[str]:
     (size, contents), counts = _queries(), Counter[str]()
     if not graph.startswith(mirrors.HIDDEN):
-        ((counts[TRIPLES],),) = select(database, size, [ox.NamedNode(graph)], [])
-    if role_of(graph) == "facts" or graph.startswith(mirrors.HIDDEN):
-        counts.update(dict(select(database, contents, [ox.NamedNode(graph)], [])))
+        ((counts[TRIPLES],),) = select(database, size, [graph_called(graph)], [])
+    if holds_facts(graph) or graph.startswith(mirrors.HIDDEN):
+        counts.update(dict(select(database, contents, [graph_called(graph)], [])))
     return counts
 
 
@@ -62,7 +62,7 @@ class Tally:
     def complete(self, database: ox.Store) -> None:
         """Know every graph that there is, and no other."""
         names = filter(_is_counted, (graph.value for graph in database.named_graphs()))
-        self._counts = {name: self.of(database, name) for name in names}
+        self._counts = {name: self.of(database, name) for name in (*names, UNNAMED)}
 
     def set_sizes(self, sizes: dict[str, int]) -> None:
         """Of graphs that hold no facts."""
@@ -73,5 +73,5 @@ class Tally:
         for quads, apply in (added, Counter.update), (removed, Counter.subtract):
             apart = ox.Store()
             apart.extend(quads)
-            for graph in self._counts.keys() & {each.value for each in apart.named_graphs()}:
+            for graph in self._counts.keys() & {name_of(quad.graph_name) for quad in quads}:
                 apply(self._counts[graph], _scan(apart, graph))

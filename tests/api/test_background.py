@@ -1,5 +1,6 @@
 """Listeners who teach the models and get no published lists; and imports in batches."""
 
+import gzip
 import io
 import json
 import random
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import zstandard
 
+from api.services import dataset
 from api.services.models import artist_model
 from kg.extraction import background_plays
 from tests.support import TURTLE, Cli, web_server
@@ -100,6 +102,21 @@ def test_the_background_teaches_as_a_data_set_does_and_gets_the_same_lists_on_re
     assert cli.column(LISTED) == ["me"]
     published("import", file, "--background")
     assert published.column(LISTED) == ["me"]
+
+
+def test_background_counters_are_queried_counted_exported_and_changed_like_any(cli, write, tmp_path):
+    cli("import", write("plays.csv", table()), "--background")
+    cli("update", "DELETE { ?c ?p ?o } WHERE { ?c ln:listener [ rdfs:label 'fan 6' ] ; ?p ?o }")
+    assert (cli.plays("fan 5"), cli.plays("fan 6")) == (plays_of(5), {})
+    cli("export", tmp_path / "all.nq")
+    (copy := Cli(tmp_path / "copy"))("import", tmp_path / "all.nq")
+    ours, theirs = cli.json("status"), copy.json("status")
+    assert (ours["triples"], ours["contents"]) == (theirs["triples"], theirs["contents"])
+    assert ours["contents"]["play counts"] == 232
+    with cli.read() as snapshot:
+        dumped = gzip.decompress(b"".join(dataset.dump(snapshot)))
+    assert dumped.count(b'core#count> "') == 232
+    cli("check")
 
 
 def test_listeners_of_rdf_can_be_background_and_one_who_joins_is_no_longer(cli, write):
