@@ -69,7 +69,9 @@ def facts_of(snapshot: Snapshot, ledger: Ledger, keep_graphs: bool) -> Iterator[
     apart = ["inferred", None] if keep_graphs else ["inferred"]
     written: set[ox.Triple] = set()
     if any(role(name) in apart for name in snapshot.graph_names()):
-        blocks = (block for block in all_blocks(ledger) if block.graph and role(block.graph) in apart)
+        blocks = (
+            block for block in all_blocks(ledger) if block.graph and role(block.graph) in apart
+        )
         for quad in _quads(blocks, snapshot.base, named=True):
             written.add(quad.triple)
             if role(str(quad.graph_name)[1:-1]) is None:

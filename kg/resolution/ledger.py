@@ -97,7 +97,10 @@ class Ledger:
         self._database.execute("SAVEPOINT aside")
         self._database.executemany(
             "INSERT INTO aside VALUES (?, ?, ?, ?)",
-            ((key, node.owner, "\n".join(node.facts), "\n".join(node.notes)) for key, node in nodes),
+            (
+                (key, node.owner, "\n".join(node.facts), "\n".join(node.notes))
+                for key, node in nodes
+            ),
         )
         self._database.execute("RELEASE aside")
         self.has_set_aside = self._is_aside_unsaved = True

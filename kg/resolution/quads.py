@@ -63,7 +63,11 @@ def blocks(nodes: Iterable[tuple[str, Node]], homes: Homes) -> Iterator[Block]:
         text = ";".join(node.facts)
         is_mixed = "\t" in text or ";^" in text or text.startswith("^") or key.startswith(ENTRIES)
         is_plain = node.notes in ((), (IN_BACKGROUND,))
-        if is_mixed or (not is_plain and entailed(node)) or (homes.members and _may_part(node, text)):
+        if (
+            is_mixed
+            or (not is_plain and entailed(node))
+            or (homes.members and _may_part(node, text))
+        ):
             yield from _triples(key, node, homes)
         elif text and homes.members and (home := homes.of_node(key, node)):
             graph, size = _GRAPHS.facts_of(home), len(node.facts)

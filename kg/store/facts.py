@@ -166,7 +166,12 @@ class Facts:
         levels = self.view.levels
         merged = (mirrors.FACTS[level] for level in Sharing if level in levels)
         shared = ox.NamedNode(self.graphs.facts)
-        return [shared, *self._unnamed(), *filter(self._is_there, merged), *self._own("facts", levels)]
+        return [
+            shared,
+            *self._unnamed(),
+            *filter(self._is_there, merged),
+            *self._own("facts", levels),
+        ]
 
     def _results(self) -> list[ox.NamedNode]:
         others = [mirrors.OTHER_RESULTS] if self.view == EVERYTHING else []

@@ -104,7 +104,9 @@ def test_the_background_teaches_as_a_data_set_does_and_gets_the_same_lists_on_re
     assert published.column(LISTED) == ["me"]
 
 
-def test_background_counters_are_queried_counted_exported_and_changed_like_any(cli, write, tmp_path):
+def test_background_counters_are_queried_counted_exported_and_changed_like_any(
+    cli, write, tmp_path
+):
     cli("import", write("plays.csv", table()), "--background")
     cli("update", "DELETE { ?c ?p ?o } WHERE { ?c ln:listener [ rdfs:label 'fan 6' ] ; ?p ?o }")
     assert (cli.plays("fan 5"), cli.plays("fan 6")) == (plays_of(5), {})
