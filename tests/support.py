@@ -30,7 +30,7 @@ from api.services.passwords import Accounts
 from api.services.scrobble import sender, submit
 from api.services.stores import open_store
 from kg.formats.listenbrainz import listen_of
-from kg.graphs import role_of
+from kg.graphs import UNNAMED, role_of
 from kg.identity import HERE
 from kg.store.database import value_of
 from ontology.namespaces import PREFIXES
@@ -87,7 +87,7 @@ class Cli:
         """Every quad but the results: what must follow from the log alone."""
         with self.read() as snapshot:
             names = [name for name in snapshot.graph_names() if role_of(name) != "results"]
-            return {str(quad) for name in names for quad in snapshot.quads(name)}
+            return {str(quad) for name in (*names, UNNAMED) for quad in snapshot.quads(name)}
 
     def rebuilt(self, folder):
         """A copy that keeps nothing but the log, as SQLite's readers see it.

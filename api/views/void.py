@@ -5,7 +5,7 @@ from rdflib.graph import Graph
 from rdflib.namespace import ClosedNamespace
 
 from api.services.dataset import named_graphs, some, subsets
-from api.services.status import sources
+from api.services.status import sources, unnamed_size
 from api.views.explained_lists import simulation_notice
 from api.views.small_graphs import new_graph, say
 from kg.store.snapshot import Snapshot
@@ -52,7 +52,7 @@ def void_description(snapshot: Snapshot, root: str) -> Graph:
             VOID.sparqlEndpoint: here["sparql"],
             VOID.dataDump: here["dump.nq.gz"],
             VOID.uriSpace: Literal(snapshot.base),
-            VOID.triples: Literal(sum(part.triples for part in parts)),
+            VOID.triples: Literal(unnamed_size(snapshot) + sum(part.triples for part in parts)),
             VOID.vocabulary: [here["ontology"], URIRef(ours.MO.IRI)],
             DCTERMS.conformsTo: here["shapes"],
             VOID.rootResource: URIRef(f"{snapshot.base}scheme/genres"),

@@ -4,8 +4,9 @@ A scan of all counters would join millions of rows in memory, so listeners are a
 """
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 
 from kg.store.database import Row
 from kg.store.facts import Facts
@@ -13,6 +14,7 @@ from kg.store.lookups import instances_of, values_of
 from ontology.namespaces import IRI, LN, RDF
 from queries.binder import bind
 
+Select = Callable[[str], Iterator[Row]]
 ROWS_AT_ONCE = 50_000
 _READERS = 2
 
@@ -26,19 +28,21 @@ def background_among(facts: Facts, listeners: Iterable[str]) -> set[IRI]:
     return {listener for listener, kind in kinds if kind == LN.BackgroundListener}
 
 
-def counters_by_listener(facts: Facts) -> dict[IRI, int]:
-    def counted() -> dict[IRI, int]:
-        rows = facts.select(bind("extract/counted-listeners"))
+def _counters(facts: Facts) -> list[dict[IRI, int]]:
+    """For each of `selects_apart`, how many counters each listener has."""
+
+    def counted(select: Select) -> dict[IRI, int]:
+        rows = select(bind("extract/counted-listeners"))
         return {listener: size for listener, size in rows if type(listener) is IRI}
 
-    return facts.once((facts.view, "counters"), counted)
+    return facts.once((facts.view, "counters"), lambda: list(map(counted, facts.selects_apart())))
 
 
-def _turns(listeners: Collection[IRI], sizes: Mapping[IRI, int]) -> Iterator[list[IRI]]:
+def _turns(sizes: Mapping[IRI, int]) -> Iterator[list[IRI]]:
     turn, rows = [], 0
-    for listener in sorted(listeners):
+    for listener in sorted(sizes):
         turn.append(listener)
-        rows += sizes.get(listener, 1)
+        rows += sizes[listener]
         if rows >= ROWS_AT_ONCE:
             yield turn
             turn, rows = [], 0
@@ -46,25 +50,30 @@ def _turns(listeners: Collection[IRI], sizes: Mapping[IRI, int]) -> Iterator[lis
         yield turn
 
 
-def rows_by_turns(facts: Facts, query: str, listeners: Collection[IRI]) -> Iterator[Iterable[Row]]:
+def _by_turns(select: Select, query: str, sizes: Mapping[IRI, int]) -> Iterator[Iterator[Row]]:
     """The next turns are read while one is used."""
     with ThreadPoolExecutor(_READERS) as readers:
         asked = deque[Future[Iterator[Row]]]()
-        for turn in _turns(listeners, counters_by_listener(facts)):
-            asked.append(readers.submit(facts.select, bind(query, listener=turn)))
+        for turn in _turns(sizes):
+            asked.append(readers.submit(select, bind(query, listener=turn)))
             if len(asked) > _READERS:
                 yield asked.popleft().result()
         yield from (each.result() for each in asked)
 
 
+def plays_by_turns(facts: Facts, is_wanted: Callable[[IRI], bool]) -> Iterator[Iterator[Row]]:
+    for select, sizes in zip(facts.selects_apart(), _counters(facts), strict=True):
+        wanted = {listener: size for listener, size in sizes.items() if is_wanted(listener)}
+        yield from _by_turns(select, "extract/plays-of", wanted)
+
+
 def foreground_plays(facts: Facts) -> Iterator[Row]:
-    listeners = counters_by_listener(facts).keys() - background_listeners(facts)
-    for rows in rows_by_turns(facts, "extract/plays-of", listeners):
-        yield from rows
+    background = background_listeners(facts)
+    return chain.from_iterable(plays_by_turns(facts, lambda listener: listener not in background))
 
 
 def everyones_tracks(facts: Facts) -> Iterator[Row]:
     found = (listener for (listener,) in facts.select(bind("extract/track-listeners")))
-    listeners = [listener for listener in found if type(listener) is IRI]
-    for rows in rows_by_turns(facts, "extract/heard-of", listeners):
-        yield from rows
+    parts = _counters(facts)
+    sizes = {each: sum(part.get(each, 0) for part in parts) for each in found if type(each) is IRI}
+    return chain.from_iterable(_by_turns(facts.select, "extract/heard-of", sizes))

@@ -1,6 +1,6 @@
 """Background listeners' plays as arrays. Only those that have changed are read again."""
 
-from kg.extraction.background import background_listeners, counters_by_listener, rows_by_turns
+from kg.extraction.background import background_listeners, plays_by_turns
 from kg.extraction.histories import sound_plays
 from kg.store.facts import Facts
 from recommender.play_table import PlayTable
@@ -16,12 +16,9 @@ def background_plays(facts: Facts, unchanged: PlayTable | None = None) -> PlayTa
         if not listeners:
             return PlayTable()
         known = (unchanged or PlayTable()).among(listeners)
-        unread = [
-            each
-            for each in listeners & counters_by_listener(facts).keys()
-            if each not in known.listeners
-        ]
-        batches = map(sound_plays, rows_by_turns(facts, "extract/plays-of", unread))
-        return known.plus(PlayTable.of(batches))
+        unread = listeners.difference(known.listeners)
+        return known.plus(
+            PlayTable.of(map(sound_plays, plays_by_turns(facts, unread.__contains__)))
+        )
 
     return facts.once(_KEY, read)

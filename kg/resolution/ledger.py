@@ -5,7 +5,7 @@ A key is a portable IRI, or, if it has a space, an index for later entries such 
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
@@ -43,8 +43,8 @@ class Ledger:
         """What the entry in hand has changed."""
         self.touched: set[str] = set()
         """The keys that have been saved since it was opened."""
-        self.has_set_aside = False
-        """Whether it has changed more than `unsaved` and `touched` hold."""
+        self.nodes_aside = 0
+        """How many it has changed beside those in `unsaved` and `touched`."""
         self._is_aside_unsaved = False
         self._read: dict[str, Node | None] = {}
 
@@ -91,7 +91,7 @@ class Ledger:
         else:
             self.unsaved[key] = node
 
-    def set_aside(self, nodes: Iterable[tuple[str, Node]]) -> None:
+    def set_aside(self, nodes: Collection[tuple[str, Node]]) -> None:
         """New nodes that the entry in hand will not read again. They wait on the disk."""
         self._database.execute("CREATE TEMP TABLE IF NOT EXISTS aside (key, owner, facts, notes)")
         self._database.execute("SAVEPOINT aside")
@@ -103,7 +103,8 @@ class Ledger:
             ),
         )
         self._database.execute("RELEASE aside")
-        self.has_set_aside = self._is_aside_unsaved = True
+        self.nodes_aside += len(nodes)
+        self._is_aside_unsaved = True
 
     def nodes(self, start: str = "") -> Iterator[tuple[str, Node]]:
         """The saved nodes whose keys start so."""

@@ -61,7 +61,8 @@ class Draft(Facts):
         terms = [f"{quad.triple} .\n" for quad in ox.parse(path=ONTOLOGY_FILE)]
         ontology = Block(Graphs(HERE).ontology, "".join(terms), len(terms))
         blocks = chain([ontology], all_blocks(ledger))
-        self._loads += loading.bulk_load(self._database, blocks, self.base)
+        chunk = loading.chunk_for(ledger.nodes_aside)
+        self._loads += loading.bulk_load(self._database, blocks, self.base, chunk)
         self._changed()
 
     def link(self, generation: Path) -> None:

@@ -198,6 +198,12 @@ class Facts:
         unnamed = self._unnamed() if self.graphs.facts in homes else []
         return self._select(query, [*map(ox.NamedNode, homes), *unnamed])
 
+    def selects_apart(self) -> list[Callable[[str], Iterator[Row]]]:
+        """Together they answer a query about single counters, in half the time of `select`."""
+        unnamed = self._unnamed()
+        parts = [graph for graph in self.fact_graphs() if graph not in unnamed], unnamed
+        return [partial(self._select, graphs=graphs) for graphs in parts if graphs]
+
     def select_results(self, query: str) -> Iterator[Row]:
         return self._select(query, self._results())
 

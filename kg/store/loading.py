@@ -21,6 +21,11 @@ CHUNK = 520_000
 LOADERS = 2
 
 
+def chunk_for(counters: int) -> int:
+    """After an import of so many in batches, which has left the memory less free."""
+    return min(max(counters // 4, 300_000), 1_000_000) if counters else CHUNK
+
+
 def document(texts: Iterable[str], base: str | None) -> bytes:
     """Given a base, the texts are the ledger's, whose IRIs lack it."""
     text = "".join([TURTLE_PREFIXES, *texts])
@@ -55,12 +60,14 @@ def in_chunks(blocks: Iterable[Block], triples: int) -> Iterator[list[Block]]:
         yield chunk
 
 
-def bulk_load(database: ox.Store, blocks: Iterable[Block], base: str | None = None) -> int:
+def bulk_load(
+    database: ox.Store, blocks: Iterable[Block], base: str | None = None, triples: int = CHUNK
+) -> int:
     """Chunks are loaded side by side, while the next are written out. Returns how many there were.
 
     They start together because the database starts to merge its files once one has arrived.
     """
-    texts, chunks = (_trig(chunk, base) for chunk in in_chunks(blocks, CHUNK)), 0
+    texts, chunks = (_trig(chunk, base) for chunk in in_chunks(blocks, triples)), 0
     load = partial(database.bulk_load, format=ox.RdfFormat.TRIG, lenient=True)
     with ThreadPoolExecutor(LOADERS) as loaders:
         loading: Iterable[None] = ()

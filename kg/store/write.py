@@ -90,7 +90,7 @@ class Write:
     @property
     def is_replayed(self) -> bool:
         """Whether the ledger is new or much changed, so that nothing of the old graph is kept."""
-        return self._is_replayed or bool(self._ledger and self._ledger.has_set_aside)
+        return self._is_replayed or bool(self._ledger and self._ledger.nodes_aside)
 
     @property
     def has_changes(self) -> bool:

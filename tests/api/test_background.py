@@ -12,7 +12,7 @@ import zstandard
 
 from api.services import dataset
 from api.services.models import artist_model
-from kg.extraction import background_plays
+from recommender.play_table import PlayTable
 from tests.support import TURTLE, Cli, web_server
 
 STAMP = "20260915-000002"
@@ -164,16 +164,16 @@ def test_training_again_reads_only_who_has_changed_and_gives_what_a_first_traini
     )
     gone = "?c ln:listener [ rdfs:label 'fan 6' ] ; ?p ?o"
     cli("update", f"DELETE {{ ?c ?p ?o }} WHERE {{ {gone} }}")
-    asked, read = [], background_plays.rows_by_turns
+    read, table_of = set(), PlayTable.of
 
-    def noting(facts, query, listeners):
-        asked.extend(each.rpartition("/")[2].rpartition("-")[0] for each in listeners)
-        return read(facts, query, listeners)
+    def noting(batches):
+        read.update((table := table_of(batches)).listeners)
+        return table
 
     with monkeypatch.context() as patched:
-        patched.setattr(background_plays, "rows_by_turns", noting)
+        patched.setattr(PlayTable, "of", noting)
         cli("train")
-    assert sorted(asked) == ["fan-5", "new"]
+    assert read == {cli.iri("fan 5"), cli.iri("new")}
     again, anew = factors(cli), cli.rebuilt(tmp_path / "anew")
     anew("train")
     assert np.array_equal(again[0], factors(anew)[0])
