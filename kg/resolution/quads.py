@@ -58,7 +58,7 @@ def _triples(key: str, node: Node, homes: Homes) -> set[Block]:
 
 
 def blocks(nodes: Iterable[tuple[str, Node]], homes: Homes) -> Iterator[Block]:
-    shared = _GRAPHS.facts
+    shared: str = _GRAPHS.facts
     for key, node in nodes:
         text = ";".join(node.facts)
         is_mixed = "\t" in text or ";^" in text or text.startswith("^") or key.startswith(ENTRIES)
@@ -73,8 +73,8 @@ def blocks(nodes: Iterable[tuple[str, Node]], homes: Homes) -> Iterator[Block]:
             graph, size = _GRAPHS.facts_of(home), len(node.facts)
             yield Block(graph, f"<{key}> {text} .\n", size, homes.sharing(home))
         elif text:
-            graph = UNNAMED if IN_BACKGROUND in node.notes else shared
-            yield Block(graph, f"<{key}> {text} .\n", len(node.facts))
+            where = UNNAMED if IN_BACKGROUND in node.notes else shared
+            yield Block(where, f"<{key}> {text} .\n", len(node.facts))
 
 
 def _may_part(node: Node, text: str) -> bool:
