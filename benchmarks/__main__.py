@@ -7,6 +7,8 @@ import sys
 BENCHMARKS = {
     "pipeline": ["pipeline"],
     "tenfold": ["pipeline", "--tenfold"],
+    "waits": ["pipeline", "--waits"],
+    "everything": ["everything"],
     "serving": ["serving"],
     "household": ["household"],
     "background": ["background"],

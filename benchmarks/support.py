@@ -27,6 +27,7 @@ class Measured(NamedTuple):
     gigabytes: float
     steps: dict
     output: str
+    cpu_seconds: float
 
     def __str__(self):
         steps = ", ".join(f"{name} {seconds:.1f}" for name, seconds in self.steps.items())
@@ -53,6 +54,7 @@ def run(*arguments):
             usage.ru_maxrss * 1024 / 1e9,
             steps if len(steps) > 1 else {},
             output.read(),
+            usage.ru_utime + usage.ru_stime,
         )
 
 

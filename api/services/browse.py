@@ -15,7 +15,7 @@ from api.services.ask_models import for_fan_of
 from api.services.feedback import friends_of
 from api.services.fold_in import described_artists
 from api.services.genre_members import artists_of_genre
-from api.services.make_lists import PERSONAL
+from api.services.make_lists import PERSONAL, live_lists
 from api.services.models import has_model_for
 from api.services.popular import popular_artists
 from api.services.portions import Portion, by_name, in_order, most_first
@@ -25,7 +25,7 @@ from api.views.list_summaries import Summary, published_summary, summarise
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.extraction.genre_tree import genre_tree
-from kg.results.model import FALLBACKS, ListKind
+from kg.results.model import FALLBACKS, ListKind, ResultList
 from kg.results.reading import read_list
 from kg.store.database import value_of
 from kg.store.lookups import (
@@ -148,6 +148,16 @@ def artist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     }
 
 
+def _neighbours(snapshot: Snapshot, playlist: IRI) -> ResultList | None:
+    """A member's playlist has its own published, or none."""
+    found, run = read_list(snapshot, ListKind.NEIGHBOURS, playlist), last_run(snapshot)
+    if found is None and run and snapshot.home_of(playlist) is None:
+        with suppress(NotTrainedError):
+            made = live_lists(snapshot, []).neighbours(published_length(run), [playlist])
+            return next(made, None)
+    return found
+
+
 def playlist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
     """Of a playlist or an album."""
     entries = [row[1:] for row in snapshot.select(bind("pages/tracks-of", playlist=[iri]))]
@@ -167,7 +177,7 @@ def playlist(snapshot: Snapshot, iri: IRI) -> dict[str, Any]:
             for name, term in RATING_PROPERTIES.items()
             if ratings[term]
         },
-        "neighbours": read_list(snapshot, ListKind.NEIGHBOURS, iri),
+        "neighbours": _neighbours(snapshot, iri),
     }
 
 

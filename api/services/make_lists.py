@@ -289,13 +289,9 @@ class Lists:
                 len(self.tastes.listeners),
             )
 
-    def neighbours(
-        self, count: int, playlists: Iterable[str] | None = None
-    ) -> Iterator[ResultList]:
-        """Of these playlists, or of all."""
+    def neighbours(self, count: int, playlists: Iterable[str]) -> Iterator[ResultList]:
         if model := self.playlist_model:
-            known = model.catalogue.playlists
-            rows = np.arange(len(known)) if playlists is None else known.rows(playlists)
+            rows = model.catalogue.playlists.rows(playlists)
             yield from self._in_blocks(
                 "Listing neighbours",
                 _neighbour_lists,

@@ -9,6 +9,7 @@ from api.services.make_lists import BLOCK, PERSONAL, Lists
 from api.services.models import OutdatedModelError, artist_model, playlist_model, track_model
 from api.services.progress import Progress
 from api.services.runs import published_length, require_run
+from api.services.settings import settings_of
 from api.views.clauses import Occasion
 from api.views.explained_lists import Lookups
 from kg.extraction.activity import Activity
@@ -25,7 +26,7 @@ from kg.sharing import Sharing
 from kg.store.draft import Draft, Published
 from kg.store.facts import Facts
 from kg.store.lookups import absent, grouped, links_of
-from ontology.namespaces import FOAF, IRI, LN
+from ontology.namespaces import FOAF, IRI, LN, PBO
 from queries.binder import bind
 from recommender.threads import Runner
 
@@ -64,6 +65,16 @@ def _neighbours(activity: Activity, playlists: Collection[str]) -> Iterator[Resu
     return Lists(activity, asked=playlists).neighbours(count, sorted(playlists))
 
 
+def _with_published_neighbours(lists: Lists, draft: Draft) -> list[str]:
+    """Members' playlists, and the most popular. The others' are worked out for their pages."""
+    model = lists.playlist_model
+    if model is None:
+        return []
+    rows = model.most_popular[: settings_of(require_run(draft)).neighbour_lists]
+    members = draft.kept_by(PBO.Playlist, Sharing.ANONYMOUS, Sharing.PUBLIC)
+    return sorted({*(model.catalogue.playlists[row] for row in rows), *members})
+
+
 def publish_everything(
     draft: Draft, activity: Activity, progress: Progress, cluster: Runner | None = None
 ) -> None:
@@ -73,7 +84,8 @@ def publish_everything(
     def results() -> Iterator[Published]:
         lists = Lists(activity.foreground(), progress, cluster)
         personal = copied(draft, activity.played, lists.personal(count))
-        yield from _published(activity, chain(personal, lists.neighbours(count)))
+        neighbours = lists.neighbours(count, _with_published_neighbours(lists, draft))
+        yield from _published(activity, chain(personal, neighbours))
         for number, own in enumerate(_apart(draft, private), start=1):
             progress(f"Recommending to private members: {number:,} of {len(private):,}")
             lists = Lists(own)

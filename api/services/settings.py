@@ -28,6 +28,8 @@ class Settings:
     seed: int = 0
     length: int = 15
     """How many items each published list has."""
+    neighbour_lists: int = 2000
+    """For how many playlists and albums, the most popular first, neighbours are published."""
     artists: ArtistSettings = field(default_factory=ArtistSettings)
     tracks: TrackSettings = field(default_factory=TrackSettings)
     playlists: PlaylistSettings = field(default_factory=PlaylistSettings)
@@ -37,6 +39,8 @@ class Settings:
             raise ValueError(f"seed is {self.seed}, but must be from 0 to {2**32 - 1}")
         if not 1 <= self.length <= 1000:
             raise ValueError(f"length is {self.length}, but must be from 1 to 1000")
+        if self.neighbour_lists < 0:
+            raise ValueError(f"neighbour_lists is {self.neighbour_lists}, but must be 0 or more")
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -275,7 +275,7 @@ class Activity:
 
     def _entries_of(self, playlists: Iterable[str] | None) -> list[Row]:
         if playlists is None:
-            rows = list(self.facts.select(bind("extract/entries")))
+            rows = self.facts.scan(bind("extract/entries"))
         else:
             rows = rows_for(self.facts, "extract/entries-of", playlist=playlists)
         sound = (row for row in rows if type(row[1]) is IRI and is_number(row[2]))

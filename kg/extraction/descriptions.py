@@ -5,7 +5,7 @@ A description is a (property, value) pair of the item or of one of its tracks.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
 from kg.extraction.activity import Activity
@@ -77,9 +77,12 @@ class Descriptions:
             if MO.genre in self._general.get(property, ()) and isinstance(value, IRI)
         ]
 
-    def genres(self, work: IRI) -> Counter[IRI]:
+    def genres(self, work: IRI) -> Mapping[IRI, int]:
         """How often a track or an album was given each genre, by a source or by a tag."""
-        return Counter(self._stated_genres(work)) + self._tagged_genres.get(work, Counter())
+        votes = dict(self._tagged_genres.get(work, ()))
+        for genre in self._stated_genres(work):
+            votes[genre] = votes.get(genre, 0) + 1
+        return votes
 
     def artist_genres(self, artist: IRI) -> list[IRI]:
         votes = self._tagged_genres.get(artist, Counter())
@@ -121,8 +124,10 @@ class Descriptions:
         found, frontier, same = set(), [pair], self._same
         while frontier:
             property, value = frontier.pop()
-            aliases = reachable(value, same) if isinstance(value, IRI) else {value}
-            usual = min(aliases, key=lambda alias: (self._is_foreign(alias), str(alias)))
+            aliases, usual = {value}, value
+            if isinstance(value, IRI) and value in same:
+                aliases = reachable(value, same)
+                usual = min(aliases, key=lambda alias: (self._is_foreign(alias), str(alias)))
             if (property, usual) not in found:
                 found.add((property, usual))
                 frontier += self._inferred(property, aliases)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 
 import numpy as np
 
@@ -79,10 +80,14 @@ def _described(
         or [one for album in albums[track] for one in activity.makers[album]]
         for track in map(IRI, tracks)
     }
+
+    @cache
+    def inherited(on: tuple[IRI, ...], by: tuple[IRI, ...]) -> Counter[IRI]:
+        of_albums = {genre for album in on for genre in about.genres(album)}
+        return Counter(of_albums or {genre for one in by for genre in about.artist_genres(one)})
+
     genres = {
-        track: about.genres(track)
-        or Counter({genre for album in albums[track] for genre in about.genres(album)})
-        or Counter({genre for artist in makers[track] for genre in about.artist_genres(artist)})
+        track: about.genres(track) or inherited(tuple(albums[track]), tuple(makers[track]))
         for track in makers
     }
     bare = set(playlists) - {playlist for playlist, _ in contents} - activity.playlists

@@ -40,8 +40,11 @@ def artists_on(facts: Facts, playlists: Collection[str] | None) -> defaultdict[s
     """The artists of these playlists' and albums' tracks. A track with none has its album's."""
     aliases = aliases_in(facts)
     few = None if playlists is None else aliases.every(playlists)
-    query = bind("extract/entries") if few is None else bind("extract/entries-of", playlist=few)
-    held = [row[:2] for row in facts.select(query) if type(row[1]) is IRI]
+    if few is None:
+        entries = facts.scan(bind("extract/entries"))
+    else:
+        entries = rows_for(facts, "extract/entries-of", playlist=few)
+    held = [row[:2] for row in entries if type(row[1]) is IRI]
     held += links_of(facts, MO.track, few)
     tracks = {track for _, track in held}
     makers = grouped(links_of(facts, FOAF.maker, None if few is None else tracks))

@@ -18,7 +18,8 @@ def _names(
     facts: Facts, property: IRI, things: Iterable[IRI] | None = None
 ) -> list[tuple[str, str]]:
     """Things with their names under one property, plain and English ones first."""
-    rows = facts.select(bind("lookup/names", property=[property], thing=things))
+    query = bind("lookup/names", property=[property], thing=things)
+    rows = facts.scan(query) if things is None else facts.select(query)
     ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
     return [(thing, name) for _, name, thing in sorted(ranked)]
 

@@ -27,6 +27,10 @@ _TITLES = {
     ListKind.NEIGHBOURS: "Neighbours of {}",
 }
 _DOUBLE = f"^^<{XSD.double}> .\n"
+_SCORE, _REMAINDER, _BECAUSE = map(spell, (LN.score, LN.remainder, LN.because))
+_EVIDENCE, _CONTRIBUTION, _SHARED = map(spell, (LN.evidence, LN.contribution, LN.shared))
+_KINDS = {kind: f"<{LN.kind}> <{iri}>" for kind, iri in REASON_KINDS.items()}
+_THROUGH = {name: spell(iri) for name, iri in THROUGH_PROPERTIES.items()}
 
 
 def list_title(kind: ListKind, owner: str) -> str:
@@ -99,29 +103,29 @@ def _shared(key: str) -> str:
 
 def explanation_lines(node: str, scored: Scored) -> Iterator[str]:
     """Most of a run's triples come from here, so they are formatted in place."""
-    yield f'<{node}> <{LN.score}> "{float(scored.score)!r}"{_DOUBLE}'
-    yield f'<{node}> <{LN.remainder}> "{float(scored.remainder)!r}"{_DOUBLE}'
+    yield f'<{node}> {_SCORE} "{float(scored.score)!r}"{_DOUBLE}'
+    yield f'<{node}> {_REMAINDER} "{float(scored.remainder)!r}"{_DOUBLE}'
     for number, reason in enumerate(scored.reasons, start=1):
-        yield from _reason(node, LN.because, f"{node}/{number}", reason)
+        yield from _reason(node, _BECAUSE, f"{node}/{number}", reason)
     for number, reason in enumerate(scored.rest, start=1):
-        yield from _reason(node, LN.remainderTerm, f"{node}/rest/{number}", reason)
+        yield from _reason(node, spell(LN.remainderTerm), f"{node}/rest/{number}", reason)
 
 
-def _reason(owner: str, link: IRI, node: str, reason: Reason) -> Iterator[str]:
+def _reason(owner: str, link: str, node: str, reason: Reason) -> Iterator[str]:
     term, evidence = f"<{node}>", reason.evidence
     if reason.is_group:
         yield f'{term} <{LN.termCount}> "{reason.count}"^^<{XSD.integer}> .\n'
         if property := grouped_by(reason):
             yield f"{term} <{LN.groupedBy}> <{property}> .\n"
             if (evidence := evidence_of(reason)) == property:
-                yield f"{term} <{LN.shared}> {_shared(reason.evidence)} .\n"
-    yield f"<{owner}> <{link}> {term} .\n"
-    yield f"{term} <{LN.evidence}> <{evidence}> .\n"
-    yield f"{term} <{LN.kind}> <{REASON_KINDS[reason.kind]}> .\n"
-    yield f'{term} <{LN.contribution}> "{float(reason.contribution)!r}"{_DOUBLE}'
+                yield f"{term} {_SHARED} {_shared(reason.evidence)} .\n"
+    yield f"<{owner}> {link} {term} .\n"
+    yield f"{term} {_EVIDENCE} <{evidence}> .\n"
+    yield f"{term} {_KINDS[reason.kind]} .\n"
+    yield f'{term} {_CONTRIBUTION} "{float(reason.contribution)!r}"{_DOUBLE}'
     for name, part in reason.through.items():
-        yield f'{term} <{THROUGH_PROPERTIES[name]}> "{float(part)!r}"{_DOUBLE}'
+        yield f'{term} {_THROUGH[name]} "{float(part)!r}"{_DOUBLE}'
     for value in dict.fromkeys(map(_shared, reason.shared)):
-        yield f"{term} <{LN.shared}> {value} .\n"
+        yield f"{term} {_SHARED} {value} .\n"
     for number, member in enumerate(reason.members, start=1):
-        yield from _reason(node, LN.term, f"{node}/{number}", member)
+        yield from _reason(node, spell(LN.term), f"{node}/{number}", member)

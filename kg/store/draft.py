@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -16,6 +17,7 @@ from kg.identity import HERE
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Block, Difference, all_blocks
 from kg.store import loading
+from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
 from kg.store.list_copies import ListCopies
@@ -54,6 +56,10 @@ class Draft(Facts):
 
     def _changed(self) -> None:
         self._content.known.clear()
+
+    def scan(self, query: str) -> list[Row]:
+        """A draft does not last, so it can afford to remember the answers."""
+        return list(self.once((self.view, query), partial(super().scan, query)))
 
     def load(self, ledger: Ledger) -> None:
         """Start from the ledger, with no results. Removing the old ones would take minutes."""

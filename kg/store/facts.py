@@ -190,6 +190,10 @@ class Facts:
         extra = [ox.NamedNode(self.graphs.ontology)] if ontology else []
         return self._select(query, [*self.fact_graphs(), *extra])
 
+    def scan(self, query: str) -> list[Row]:
+        """`select`, for a query about all things that several parts of a training ask."""
+        return list(self.select(query))
+
     def select_own(self, query: str, listeners: Collection[str]) -> Iterator[Row]:
         """Quicker, for a query that needs nothing but what these listeners did."""
         homes = {self.graphs.facts_of(self.member(each)) for each in listeners}

@@ -79,7 +79,8 @@ def values_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None
     )
     if limited == []:
         return []
-    return list(facts.select(bind("extract/values", property=[property], subject=limited)))
+    query = bind("extract/values", property=[property], subject=limited)
+    return facts.scan(query) if limited is None else list(facts.select(query))
 
 
 def links_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None) -> list[Row]:
@@ -88,7 +89,8 @@ def links_of(facts: Facts, property: IRI, subjects: Iterable[str] | None = None)
 
 
 def instances_of(facts: Facts, *classes: IRI) -> set[IRI]:
-    return {thing for (thing,) in facts.select(bind("extract/instances", **{"class": classes}))}
+    queries = (bind("extract/instances", **{"class": [each]}) for each in classes)
+    return {thing for query in queries for (thing,) in facts.scan(query)}
 
 
 def absent(facts: Facts, things: Iterable[str]) -> set[IRI]:

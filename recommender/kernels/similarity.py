@@ -131,6 +131,17 @@ def _strongest(strengths: Floats, chosen: Members) -> int:
 
 
 @compiled()
+def _sort(few: Members) -> None:
+    """By insertion. Numba's own sort takes over a second to compile."""
+    for end in range(1, len(few)):
+        place, value = end, few[end]
+        while place > 0 and few[place - 1] > value:
+            few[place] = few[place - 1]
+            place -= 1
+        few[place] = value
+
+
+@compiled()
 def _sum_descriptions(
     playlist: int, described: Lists, holders: Lists, weights: Floats, common: Floats
 ) -> None:
@@ -240,7 +251,7 @@ def link_block(
             strengths[other] = 0.0
         count += _strongest(strengths, chosen[count:])
 
-        chosen[:count].sort()
+        _sort(chosen[:count])
         for place, other in enumerate(chosen[:count]):
             parts[row, place, attributes] = _jaccard(common[other], total, totals[other])
             slot = slots[other]

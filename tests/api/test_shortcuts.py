@@ -5,6 +5,7 @@ import json
 import pyoxigraph as ox
 import pytest
 
+from api.services import browse
 from api.services.status import graph_sizes
 from kg.results.copies import read_copy
 from kg.results.model import ListKind
@@ -91,3 +92,22 @@ def test_an_export_holds_the_stated_facts_as_the_graph_spells_them(cli, write, t
     for name, expected in ("all.nq", [*unfiled, *filed]), ("all.ttl", merged):
         assert cli.json("export", tmp_path / name)["statements"] == len(expected)
         assert sorted(map(str, ox.parse(path=tmp_path / name))) == sorted(map(str, expected))
+
+
+def test_neighbours_that_are_not_published_are_the_same_on_request(cli, write):
+    rows = [f"una,List {n},Artist {m},Song {m}" for n in range(6) for m in range(n, n + 3)]
+    cli("import", write("lists.csv", "\n".join(["user,playlist,artist,track", *rows])))
+
+    def after_training(published):
+        cli("train", "--config", write("c.toml", f"neighbour_lists = {published}"))
+        assert len(cli.column("SELECT ?list { ?list a ln:Neighbours }")) == published
+        with cli.read() as snapshot:
+            playlists = cli.column("SELECT ?x { ?x a pbo:Playlist }")
+            found = [
+                browse.playlist(snapshot.seen_by(None), each)["neighbours"] for each in playlists
+            ]
+        return [[(one.item, one.score) for one in each.ranking.items] for each in found]
+
+    everyones = after_training(6)
+    assert all(everyones)
+    assert after_training(2) == everyones

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from api.cli import options
-from api.cli.commands import serve
 from api.cli.lists import say_list
 from api.cli.progress import showing_progress
 from api.cli.terminal import tell
@@ -30,4 +29,6 @@ def command(
         say_list(snapshot, list_for(snapshot, ListKind.ARTISTS, listener, 15), as_json=False)
     tell(f"Other commands work on the demo with: --store {opened.location}")
     if serving:
+        from api.cli.commands import serve  # noqa: PLC0415 (Flask and rdflib take 0.3 s to load.)
+
         serve.command(port=port, store=opened.location)
