@@ -26,13 +26,15 @@ def name_key(name: str) -> str:
 
     Punctuation and accents stay: `!!!` and `†‡†` are two artists, and so are Sade and Sadé.
     """
+    if name.isascii():
+        return " ".join(name.lower().split())
     return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(_LOOK_ALIKES).split())
 
 
 def search_key(name: str) -> str:
     """Looser than `name_key`, for what people type: Latin letters lose their accents too."""
     if name.isascii():
-        return " ".join(name.lower().split())
+        return name_key(name)
     bare = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", name_key(name)))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 

@@ -24,6 +24,8 @@ def _pack(value: Any) -> Any:
     """What JSON has no type for becomes a list that starts with the type's name."""
     if isinstance(value, _PLAIN):
         return value
+    if type(value) is Ref:
+        return ["Ref", *value]
     if isinstance(value, tuple):
         return [type(value).__name__, *map(_pack, value)]
     if isinstance(value, datetime):
@@ -39,6 +41,8 @@ def _unpack(packed: Any) -> Any:
     if isinstance(packed, dict):
         return {key: _unpack(each) for key, each in packed.items()}
     name, *fields = packed
+    if name == "Ref":
+        return Ref(*fields)
     if name == "datetime":
         return datetime.fromisoformat(fields[0])
     if name == "Decimal":

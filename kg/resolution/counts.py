@@ -84,9 +84,9 @@ def add_counts(
                 _set_count(context, things, listener, total)
             if listener in report.played or len(report.played) <= MATCHED_LISTENERS:
                 report.played[listener][total.artist] += total.plays.plays
-    if aside:
+    report.added += sum(len(node.facts) for _, node in aside)
+    if aside and not report.dry_run:
         context.ledger.set_aside(aside)
-        report.added += sum(len(node.facts) for _, node in aside)
     if context.member and plays:
         _note_sources(context, {each.source for each in plays})
 
