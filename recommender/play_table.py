@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Sparse, Vocabulary, no_rows
+from recommender.arrays import Sparse, Vocabulary, no_rows, row_of
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,12 @@ class PlayTable:
         known = (rows >= 0) & (columns >= 0)
         cells = self.plays.data[known], (rows[known], columns[known])
         return csr_array(cells, shape=(len(listeners), len(artists)))
+
+    def artists_of(self, listener: str) -> list[str]:
+        if listener not in self.listeners:
+            return []
+        columns, _ = row_of(self.plays, self.listeners.row(listener))
+        return [self.artists[column] for column in columns.tolist()]
 
     def among(self, listeners: Collection[str]) -> "PlayTable":
         people = Vocabulary(each for each in self.listeners if each in listeners)

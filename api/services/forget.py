@@ -1,6 +1,6 @@
 """Removes a listener from the log, and with that from the graph, the models and every old copy."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from api.services.accounts import Tokens
 from api.services.progress import Progress, quiet
@@ -8,12 +8,12 @@ from api.services.publish import take_in_edits, writing
 from api.services.train import train_again
 from kg.identity import portable
 from kg.names import Role, find_exactly, label_of
-from kg.resolution.entries import apply
 from kg.resolution.forgetting import Forgetting
 from kg.resolution.ledger import Ledger
-from kg.resolution.quads import count_facts
+from kg.resolution.quads import facts_lost
 from kg.store.embedded import Store
 from kg.store.libraries import Libraries
+from kg.store.rewriting import Rewritten, rewritten
 
 
 def _whom(store: Store, name: str) -> tuple[str, dict[str, str | int]]:
@@ -29,13 +29,19 @@ def _whom(store: Store, name: str) -> tuple[str, dict[str, str | int]]:
 def preview(store: Store, name: str) -> dict[str, str | int]:
     """What `forget` would remove."""
     listener, outcome = _whom(store, name)
-    with store.reading_ledger() as (ledger, _), closing(Ledger.open(None, 0)) as remaining:
-        forgetting = Forgetting(ledger, listener)
-        remaining.begin()
-        for each in store.log.between(0, ledger.position):
-            if kept := forgetting.without(each.entry, remaining):
-                apply(remaining, each.id, kept)
-        return outcome | {"triples": count_facts(ledger) - count_facts(remaining)}
+    with store.reading_ledger() as (ledger, _), ExitStack() as stack:
+
+        def cut(id: int) -> Ledger:
+            copy = stack.enter_context(closing(ledger.copy(None, id - 1)))
+            copy.begin()
+            return copy
+
+        remaining = rewritten(store.log, ledger, Forgetting(ledger, listener).without, cut)
+        return outcome | {"triples": _lost(ledger, remaining)}
+
+
+def _lost(before: Ledger, remaining: Rewritten) -> int:
+    return facts_lost(before, remaining.ledger, min(remaining.changes, default=1) - 1)
 
 
 def forget(store: Store, name: str, progress: Progress = quiet) -> dict[str, str | int]:
@@ -46,8 +52,8 @@ def forget(store: Store, name: str, progress: Progress = quiet) -> dict[str, str
         progress("Rewriting the log")
         write.follow()
         before = write.ledger
-        write.rewrite(Forgetting(before, listener).without, leaver=listener)
-        outcome["triples"] = count_facts(before) - count_facts(write.ledger)
+        remaining = write.rewrite(Forgetting(before, listener).without, leaver=listener)
+        outcome["triples"] = _lost(before, remaining)
         train_again(write, progress)
     store.purge()
     # A reader of the older state may have kept a mix meanwhile.

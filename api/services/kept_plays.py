@@ -28,15 +28,18 @@ def keep_plays(facts: Facts, table: PlayTable) -> None:
         archive.save(_Kept(table, _spelling(facts)), facts.models / _FILE)
 
 
-def read_background(store: Store, draft: Facts) -> None:
-    """For the training of this draft. To delete an entry that was learnt is to train anew, so
-    the last run's plays always follow from the start of the log as it is."""
+def read_background(store: Store, facts: Facts) -> None:
+    """Spare these facts the reading of what the last run has kept.
+
+    To delete an entry that was learnt is to train anew, so the kept plays always follow from
+    the start of the log as it is.
+    """
     with store.read_at_once() as last, store.reading_ledger() as (ledger, pointer):
-        is_same_log = last.state.ledger == pointer.ledger == draft.state.ledger
+        is_same_log = last.state.ledger == pointer.ledger == facts.state.ledger
         if not (is_same_log and (last.models / _FILE).exists()):
             return
         kept = archive.load(_Kept, last.models / _FILE)
-        changed = ledger.listeners_changed_after(min(last.state.learnt, draft.state.applied))
-    if kept.spelling == _spelling(draft):
-        unchanged = set(kept.table.listeners) - {absolute(each, draft.base) for each in changed}
-        background_plays(draft, kept.table.among(unchanged))
+        changed = ledger.listeners_changed_after(min(last.state.learnt, facts.state.applied))
+    if kept.spelling == _spelling(facts):
+        unchanged = set(kept.table.listeners) - {absolute(each, facts.base) for each in changed}
+        background_plays(facts, kept.table.among(unchanged))

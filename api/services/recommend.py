@@ -14,6 +14,7 @@ from kg.results.model import ListKind, ResultList
 from kg.results.reading import listeners_with, read_list
 from kg.results.writing import list_title
 from kg.sharing import Sharing
+from kg.store.embedded import Store
 from kg.store.snapshot import Snapshot
 from ontology.namespaces import LN
 
@@ -63,7 +64,13 @@ def _copy_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> 
     return _shortened(copy, count) if copy else list_for(snapshot, kind, listener, count)
 
 
-def lists_for_all(snapshot: Snapshot, kind: ListKind, count: int) -> Iterator[ResultList]:
+def lists_for_all(
+    store: Store, snapshot: Snapshot, kind: ListKind, count: int
+) -> Iterator[ResultList]:
+    if background_listeners(snapshot):
+        from api.services.kept_plays import read_background  # NumPy takes 0.3 s to load.
+
+        read_background(store, snapshot)
     listeners = listeners_with(snapshot, kind) if _is_published(snapshot, kind, count) else []
     if not listeners:
         return _for_all(snapshot, kind, count)

@@ -67,11 +67,11 @@ class Ties:
         self._others: dict[str, Ties] = {}
         self._ratings_on: dict[str, list[Rated]] = {}
         self._makers: dict[str, list[IRI]] = {}
+        self._played: dict[str, set[IRI]] = {}
         self._heard_by: dict[str, set[IRI]] = {}
 
     def _of(self, listener: str) -> "Ties":
-        only, background = self._activity.only, self._activity.background
-        if listener not in background if only is None else listener in only:
+        if self._activity.only is None or listener in self._activity.only:
             return self
         if listener not in self._others:
             if len(self._others) >= _OTHERS_KEPT:
@@ -97,10 +97,21 @@ class Ties:
         known = {row[1] for rows in (activity.owned, activity.ratings) for row in rows}
         return artists_on(self.facts, None if activity.only is None else known)
 
+    def _has_played(self, listener: str, artist: IRI) -> bool:
+        activity = self._activity
+        if listener not in activity.background:
+            return artist in activity.played[listener]
+        from kg.extraction.background_plays import background_plays
+
+        if listener not in self._played:
+            own = background_plays(self.facts).artists_of(listener)
+            self._played[listener] = set(map(activity.aliases.of, own))
+        return artist in self._played[listener]
+
     def to_artist(self, listener: str, artist: str) -> Tie | None:
         """The most direct one: plays, then a playlist of their own, then their best rating."""
         own, artist = self._of(listener), self._activity.aliases.of(artist)
-        if artist in own._activity.played[listener]:
+        if own._has_played(listener, artist):
             return Played()
         for playlist in own._owned[listener]:
             if artist in own._artists_on[playlist]:

@@ -6,7 +6,6 @@ A key is a portable IRI, or, if it has a space, an index for later entries such 
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -55,6 +54,16 @@ class Ledger:
 
     def at(self, position: int) -> "Ledger":
         return Ledger(self._database, position)
+
+    def copy(self, file: Path | None, position: int) -> "Ledger":
+        """As it was saved at a position. Of what later entries said, not a byte is copied."""
+        new, source = Ledger.open(file, position), self._database.execute("PRAGMA database_list")
+        new._database.execute("ATTACH ? AS old", (source.fetchall()[0][2],))
+        new._database.execute(
+            "INSERT INTO versions SELECT * FROM old.versions WHERE entry <= ?", (position,)
+        )
+        new._database.execute("DETACH old")
+        return new
 
     def close(self) -> None:
         self._database.close()
@@ -203,10 +212,3 @@ class Ledger:
         self._database.execute("DELETE FROM reach")
         self._database.execute("INSERT INTO reach VALUES (?)", (self.position,))
         self._database.execute("COMMIT")
-
-
-def copy_ledger(source: Path, target: Path, through: int) -> None:
-    """Of what later entries said, not a byte is copied."""
-    with closing(connect(target, _SCHEMA)) as new:
-        new.execute("ATTACH ? AS old", (str(source),))
-        new.execute("INSERT INTO versions SELECT * FROM old.versions WHERE entry <= ?", (through,))

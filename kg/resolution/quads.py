@@ -87,9 +87,18 @@ def all_blocks(ledger: Ledger) -> Iterator[Block]:
     yield from blocks(ledger.nodes(), Homes(ledger))
 
 
-def count_facts(ledger: Ledger) -> int:
-    nodes = (node for key, node in ledger.nodes() if not key.startswith(ENTRIES))
-    return sum(len(set(map(bare, node.facts))) for node in nodes)
+def facts_lost(old: Ledger, new: Ledger, after: int) -> int:
+    """How many fewer the new ledger has, where the two are the same up to a position."""
+
+    def size(nodes: Iterable[tuple[str, Node | None]]) -> int:
+        own = (node for key, node in nodes if node and not key.startswith(ENTRIES))
+        return sum(len(set(map(bare, node.facts))) for node in own)
+
+    if not after or old.has_changed_much(after):
+        return size(old.nodes()) - size(new.nodes())
+    keys = old.changed_after(after) | new.changed_after(after)
+    before, now = (size((key, each.fetch(key)) for key in keys) for each in (old, new))
+    return before - now
 
 
 def unsaved_changes(ledger: Ledger) -> tuple[int, int]:

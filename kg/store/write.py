@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,17 +12,15 @@ from kg.formats.report import Report
 from kg.log.entry import Entry
 from kg.log.logbook import Logbook, Stored, stored
 from kg.resolution import RULES, entries
-from kg.resolution.ledger import Ledger, copy_ledger
+from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Difference, difference
 from kg.store.draft import Draft
 from kg.store.folder import FORMAT, Pointer, StoreFolder
+from kg.store.rewriting import Edit, Rewritten, rewritten
 from kg.store.snapshot import Snapshot
 from ontology import ALIGNMENTS, GENRES_FILE, ONTOLOGY_FILE
 from ontology.namespaces import PREFIXES
 from queries.binder import FOLDER
-
-Edit = Callable[[Entry, Ledger], Entry | None]
-"""Given an entry and the ledger before it: the entry, one to take its place, or None."""
 
 
 @cache
@@ -121,17 +119,18 @@ class Write:
     def _cut_before(self, id: int) -> Ledger:
         """Work on a copy of the ledger that holds only the entries before this one."""
         number, position = self._folder.new_ledger(), min(id - 1, self.before.applied)
-        copy_ledger(self._folder.ledger(self.before.ledger), self._folder.ledger(number), position)
-        return self._work_on(number, position)
+        with closing(Ledger.open(self._folder.ledger(self.before.ledger), position)) as old:
+            old.copy(self._folder.ledger(number), position).close()
+        ledger = self._work_on(number, position)
+        self.follow(id - 1)
+        return ledger
 
     def undo(self, id: int) -> None:
         """Cut a copy of the ledger before the entry, and apply the later ones again."""
         self._old = old = self._open(self.before.ledger, self.before.applied)
         self._is_replayed = old.has_changed_much(id - 1)
         self._cut = set() if self._is_replayed else old.changed_after(id - 1)
-        ledger = self._cut_before(id)
-        self.follow(id - 1)
-        ledger.position = id
+        self._cut_before(id).position = id
         self._amend({id: None})
         self.follow()
 
@@ -141,23 +140,15 @@ class Write:
         self.follow(through)
         ledger.position, self._is_replayed = through, True
 
-    def rewrite(self, edit: Edit, leaver: str) -> None:
-        """Change some entries for good, and make a new ledger from the first of them on."""
-        old, changes = self.ledger, dict[int, Stored | None]()
-        through, ledger = old.position, None
-        for each in self._log.between(0, through):
-            entry = each.entry
-            kept = edit(entry, ledger or old.at(each.id - 1))
-            if kept is not entry:
-                changes[each.id] = stored(kept) if kept else None
-                if ledger is None:
-                    ledger = self._cut_before(each.id)
-                    self.follow(each.id - 1)
-            if kept and ledger:
-                entries.apply(ledger, each.id, kept)
-        self.ledger.position, self._is_replayed = through, True
-        if changes:
-            self._amend(changes, leaver)
+    def rewrite(self, edit: Edit, leaver: str) -> Rewritten:
+        """Change some entries for good."""
+        new = rewritten(self._log, self.ledger, edit, self._cut_before)
+        self._is_replayed = True
+        if new.changes:
+            self._amend(
+                {id: stored(kept) if kept else None for id, kept in new.changes.items()}, leaver
+            )
+        return new
 
     def _amend(self, changes: dict[int, Stored | None], leaver: str = "") -> None:
         self._log.amend(changes, self.before.commits + 1, leaver)
