@@ -7,7 +7,7 @@ import sys
 BENCHMARKS = {
     "pipeline": ["pipeline"],
     "tenfold": ["pipeline", "--tenfold"],
-    "waits": ["pipeline", "--waits"],
+    "waits": ["waits"],
     "everything": ["everything"],
     "serving": ["serving"],
     "household": ["household"],

@@ -1,7 +1,4 @@
-"""The main job on HetRec, step by step, and with `--tenfold` on ten times the data.
-
-With `--waits`: the commands that take long, each in wall-clock and CPU time.
-"""
+"""The main job on HetRec, step by step, and with `--tenfold` on ten times the data."""
 
 import statistics
 import sys
@@ -13,10 +10,8 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from benchmarks.support import data, run
-from benchmarks.track_splits import store_of, wfmu_table
 
 OFFSET = 100_000
-PLAYLISTS, PER_PLAYLIST = 20_000, 11
 
 
 def bare_load(file, folder, graph):
@@ -70,36 +65,10 @@ def main_job(source, store):
     return imported, trained
 
 
-def playlists_table():
-    """WFMU's plays in their order, cut into playlists."""
-    plays = wfmu_table()[1:][: PLAYLISTS * PER_PLAYLIST]
-    rows = [
-        (plays[at - at % PER_PLAYLIST][0], f"Set {at // PER_PLAYLIST}", artist, title)
-        for at, (_, _, artist, title) in enumerate(plays)
-    ]
-    return [("user", "playlist", "artist", "track"), *rows]
-
-
-def waits(folder, store, trained):
-    def show(name, measured):
-        print(f"{name}: {measured.seconds:.2f} s, {measured.cpu_seconds:.2f} s of CPU", flush=True)
-
-    show("train", trained)
-    for command in ["recommend", "--all", "--json"], ["export", folder / "all.nq"], ["status"]:
-        runs = sorted((run(*command, "--store", store) for _ in range(3)), key=lambda r: r.seconds)
-        show(f"{command[0]}, the median of three", runs[1])
-    show("demo --no-serve", run("demo", "--no-serve", "--store", folder / "demo"))
-    with store_of(playlists_table()) as playlists:
-        show(f"train on {PLAYLISTS:,} playlists", run("train", "--store", playlists))
-
-
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, source = Path(scratch), data("hetrec2011-lastfm-2k")
         imported, trained = main_job(source, folder / "store")
-        if "--waits" in sys.argv:
-            waits(folder, folder / "store", trained)
-            return
         if "--tenfold" in sys.argv:
             larger = main_job(tenfold(source, folder / "tenfold"), folder / "larger")
             ratio = sum(each.seconds for each in larger) / (imported.seconds + trained.seconds)

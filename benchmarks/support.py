@@ -35,12 +35,22 @@ class Measured(NamedTuple):
         return f"{cost} ({steps})" if steps else cost
 
 
-def run(*arguments):
-    """One whole command, start-up included. Its progress lines divide the time into steps."""
+def run(*arguments, code=None):
+    """One whole command, start-up included. Its progress lines divide the time into steps.
+
+    `code` is the folder of another version.
+    """
+    command = [sys.executable, "-c", "from api.cli.main import main; main()"] if code else [COMMAND]
+    environment = os.environ | {"PYTHONPATH": str(code)} if code else None
     marks = [("Starting", time.perf_counter())]
     with tempfile.TemporaryFile("w+") as output:
         process = subprocess.Popen(
-            [COMMAND, *map(str, arguments)], stdout=output, stderr=subprocess.PIPE, text=True
+            [*command, *map(str, arguments)],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=code,
+            env=environment,
         )
         marks += [(line.strip(" .\n"), time.perf_counter()) for line in process.stderr]
         _, status, usage = os.wait4(process.pid, 0)

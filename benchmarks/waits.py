@@ -1,0 +1,119 @@
+"""The commands that take long, beside the release and beside `implicit`.
+
+`python -m benchmarks.waits PART...` runs some of: peer, hetrec, dry_run, playlists.
+"""
+
+import csv
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
+
+from benchmarks.background import rows
+from benchmarks.support import data, run
+from benchmarks.track_splits import rows_of, wfmu_table
+from tests.release import unpack_release
+
+PLAYLISTS, PER_PLAYLIST = 20_000, 11
+HETREC = "hetrec2011-lastfm-2k"
+
+
+def written(file, table):
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(table)
+    return file
+
+
+class Both:
+    """A store for each version."""
+
+    def __init__(self, folder, name):
+        self._code, self._stores = folder / "release", (folder / f"old-{name}", folder / name)
+
+    def run(self, *arguments, name=None):
+        old = run(*arguments, "--store", self._stores[0], code=self._code)
+        new = run(*arguments, "--store", self._stores[1])
+        wall = f"{new.seconds:.1f} s against {old.seconds:.1f} s, {new.seconds / old.seconds:.2f}"
+        cpu = f"{new.cpu_seconds:.1f} s against {old.cpu_seconds:.1f} s"
+        print(f"{name or arguments[0]}: {wall}; CPU {cpu}", flush=True)
+
+
+def implicit_seconds():
+    """Its fit, and 15 artists with their explanations for everyone, from a matrix in memory."""
+    listeners, artists, plays = np.array(rows_of(data(HETREC) / "user_artists.dat")[1:], int).T
+    places = (np.unique(ids, return_inverse=True)[1] for ids in (listeners, artists))
+    matrix = csr_matrix((1 + 2.5 * np.log1p(plays), tuple(places)), dtype=np.float32)
+    start = time.perf_counter()
+    with threadpool_limits(1, "blas"):
+        model = AlternatingLeastSquares(128, 60, iterations=15, random_state=0)
+        model.fit(matrix, show_progress=False)
+        lists, _ = model.recommend(np.arange(matrix.shape[0]), matrix, 15)
+        for listener, items in enumerate(lists):
+            weights = None
+            for item in items:
+                *_, weights = model.explain(listener, matrix, item, weights, N=5)
+    return time.perf_counter() - start
+
+
+def peer(folder):
+    store, member = ["--store", folder / "background"], data("exports") / "lastfm-headerless.csv"
+    run("import", data(HETREC), "--background", *store)
+    trained, listed = run("train", *store), run("recommend", "--all", "--json", *store)
+    ours, theirs = trained.seconds + listed.seconds, implicit_seconds()
+    print(f"As background, train {trained.seconds:.1f} s and every list {listed.seconds:.1f} s")
+    print(f"{ours / theirs:.2f} of implicit's {theirs:.1f} s")
+    run("import", member, "--user", "me", *store)
+    print(f"forget of a member there: {run('forget', 'me', *store).seconds:.1f} s", flush=True)
+
+
+def hetrec(folder):
+    both = Both(folder, "hetrec")
+    both.run("import", data(HETREC))
+    both.run("train")
+    both.run("recommend", "--all", "--json")
+    both.run("status")
+    both.run("export", folder / "all.nq")
+    both.run("import", data("exports") / "lastfm-headerless.csv", "--user", "me", name="a member")
+    both.run("forget", "me")
+
+
+def dry_run(folder):
+    counts = (
+        (row["user_id"], each["artist_name"], each["listen_count"])
+        for row in rows(1_000_000)
+        for each in row["data"]
+    )
+    file = written(folder / "counts.csv", [("user", "artist", "count"), *counts])
+    Both(folder, "dry").run("import", file, "--dry-run", name="--dry-run of 1M rows")
+
+
+def playlists(folder):
+    """WFMU's plays in their order, cut into playlists."""
+    plays = wfmu_table()[1:][: PLAYLISTS * PER_PLAYLIST]
+    entries = [
+        (plays[at - at % PER_PLAYLIST][0], f"Set {at // PER_PLAYLIST}", artist, title)
+        for at, (_, _, artist, title) in enumerate(plays)
+    ]
+    file = written(folder / "sets.csv", [("user", "playlist", "artist", "track"), *entries])
+    both = Both(folder, "playlists")
+    both.run("import", file, name=f"import of {PLAYLISTS:,} playlists")
+    both.run("train", name="train on them")
+
+
+def main():
+    parts = {part.__name__: part for part in (peer, hetrec, dry_run, playlists)}
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch)).joinpath("release").mkdir()
+        if not unpack_release(folder / "release"):
+            sys.exit("The repository's history lacks the release. Clone all of it.")
+        for name in sys.argv[1:] or parts:
+            parts[name](folder)
+
+
+if __name__ == "__main__":
+    main()
