@@ -22,6 +22,7 @@ BENCHMARKS = {
     "track_accuracy": ["track_accuracy"],
     "track_training": ["track_training"],
     "fold_in": ["fold_in"],
+    "newcomers": ["newcomers"],
     "explanations": ["explanations"],
     "playlist_accuracy": ["playlist_accuracy"],
     "playlist_scale": ["playlist_scale"],

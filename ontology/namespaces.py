@@ -68,6 +68,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     descriptive: IRI
     dismissed: IRI
     foundBy: IRI
+    genreRank: IRI
     groupedBy: IRI
     heard: IRI
     heldBy: IRI
@@ -90,6 +91,7 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     lyricsWeight: IRI
     matchingGenreRatio: IRI
     namesGenre: IRI
+    unknownShare: IRI
     overall: IRI
     overallWeight: IRI
     performance: IRI

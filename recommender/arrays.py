@@ -1,7 +1,9 @@
 """Array types, and the vocabulary that names a matrix's rows or columns."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
+from functools import cached_property
 from itertools import repeat
 from operator import itemgetter
 from typing import TypeAlias, TypeVar
@@ -43,12 +45,18 @@ class Vocabulary:
         """The row of each key, and -1 for a key that is not here."""
         return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64)
 
+    @cached_property
+    def lots(self) -> Indices:
+        """A number for each key that never changes, and has nothing to do with its place."""
+        return np.fromiter(map(zlib.crc32, map(str.encode, self.keys)), np.int64, len(self))
+
     def plus(self, keys: Iterable[str]) -> "Vocabulary":
         """With those keys that are new at the end, so that every known key keeps its row."""
         new = sorted({key for key in keys if key not in self._rows})
         if not new:
             return self
         longer = copy(self)
+        vars(longer).pop("lots", None)
         longer.keys = self.keys + new
         longer._rows = self._rows | {key: row for row, key in enumerate(new, len(self))}
         return longer
@@ -114,9 +122,10 @@ def places_in(rows: Indices, wanted: Indices) -> Indices:
 
 
 def place_among(rows: Indices, scores: Floats, row: int) -> int | None:
-    """Where `top` would put one of these sorted rows, from 1; None if it is not one of them."""
-    at = int(np.searchsorted(rows, row))
-    if at == len(rows) or rows[at] != row:
+    """Where `top` would put one of these rows, from 1; None if it is not one of them."""
+    found = np.flatnonzero(rows == row)
+    if not len(found):
         return None
+    at = found[0]
     ahead = np.count_nonzero(scores[:at] >= scores[at]) + np.count_nonzero(scores[at:] > scores[at])
     return int(ahead) + 1

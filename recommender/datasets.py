@@ -75,6 +75,8 @@ class Listening:
     descriptions: Vocabulary
     artist_descriptions: Sparse
     """Artists × descriptions: what the graph states of an artist, widened. None comes from tags."""
+    ranks: Sequence[tuple[str, float]] = ()
+    """(artist, place) for each place, from 1, that a source gives an artist in some genre."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class ArtistNews:
     """(artist, tag) for each tagging whose artist or tag the model lacks."""
     descriptions: Sequence[tuple[str, str]]
     """(artist, description), of known and new artists alike."""
+    ranks: Sequence[tuple[str, float]] = ()
+    """(artist, place in some genre), likewise."""
 
 
 @dataclass(frozen=True)

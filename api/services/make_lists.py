@@ -15,13 +15,14 @@ from api.services.models import has_model_for
 from api.services.new_tracks import every_track_in, tracks_for
 from api.services.progress import Progress, quiet
 from api.services.runs import require_run
+from api.services.unknown_plays import unknown_shares
 from kg.errors import NotTrainedError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
 from kg.extraction.playlists import extract_tastes
 from kg.extraction.tracks import TrackInterests
 from kg.names import PLAYLISTS, Role, roles_of
-from kg.results.model import FALLBACKS, ListKind, ResultList
+from kg.results.model import FALLBACKS, UNKNOWN_SHARE, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import absent
 from recommender.arrays import Floats, Indices, Vocabulary
@@ -256,12 +257,16 @@ class Lists:
 
     def artists(self, count: int) -> Iterator[ResultList]:
         if model := self.artist_model:
-            yield from self._in_blocks(
+            unknown = unknown_shares(model, self.profiles, self._interests)
+            lists = self._in_blocks(
                 "Recommending artists",
                 _item_lists,
                 lambda: (ListKind.ARTISTS, self._offered_artists(model), self.profiles, count),
                 len(self.profiles.listeners),
             )
+            for each in lists:
+                share = unknown.get(each.ranking.listener)
+                yield replace(each, measures={UNKNOWN_SHARE: share}) if share else each
 
     def tracks(self, count: int) -> Iterator[ResultList]:
         if (engine := self.track_engine).items:

@@ -14,7 +14,7 @@ from kg.extraction.activity import Activity
 from kg.extraction.common_ground import CommonGround
 from kg.extraction.ties import Ties
 from kg.names import Labels, labels_of, makers_of
-from kg.results.model import FALLBACKS, ListKind, ResultList
+from kg.results.model import FALLBACKS, UNKNOWN_SHARE, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import instances_of, remembered
 from kg.store.snapshot import Snapshot
@@ -27,6 +27,11 @@ from recommender.ratings import on_scale
 _NOBODY_SHARES = (
     "Nobody else shares their listening here, so this list cannot draw on other listeners. "
     "A member shares on their own page, or by `linernotes share USER anonymous`."
+)
+_FOR_A_BETTER_LIST = (
+    "For a better list, the store needs listeners of today's music "
+    "(`linernotes fetch listenbrainz`) or artists' genres (`linernotes import` or `enrich`), "
+    "and then `linernotes train`."
 )
 
 
@@ -148,13 +153,29 @@ def present(facts: Facts, results: ResultList, lookups: Lookups | None = None) -
     return Presenter(facts, results.ranking.items, occasion, lookups, credited=credited)
 
 
-def advice(facts: Facts, listener: str, kind: ListKind, method: str, has_items: bool) -> str | None:
+def advice(
+    facts: Facts, listener: str, kind: ListKind, method: str, has_items: bool, unknown: float | None
+) -> str | None:
     """What would make a poor list better. It is the same whether or not others are private."""
     said = _missing(kind, method, has_items)
+    if unknown:
+        said = f"{_unknown_plays(unknown)} {said or _FOR_A_BETTER_LIST}"
     is_asked = method != "rediscovery" and (listener == ANONYMOUS or facts.member(listener))
     if is_asked and (said or listener != ANONYMOUS) and _nobody_else_shares(facts, listener):
         return f"{_NOBODY_SHARES} {said or ''}".strip()
     return said
+
+
+def advice_on(facts: Facts, results: ResultList) -> str | None:
+    ranking, unknown = results.ranking, results.measures.get(UNKNOWN_SHARE)
+    return advice(
+        facts, ranking.listener, results.kind, ranking.method, bool(ranking.items), unknown
+    )
+
+
+def _unknown_plays(share: float) -> str:
+    amount = "All or nearly all" if share == 1 else f"About {share:.0%}"
+    return f"{amount} of this listener's plays are of artists with no other listener in the model."
 
 
 def _nobody_else_shares(facts: Facts, listener: str) -> bool:
@@ -185,7 +206,8 @@ def _missing(kind: ListKind, method: str, has_items: bool) -> str | None:
         return "For a personal list, import more playlists or albums with genres, or rate some."
     return (
         "For a personal list, the store needs other listeners who play some of these artists "
-        "(`linernotes fetch hetrec`) or unheard artists with genres, and then `linernotes train`."
+        "(`linernotes fetch listenbrainz`) or unheard artists with genres, "
+        "and then `linernotes train`."
     )
 
 
@@ -203,7 +225,7 @@ def list_json(
         "method": ranking.method,
         "fallback": ranking.method in FALLBACKS,
         "simulated": simulation_notice(facts) is not None,
-        "advice": advice(facts, ranking.listener, results.kind, ranking.method, bool(items)),
+        "advice": advice_on(facts, results),
         **results.measures,
         "items": items,
     }

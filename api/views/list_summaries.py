@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from api.views.explained_lists import advice, present
+from api.views.explained_lists import advice, advice_on, present
 from api.views.scales import predicted_text
 from kg.names import makers_of
 from kg.results.model import ListKind, ResultList, list_iri
@@ -40,11 +40,7 @@ def summarise(snapshot: Snapshot, results: ResultList) -> Summary:
         )
         for each in ranking.items
     ]
-    return Summary(
-        ranking.method,
-        lines,
-        advice(snapshot, ranking.listener, results.kind, ranking.method, bool(lines)),
-    )
+    return Summary(ranking.method, lines, advice_on(snapshot, results))
 
 
 def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summary | None:
@@ -52,7 +48,7 @@ def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summ
     query = bind("results/summary", list=[list_iri(snapshot.base, kind, listener)])
     rows = sorted(snapshot.select_results(query))
     # A run by an earlier version published its predictions without their scale.
-    if not rows or any(rating is not None and low is None for *_, rating, low, _, _ in rows):
+    if not rows or any(rating is not None and low is None for *_, rating, low, _, _, _ in rows):
         return None
     makers = {} if kind is ListKind.ARTISTS else makers_of(snapshot, [row[1] for row in rows])
     lines = [
@@ -62,7 +58,8 @@ def published_summary(snapshot: Snapshot, kind: ListKind, listener: IRI) -> Summ
             sentence,
             None if rating is None else predicted_text(rating, (low, high)),
         )
-        for _, item, sentence, rating, low, high, _ in rows
+        for _, item, sentence, rating, low, high, _, _ in rows
     ]
-    method = rows[0][-1].rpartition("/")[2]
-    return Summary(method, lines, advice(snapshot, listener, kind, method, True))
+    *_, method_iri, unknown = rows[0]
+    method = method_iri.rpartition("/")[2]
+    return Summary(method, lines, advice(snapshot, listener, kind, method, True, unknown))

@@ -32,6 +32,7 @@ _FOR_THE_FORM = {
     ),
     ", or by `linernotes share USER anonymous`.": ".",
     " Sign in, or send a token that reads as `Authorization: Bearer`.": "",
+    " (`linernotes import` or `enrich`)": "",
     "Try --mirror.": "Try another mirror.",
 }
 _PHRASE = re.compile("|".join(map(re.escape, _FOR_THE_FORM)))
@@ -45,11 +46,11 @@ class Remedy(NamedTuple):
     """Plain words, if the page is the operator's."""
 
 
+_BACKGROUND = Remedy("background", "add background data", "ask the operator for background data")
 _REMEDIES = {
     "train": Remedy("training", "train", "wait for the next training"),
-    "fetch hetrec": Remedy(
-        "background", "add background data", "ask the operator for background data"
-    ),
+    "fetch hetrec": _BACKGROUND,
+    "fetch listenbrainz": _BACKGROUND,
     "log": Remedy("log", "the log", ""),
 }
 _COMMAND = re.compile(rf"(?P<verb>[Rr]un )?`linernotes (?P<name>{'|'.join(_REMEDIES)})`")

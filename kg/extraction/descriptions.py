@@ -116,6 +116,11 @@ class Descriptions:
                 described[artist].update(*map(wider, pairs))
         return {thing: pairs for thing, pairs in described.items() if pairs}
 
+    def ranks(self) -> list[tuple[IRI, float]]:
+        """The places that sources give artists in their genres."""
+        rows = set(self._values(LN.genreRank))
+        return sorted((artist, float(at)) for artist, at in rows if type(at) is int and at >= 1)
+
     def widen(self, pair: Pair) -> set[Pair]:
         """The description and all that the ontology infers from it.
 

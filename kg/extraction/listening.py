@@ -100,6 +100,7 @@ class Interests:
             rows[np.lexsort(rows.T[::-1])],
             descriptions,
             matrix_of(stated, artists, descriptions),
+            self.descriptions.ranks(),
         )
 
     def _typed_artists(self) -> set[IRI]:
@@ -128,6 +129,7 @@ class Interests:
                 for each in everyone & described.keys()
                 for key in keys_of(described[each])
             ],
+            self.descriptions.ranks(),
         )
 
     def profiles(self, artists: Vocabulary, tags: Vocabulary, people: Vocabulary) -> Profiles:

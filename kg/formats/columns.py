@@ -30,6 +30,7 @@ _SYNONYMS = {
     "position": "position, pos, index, order",
     "track_number": "track number, track no",
     "genres": "genres, genre, artist genres",
+    "rank": "rank, genre rank",
     "tag": "tag, tags, tag name, tag value",
     "count": "count, plays, play count, scrobbles, listens, listen count, weight",
     "time": "uts, time, timestamp, date time, utc time, listened at, played at, rated at, date",

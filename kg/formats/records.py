@@ -27,6 +27,8 @@ class Artist(NamedTuple):
     ref: Ref
     genres: tuple[str, ...] = ()
     page: str = ""
+    rank: int | None = None
+    """The place that the source gives them among the artists of these genres, from 1."""
 
 
 class Album(NamedTuple):

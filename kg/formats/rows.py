@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cache, cached_property
+from itertools import repeat
 
 from kg.errors import UserError
 from kg.formats import dates, numbers
@@ -240,8 +241,12 @@ class Rows:
         return playlist if playlist.id else playlist._replace(source=self._options.source)
 
     def _catalogue(self) -> Iterator[Record]:
-        for thing in self._things():
-            if thing:
+        is_of_artists = not self._has("album", "track")
+        ranks = numbers.whole_numbers(self._table, "rank") if is_of_artists else repeat(None)
+        for thing, rank in zip(self._things(), ranks, strict=False):
+            if rank and isinstance(thing, Artist) and thing.genres:
+                yield thing._replace(rank=rank)
+            elif thing:
                 yield thing
             else:
                 self._report.left_out["rows that name no artist, album or track"] += 1

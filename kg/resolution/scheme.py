@@ -8,7 +8,7 @@ from kg.identity import HERE
 from kg.resolution.nodes import Node, predicate
 from kg.tags import Genre, tag_key
 from ontology import GENRES_FILE
-from ontology.namespaces import IRI, MO, RDF, SKOS
+from ontology.namespaces import IRI, MO, RDF, RDFS, SKOS
 
 STAND_IN = "http://here.invalid/id/"
 """The base, where a library needs real IRIs."""
@@ -38,4 +38,15 @@ def scheme_spellings() -> dict[str, Genre]:
         spelling: genre
         for key, node in sorted(scheme().items(), reverse=True)
         for spelling, genre in spellings_of(key, node).items()
+    }
+
+
+@cache
+def rarer_spellings() -> dict[str, Genre]:
+    """Of the genres that have only a label. An imported genre with the spelling comes first."""
+    return {
+        tag_key(label): Genre(IRI(key), label)
+        for key, node in scheme().items()
+        if MO.Genre in node.links(RDF.type) and not node.texts(SKOS.prefLabel)
+        for label in node.texts(RDFS.label)
     }

@@ -12,7 +12,7 @@ from kg.resolution.entailed import whole
 from kg.resolution.identity import CLASSES, Mention, Register, by_mbid
 from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import fact, link
-from kg.resolution.scheme import scheme_spellings
+from kg.resolution.scheme import rarer_spellings, scheme_spellings
 from kg.tags import Genre, tag_key
 from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, RDFS, SKOS, TAGS, XSD
 from ontology.syntax import Typed, is_iri
@@ -70,10 +70,10 @@ def shared_playlist(ref: Ref, owner: str) -> str:
 
 
 def known_genre(ledger: Ledger, key: str) -> Genre | None:
-    """The genre of the scheme, or else an imported one, that has this spelling."""
+    """The genre with this spelling: a common one, or else an imported one, or a rarer one."""
     imported = (note.partition(" ") for note in ledger[f"{GENRE} {key}"].noted(GENRE))
     found = next((Genre(IRI(iri), label) for iri, _, label in imported), None)
-    return scheme_spellings().get(key) or found
+    return scheme_spellings().get(key) or found or rarer_spellings().get(key)
 
 
 @dataclass
@@ -202,6 +202,8 @@ class Things:
         if isinstance(thing, Artist):
             if thing.page.startswith(("http://", "https://")) and is_iri(thing.page):
                 yield link(FOAF.page, thing.page)
+            if thing.rank:
+                yield fact(LN.genreRank, thing.rank)
             return
         yield from (link(FOAF.maker, self.artist(ref, speaker)) for ref in _makers(thing))
         if thing.year:

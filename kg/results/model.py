@@ -39,7 +39,9 @@ LIST_CLASSES = {
     ListKind.COMPOSED: LN.ComposedPlaylist,
     ListKind.NEIGHBOURS: LN.Neighbours,
 }
+UNKNOWN_SHARE = "unknown_share"
 MEASURES = {
+    UNKNOWN_SHARE: LN.unknownShare,
     "af": LN.appropriateness,
     "af_gain": LN.appropriatenessGain,
     "mgr": LN.matchingGenreRatio,
@@ -53,7 +55,7 @@ class ResultList:
     predictions: tuple[Scored, ...] = ()
     """For recommended playlists, the predicted rating of each."""
     measures: Mapping[str, float] = field(default_factory=dict)
-    """For a composed playlist, those of MEASURES that are defined."""
+    """Those of MEASURES that are defined."""
     scale: tuple[float, float] | None = None
     """The ends of the scale that the predictions are on."""
     continued: str | None = None

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
+from kg.identity import absolute
+from kg.resolution.scheme import rarer_spellings
 from kg.sharing import View
 from kg.store.database import Row
 from kg.store.facts import Facts
@@ -113,4 +115,8 @@ def subjects_of(facts: Facts, property: IRI, value: IRI) -> list[IRI]:
 def genres_by_key(facts: Facts) -> dict[str, Genre]:
     """The genres of the scheme, under the key of each of their spellings."""
     rows = sorted(facts.select(bind("lookup/genre-spellings")), reverse=True)
-    return {tag_key(str(spelling)): Genre(iri, label) for iri, label, spelling in rows}
+    rarer = {
+        key: Genre(absolute(iri, facts.base), label)
+        for key, (iri, label) in rarer_spellings().items()
+    }
+    return rarer | {tag_key(str(spelling)): Genre(iri, label) for iri, label, spelling in rows}

@@ -10,6 +10,7 @@ from recommender.arrays import Indices, Sparse, Vocabulary, matrix_of, padded
 from recommender.datasets import ArtistNews, Profiles
 from recommender.items.context import Salient, salient_descriptions, salient_tags
 from recommender.items.friends import Friends
+from recommender.items.kinship import Kinship, kinship_of
 from recommender.items.likeness import Likeness, emphasis_of, likeness_of
 from recommender.items.liking import typical_of_rows
 from recommender.items.model import ArtistModel
@@ -39,6 +40,7 @@ def with_news(model: ArtistModel, news: ArtistNews) -> ArtistModel:
         descriptions=descriptions,
         factorisation=factorisation,
         likeness=model.likeness and likeness_of(artist_tags, described, model.likeness.emphasis),
+        kinship=model.kinship and kinship_of(artists, described, news.ranks, model.audiences),
         artist_tags=artist_tags,
         salient=salient_tags(artist_tags),
         salient_descriptions=salient_descriptions(described),
@@ -107,6 +109,7 @@ def _enlarged(model: ArtistModel, newcomers: Iterable[str]) -> ArtistModel:
     """With room for these artists in every part but the factors. Nothing is known of them yet."""
     artists = model.artists.plus(newcomers)
     size, near, alike, friends = len(artists), model.neighbours, model.likeness, model.friends
+    kin = model.kinship
 
     def taller(matrix: Sparse) -> Sparse:
         return enlarged(matrix, size, matrix.shape[1])
@@ -122,6 +125,10 @@ def _enlarged(model: ArtistModel, newcomers: Iterable[str]) -> ArtistModel:
         neighbours=near
         and Neighbours(padded(near.places, size, len(near.weights) - 1), near.weights),
         likeness=alike and Likeness(taller(alike.traits), padded(alike.emphasis, size, 1)),
+        kinship=kin
+        and Kinship(
+            taller(kin.traits), padded(kin.prominence, size, 1), padded(kin.audiences, size)
+        ),
         friends=friends and Friends(enlarged(friends.tips, friends.tips.shape[0], size)),
         artist_tags=taller(model.artist_tags),
         salient=longer(model.salient),
@@ -136,6 +143,7 @@ def _joined(model: ArtistModel, usual: Mapping[str, str]) -> ArtistModel:
     by_audience = np.lexsort((-shares, rows))
     leading = by_audience[np.searchsorted(rows[by_audience], np.arange(len(artists)))]
     old, near, alike, friends = model.factorisation, model.neighbours, model.likeness, model.friends
+    kin = model.kinship
 
     def kept(salient: Salient) -> Salient:
         return Salient(salient.columns[leading], salient.weights[leading])
@@ -147,6 +155,8 @@ def _joined(model: ArtistModel, usual: Mapping[str, str]) -> ArtistModel:
         factorisation=old and with_factors(old, old.artist_factors[leading], old.tag_factors),
         neighbours=near and Neighbours(near.places[leading], near.weights),
         likeness=alike and Likeness(alike.traits[leading], alike.emphasis[leading]),
+        kinship=kin
+        and Kinship(kin.traits[leading], kin.prominence[leading], kin.audiences[leading]),
         friends=friends and Friends(joined_columns(friends.tips, rows)),
         artist_tags=csr_array(joined_columns(csr_array(model.artist_tags.T), rows).T),
         salient=kept(model.salient),

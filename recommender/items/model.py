@@ -14,12 +14,14 @@ from recommender.items.blend import Blend, Part
 from recommender.items.context import Salient, salient_descriptions, salient_tags
 from recommender.items.factorisation import Factorisation, fit_factorisation
 from recommender.items.friends import Friends, fit_friends
+from recommender.items.kinship import Kinship, kinship_of
 from recommender.items.likeness import Likeness, fit_likeness
 from recommender.items.neighbours import Neighbours, fit_neighbours
 from recommender.items.popularity import Popularity, fit_popularity
 from recommender.items.reasons import Background, artist_sources
 from recommender.items.scorer import Scorer
 from recommender.items.settings import ArtistSettings
+from recommender.sparse import column_counts
 from recommender.threads import Runner
 
 
@@ -44,6 +46,15 @@ class ArtistModel:
     """How many artists, the last ones, were folded in after the training."""
     withheld: Indices = field(default_factory=no_rows)
     """The artists who count for those who play them, but are offered to nobody."""
+    kinship: Kinship | None = None
+    players: int = 0
+    """How many of the listeners play anything. An earlier version did not say."""
+
+    @cached_property
+    def audiences(self) -> Indices:
+        """How many listeners played each artist at the training."""
+        players = self.players or len(self.listeners)
+        return np.rint(self.popularity.shares * players).astype(np.int64)
 
     @property
     def items(self) -> Vocabulary:
@@ -60,7 +71,8 @@ class ArtistModel:
         return Background(*names, self.friends, self.artist_tags, *salient)
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
-        return candidates
+        """All of them. Their order settles ties, which would otherwise go by the alphabet."""
+        return candidates[np.argsort(self.artists.lots[candidates], kind="stable")]
 
     def account(
         self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices
@@ -78,6 +90,7 @@ class ArtistModel:
         parts: list[tuple[float, Part | None]] = [
             (settings.neighbour_weight, self.neighbours),
             (settings.description_weight, self.likeness),
+            (settings.kinship_weight, self.kinship if len(self.descriptions) else None),
             (settings.friend_weight, self.friends),
         ]
         return Blend(base, [(weight, part) for weight, part in parts if part])
@@ -91,13 +104,16 @@ def fit(
     cluster: Runner | None = None,
 ) -> ArtistModel:
     plays = data.profiles.plays
-    factorisation = neighbours = likeness = friends = None
+    factorisation = neighbours = likeness = kinship = friends = None
     if settings.engine != "popularity":
         factorisation = fit_factorisation(data, settings, seed, progress, cluster)
     if settings.engine == "blend":
         if settings.neighbour_weight:
             neighbours = fit_neighbours(plays, settings.neighbour_regularisation)
         likeness = fit_likeness(data) if settings.description_weight else None
+        if settings.kinship_weight:
+            audiences = column_counts(plays)
+            kinship = kinship_of(data.artists, data.artist_descriptions, data.ranks, audiences)
         friends = fit_friends(plays) if settings.friend_weight else None
     return ArtistModel(
         settings,
@@ -114,4 +130,6 @@ def fit(
         salient_tags(data.artist_tags),
         salient_descriptions(data.artist_descriptions),
         float(np.median(plays.data)) if plays.nnz else 1.0,
+        kinship=kinship,
+        players=int(np.count_nonzero(np.diff(plays.indptr))),
     )

@@ -37,7 +37,10 @@ class Engine(Protocol):
     def withheld(self) -> Indices: ...
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
-        """The candidates that may stand in one list. Only a better one may crowd another out."""
+        """The candidates that may stand in one list. Only a better one may crowd another out.
+
+        Of two with one score, the earlier is listed first.
+        """
 
     def account(
         self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices

@@ -37,6 +37,8 @@ class ArtistSettings:
     """The item-to-item model's ridge penalty."""
     description_weight: float = 1.7
     """In the blend: the weight of shared tags and descriptions."""
+    kinship_weight: float = 0.006
+    """In the blend: the weight of what descriptions say where audiences say little."""
     friend_weight: float = 0.2
     """In the blend: the weight of what friends play."""
 

@@ -45,7 +45,7 @@ def test_alone_in_the_store_a_listener_is_told_what_to_add(cli, history):
     assert "fetch hetrec" in cli("import", history, "--user", "me")
     cli("train")
     assert cli.names("recommend", "me") == []
-    assert "fetch hetrec" in cli("recommend", "me")
+    assert "fetch listenbrainz" in cli("recommend", "me")
 
 
 def test_alone_in_the_store_a_listener_is_served_from_descriptions(cli, history, write):

@@ -9,6 +9,7 @@ import rdflib
 from rdflib import OWL, RDF, RDFS, SKOS, URIRef
 from rdflib.plugins.sparql import algebra, prepareQuery
 
+from kg.identity import mint
 from kg.tags import tag_key
 from kg.terms import REASON_KINDS
 from ontology import ASSUMPTIONS_FILE, GENRES_FILE, ONTOLOGY_FILE, SHAPES_FILE
@@ -239,14 +240,17 @@ def test_queries_join_no_properties_whose_domains_and_ranges_are_disjoint():
 
 def test_the_genre_scheme_is_a_hierarchy_with_unambiguous_spellings():
     scheme = rdflib.Graph().parse(GENRES_FILE, publicID="http://example.org/")
-    genres = set(scheme.subjects(RDF.type, SKOS.Concept))
-    assert len(genres) >= 300
+    genres = set(scheme.subjects(RDF.type, rdflib.URIRef(MO.Genre)))
+    assert len(genres) >= 2000
     owners = defaultdict(set)
     for genre in genres:
         above = set(scheme.objects(genre, SKOS.broader * "+"))
         assert genre not in above
         assert above <= genres
         assert above or (genre, SKOS.topConceptOf, None) in scheme
-        for spelling in scheme.objects(genre, SKOS.prefLabel | SKOS.altLabel):
+        for spelling in scheme.objects(genre, RDFS.label | SKOS.prefLabel | SKOS.altLabel):
             owners[tag_key(spelling)].add(genre)
     assert {key: found for key, found in owners.items() if len(found) > 1} == {}
+    for key, (genre,) in owners.items():
+        if (genre, SKOS.prefLabel, None) not in scheme:
+            assert str(genre) == mint("http://example.org/", "genre", key, key)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.explanation import ReasonKind
-from recommender.items import friends, likeness, neighbours
+from recommender.items import friends, kinship, likeness, neighbours
 from recommender.items.model import fit
-from recommender.items.ranking import rank
+from recommender.items.ranking import rank, standing
 from recommender.items.settings import ArtistSettings
 from tests.recommender.items.examples import listening, random_listening
 
@@ -61,6 +61,24 @@ def dense_likeness(data):
     return weights[:, None, :] * (traits @ traits.T)
 
 
+def dense_kinship(data):
+    """Listeners × items × played artists, where no source gives ranks."""
+    held, plays = data.artist_descriptions.toarray() > 0, data.profiles.plays.toarray()
+    holders, most = held.sum(axis=0), len(held) + 1
+    traits = held * (holders > 1) * np.log(most / np.maximum(holders, 1)) / np.log(most)
+    voices = traits / np.maximum(np.linalg.norm(traits, axis=1, keepdims=True), 1e-300)
+    obscurity = 5 / (4 + np.maximum((plays > 0).sum(axis=0), 1))
+    terms = np.zeros((len(plays), len(held), len(held)))
+    for own, counts in zip(terms, plays, strict=True):
+        shares = counts / max(counts.sum(), 1)
+        scale = np.count_nonzero(counts) ** 0.25 / (1 - 0.9 * shares @ obscurity)
+        for trait, voice in zip(traits.T, voices.T, strict=True):
+            fed = shares * (1 + 3 * obscurity) / 4 * voice
+            if fed.any():
+                own += scale * np.outer(trait, fed) / np.sqrt(fed.sum())
+    return terms
+
+
 def dense_friends(data):
     """Listeners × items × friends."""
     liked, knows = dense_likings(data), data.profiles.friends.toarray()
@@ -99,6 +117,34 @@ def test_likeness_is_a_damped_cosine_of_traits_and_taste(seed, kept):
 
 
 @given(seed=st.integers(0, 1000))
+def test_kinship_deals_plays_out_through_descriptions(seed):
+    data = random_listening(seed)
+    audiences = (data.profiles.plays.toarray() > 0).sum(axis=0)
+    part = kinship.kinship_of(data.artists, data.artist_descriptions, [], audiences)
+    assert_matches(part, data, dense_kinship(data))
+
+
+def test_an_artist_is_prominent_by_their_ranks_and_by_their_company():
+    data = listening([[1] * 6], descriptions=np.eye(3)[[0, 0, 1, 1, 2, 2]])
+    places = [[20], [640], [20], [20, 640], [], []]
+    ranks = [(artist, at) for artist, own in zip(data.artists, places, strict=True) for at in own]
+    part = kinship.kinship_of(data.artists, data.artist_descriptions, ranks, np.ones(6, int))
+    # Rank 640 counts a quarter. The second genre's artists are on √2 lists, as a geometric mean.
+    assert part.prominence == pytest.approx([1, 0.25, 2**0.5, 0.625 * 2**0.5, 1, 1])
+
+
+def test_artists_with_one_score_are_not_listed_by_the_alphabet():
+    data = listening([[9] + [0] * 29], descriptions=np.eye(2)[np.arange(30) // 15])
+    model = fit(data, SMALL, 0)
+    listed = next(rank(model, data.profiles, 14)).items
+    names = [each.item for each in listed]
+    assert len({each.score for each in listed}) == 1
+    assert names != sorted(names) == data.artists.keys[1:15]
+    assert [standing(model, data.profiles, 0, name).rank for name in names] == [*range(1, 15)]
+    assert next(rank(model, data.profiles, 3)).items == listed[:3]
+
+
+@given(seed=st.integers(0, 1000))
 def test_friends_add_their_discounted_likings(seed):
     data = random_listening(seed)
     assert_matches(friends.fit_friends(data.profiles.plays), data, dense_friends(data))
@@ -112,6 +158,7 @@ def test_the_blend_is_the_weighted_sum_of_its_parts():
         + SMALL.neighbour_weight
         * dense_neighbours(data, SMALL.neighbour_regularisation).sum(axis=2)
         + SMALL.description_weight * dense_likeness(data).sum(axis=2)
+        + SMALL.kinship_weight * dense_kinship(data).sum(axis=2)
         + SMALL.friend_weight * dense_friends(data).sum(axis=2)
     )
     assert model.scorer.scores(data.profiles, rows) == pytest.approx(expected, abs=1e-6)
@@ -119,7 +166,9 @@ def test_the_blend_is_the_weighted_sum_of_its_parts():
 
 def test_with_no_weight_on_the_other_parts_the_blend_is_wtmf():
     data, sizes = random_listening(1), {"factors": 8, "iterations": 5}
-    alone = ArtistSettings(neighbour_weight=0, description_weight=0, friend_weight=0, **sizes)
+    alone = ArtistSettings(
+        neighbour_weight=0, description_weight=0, kinship_weight=0, friend_weight=0, **sizes
+    )
     blend, wtmf = (
         [each.items for each in rank(fit(data, settings, 0), data.profiles, 5)]
         for settings in (alone, ArtistSettings(engine="wtmf", **sizes))

@@ -1,0 +1,122 @@
+"""What descriptions say where audiences say nothing: the leading artists of a listener's genres."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats, Indices, Sparse, Vocabulary, row_of
+from recommender.datasets import Profiles
+from recommender.items.likeness import traits_of
+from recommender.items.scorer import Terms
+from recommender.sparse import (
+    cells,
+    column_counts,
+    entries,
+    owners,
+    pattern,
+    ratio,
+    sums,
+    unit_rows,
+    with_values,
+)
+
+FEW_LISTENERS = 5
+"""An artist is half known to the model with this many listeners beside their first."""
+LEAST_VOICE = 0.25
+"""What a play of a well known artist counts here, where that of an unknown one counts 1."""
+MOST_UNHEARD = 0.9
+"""How much of a listener's taste the other parts are taken to miss if they know no artist of it."""
+BREADTH_GROWTH = 0.25
+"""The other parts' scores grow about as a listener's number of artists to this power."""
+USUAL_RANK = 20
+"""Where an artist is taken to stand in a genre if no source says."""
+RANK_DISCOUNT = 0.4
+"""An artist's prominence falls as their rank to this power."""
+
+
+def obscurity(audiences: Indices) -> Floats:
+    """1 for an artist with at most one listener, and less the more others play them."""
+    return FEW_LISTENERS / (FEW_LISTENERS + np.maximum(audiences - 1.0, 0.0))
+
+
+@dataclass(frozen=True)
+class Kinship:
+    """Plays are dealt out to their artists' descriptions, and on to all who share one.
+
+    A description gives the square root of what it gets, so that a listener's lesser genres have a
+    say. That is shared among the played artists who fed it, and so each of them has a term.
+    """
+
+    traits: Sparse
+    """Artists × descriptions: the rarity of each, from 0 to 1."""
+    prominence: Floats
+    audiences: Indices
+
+    @cached_property
+    def _voices(self) -> Sparse:
+        return unit_rows(self.traits)
+
+    @cached_property
+    def _offers(self) -> Sparse:
+        """Artists × descriptions: how much an artist gets of what a description gives."""
+        return with_values(self.traits, self.traits.data * self.prominence[owners(self.traits)])
+
+    @cached_property
+    def _holders(self) -> Sparse:
+        return csr_array(self._offers.T)
+
+    def _taste(self, profiles: Profiles, row: int) -> tuple[Indices, Floats, Floats, Floats]:
+        """The played artists and their weights; what each description gets, and what it gives."""
+        artists, plays = row_of(profiles.plays, row)
+        shares, unknown = ratio(plays, plays.sum()), obscurity(self.audiences[artists])
+        weights = shares * (LEAST_VOICE + (1 - LEAST_VOICE) * unknown)
+        place, traits, values = entries(self._voices, artists)
+        got = sums(traits, weights[place] * values, self.traits.shape[1])
+        unheard = MOST_UNHEARD * (shares @ unknown)
+        return artists, weights, got, len(artists) ** BREADTH_GROWTH * np.sqrt(got) / (1 - unheard)
+
+    def add_scores(self, scores: Floats, weight: float, profiles: Profiles, rows: range) -> None:
+        for own, row in zip(scores, rows, strict=True):
+            given = self._taste(profiles, row)[3]
+            traits = np.flatnonzero(given)
+            place, artists, values = entries(self._holders, traits)
+            own += sums(artists, weight * given[traits][place] * values, len(own))
+
+    def terms(self, profiles: Profiles, row: int, items: Indices) -> list[Terms]:
+        artists, weights, got, given = self._taste(profiles, row)
+        traits = np.unique(entries(self.traits, items)[1])
+        offers = cells(self._offers, items, traits) * ratio(given, got)[traits]
+        alike = offers @ cells(self._voices, artists, traits).T
+        return [Terms(profiles.played, artists, alike * weights)]
+
+
+def prominence_of(traits: Sparse, ranked: Indices, ranks: Floats) -> Floats:
+    """More for an artist who is listed early in their genres, and in genres near the mainstream.
+
+    A genre is nearer to that the more lists its artists are on. With no ranks, everyone has 1.
+    """
+    size = traits.shape[0]
+    lists = np.bincount(ranked, minlength=size).astype(np.float64)
+    leads = sums(ranked, (USUAL_RANK / ranks) ** RANK_DISCOUNT, size)
+    lead = np.where(lists > 0, ratio(leads, lists), 1.0)
+    held, holders = pattern(traits), column_counts(traits).astype(np.float64)
+    company = ratio(held.T @ np.log(np.maximum(lists, 1)), holders)
+    narrowness = ratio(np.ones_like(holders), holders)
+    prominence: Floats = lead * np.exp(ratio(held @ (narrowness * company), held @ narrowness))
+    return prominence
+
+
+def kinship_of(
+    artists: Vocabulary,
+    descriptions: Sparse,
+    ranks: Sequence[tuple[str, float]],
+    audiences: Indices,
+) -> Kinship:
+    traits = traits_of(pattern(descriptions))
+    traits = with_values(traits, traits.data / (np.log(2) * np.log(len(artists) + 1)))
+    ranked, places = artists.rows(each for each, _ in ranks), np.array([at for _, at in ranks])
+    prominence = prominence_of(traits, ranked[ranked >= 0], places[ranked >= 0])
+    return Kinship(traits, prominence, audiences)

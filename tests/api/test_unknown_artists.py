@@ -1,0 +1,60 @@
+"""Listeners whose artists nobody else plays: their lists, and what they are told."""
+
+import pytest
+
+from tests.support import TURTLE, Served, assert_adds_up
+
+BACKGROUND = "user,artist,plays\n" + "".join(
+    f"fan {fan},{artist},{10 + fan}\n" for fan in range(4) for artist in ("Low", "Slint", "Ida")
+)
+GENRES = """genre,rank,artist
+amapiano,3,Aymos
+amapiano,4,Busta
+amapiano,2,Focalistic
+amapiano,1,Kabza
+gqom,1,Lag
+gqom,2,Rude Boyz
+"""
+
+
+@pytest.mark.parametrize("is_known_at_training", [True, False])
+def test_a_genre_is_offered_in_the_order_of_its_source(cli, write, is_known_at_training):
+    genres = write("genres.csv", GENRES)
+    cli("import", write("plays.csv", BACKGROUND), *([genres] if is_known_at_training else []))
+    cli("import", write("mine.csv", "artist,plays\nBusta,9\n"), "--user", "me")
+    cli("train")
+    if not is_known_at_training:
+        cli("import", genres)
+    items = cli.json("recommend", "me")["items"]
+    # The scheme has both genres under African music.
+    assert [each["label"] for each in items] == ["Kabza", "Focalistic", "Aymos", "Lag", "Rude Boyz"]
+    for item in items:
+        assert_adds_up(item)
+
+
+def test_a_listener_is_told_when_most_of_their_plays_are_unknown(cli, write):
+    cli("import", write("plays.csv", BACKGROUND))
+    cli("import", write("ann.csv", "artist,plays\nLow,2\nTyla,7\n"), "--user", "ann")
+    cli("import", write("bob.csv", "artist,plays\nLow,5\nTyla,5\n"), "--user", "bob")
+    cli("train")
+    published, computed = (cli.json("recommend", "ann", "-n", count) for count in (2, 99))
+    assert published["unknown_share"] == 0.8
+    assert published["advice"] == computed["advice"]
+    assert published["advice"].startswith("About 80% of this listener's plays")
+    assert "`linernotes fetch listenbrainz`" in cli("recommend", "ann")
+    assert cli.json("recommend", "bob")["advice"] is None
+    with Served(cli) as served:
+        page = served.get(cli.iri("ann"), "text/html").text
+    assert "About 80%" in page
+    assert '<a href="/server#background">add background data</a>' in page
+    cli("share", "ann", "anonymous")
+    cli("train")
+    assert cli.json("recommend", "ann")["unknown_share"] == 0.8
+    assert "unknown_share" not in cli.json("recommend", "--like", "Tyla")
+
+
+def test_an_imported_genre_keeps_a_spelling_that_a_rarer_genre_has(cli, write):
+    cli("import", write("own.ttl", f'{TURTLE} :piano a mo:Genre ; skos:prefLabel "Amapiano" .'))
+    cli("import", write("genres.csv", GENRES))
+    query = "SELECT ?genre { [] rdfs:label 'Kabza' ; mo:genre ?genre }"
+    assert cli.column(query) == ["http://example.org/piano"]
