@@ -13,7 +13,7 @@ from kg.identity import mint
 from kg.tags import tag_key
 from kg.terms import REASON_KINDS
 from ontology import ASSUMPTIONS_FILE, GENRES_FILE, ONTOLOGY_FILE, SHAPES_FILE
-from ontology.namespaces import LN, PREFIXES, TERMS
+from ontology.namespaces import LN, MO, PREFIXES, TERMS
 from queries.binder import FOLDER, bind
 
 ONTOLOGY = rdflib.Graph().parse(ONTOLOGY_FILE)
@@ -240,7 +240,7 @@ def test_queries_join_no_properties_whose_domains_and_ranges_are_disjoint():
 
 def test_the_genre_scheme_is_a_hierarchy_with_unambiguous_spellings():
     scheme = rdflib.Graph().parse(GENRES_FILE, publicID="http://example.org/")
-    genres = set(scheme.subjects(RDF.type, rdflib.URIRef(MO.Genre)))
+    genres = set(scheme.subjects(RDF.type, URIRef(MO.Genre)))
     assert len(genres) >= 2000
     owners = defaultdict(set)
     for genre in genres:
