@@ -27,6 +27,6 @@ def unknown_shares(
     unknown = totals - np.where(model.listeners.rows(people) >= 0, has_others, has_any)
     return {
         people[row]: round(float(unknown[row] / totals[row]), 1)
-        for row in np.flatnonzero(unknown > totals / 2)
+        for row in np.flatnonzero(unknown > totals / 2).tolist()
         if people[row] != ANONYMOUS
     }

@@ -39,7 +39,8 @@ RANK_DISCOUNT = 0.4
 
 def obscurity(audiences: Indices) -> Floats:
     """1 for an artist with at most one listener, and less the more others play them."""
-    return FEW_LISTENERS / (FEW_LISTENERS + np.maximum(audiences - 1.0, 0.0))
+    others: Floats = np.maximum(audiences - 1.0, 0.0)
+    return FEW_LISTENERS / (FEW_LISTENERS + others)
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def prominence_of(traits: Sparse, ranked: Indices, ranks: Floats) -> Floats:
     held, holders = pattern(traits), column_counts(traits).astype(np.float64)
     company = ratio(held.T @ np.log(np.maximum(lists, 1)), holders)
     narrowness = ratio(np.ones_like(holders), holders)
-    prominence: Floats = lead * np.exp(ratio(held @ (narrowness * company), held @ narrowness))
+    kept, weights = (np.asarray(held @ each) for each in (narrowness * company, narrowness))
+    prominence: Floats = lead * np.exp(ratio(kept, weights))
     return prominence
 
 
