@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from kg.graphs import UNNAMED, Graphs
@@ -82,8 +83,14 @@ def _may_part(node: Node, text: str) -> bool:
     return f"<{PLAYLISTS}" in text or _KNOWS in text or bool(node.notes and node.noted(SAID_BY))
 
 
+@cache
+def _scheme_block() -> Block:
+    _, texts, sizes, _ = zip(*blocks(scheme().items(), Homes(None)), strict=True)
+    return Block(_GRAPHS.facts, "".join(texts), sum(sizes))
+
+
 def all_blocks(ledger: Ledger) -> Iterator[Block]:
-    yield from blocks(scheme().items(), Homes(None))
+    yield _scheme_block()
     yield from blocks(ledger.nodes(), Homes(ledger))
 
 

@@ -123,7 +123,7 @@ def test_a_new_artist_with_descriptions_is_offered_and_a_bare_one_says_why_not(t
     assert set(offered(cli, "punkfan1", "-n", 99)["new"]) == {"punk1", "punk2", "punk3"}
     assert why_not(cli, "punkfan1", "new").rank
     assert "bare" not in offered(cli, "punkfan1", "-n", 99)
-    assert "after the next training" in objections(cli, "punkfan1", "bare")
+    assert "saw no shared plays" in objections(cli, "punkfan1", "bare")
 
 
 def test_liking_an_artist_of_whom_nothing_is_known_says_so(told):
@@ -271,7 +271,7 @@ def test_a_listeners_first_playlist_is_a_seed_and_can_be_continued(tell):
         assert set(tracks[:2]) == {"punksong1", "punksong2"}
         assert {"punksong0", "unheard"}.isdisjoint(tracks)
     assert objections(cli, "ann", "mine").endswith("you made it.")
-    assert "after the next training" in objections(cli, "punkfan1", "mine")
+    assert "saw no shared plays" in objections(cli, "punkfan1", "mine")
     assert "mine" not in offered(cli, "punkfan4", "--kind", "playlists", "-n", 99)
 
 
