@@ -1,12 +1,12 @@
 """The library that Apple Music and iTunes export."""
 
-import plistlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
 from kg.formats.context import Context, part, text
+from kg.formats.loves import DISLIKES, love
 from kg.formats.records import Album, Plays, Rating, Record, Ref, Track
 
 _NOT_MUSIC = "Podcast", "Movie", "TV Show", "Audiobook", "Music Video", "Has Video", "iTunesU"
@@ -14,7 +14,7 @@ _NOT_CHOSEN = "Master", "Distinguished Kind", "Folder", "Smart Info", "Genius Tr
 _SCALE = Decimal(0), Decimal(100)
 
 
-def _track(entry: dict[str, Any]) -> Track:
+def track_in(entry: dict[str, Any]) -> Track:
     artists = (Ref(text(entry, "Artist") or text(entry, "Album Artist")),)
     year, album = part(entry, "Year", int) or None, None
     if title := text(entry, "Album"):
@@ -25,18 +25,17 @@ def _track(entry: dict[str, Any]) -> Track:
     return Track(Ref(text(entry, "Name")), artists, album, genres, year, length, number)
 
 
-def _ratings(entry: dict[str, Any], track: Track, listener: Ref) -> Iterator[Rating]:
+def ratings_in(entry: dict[str, Any], track: Track, listener: Ref) -> Iterator[Rating]:
     """A computed rating was worked out by the program from another, and 0 means unrated."""
-    for key, item in ("Rating", track), ("Album Rating", track.album):
-        if item and 0 < part(entry, key, int) <= 100 and not entry.get(f"{key} Computed"):
-            yield Rating(listener, item, {"overall": Decimal(entry[key])}, _SCALE)
+    for of, item in ("", track), ("Album ", track.album):
+        stars = 0 if entry.get(f"{of}Rating Computed") else part(entry, f"{of}Rating", int)
+        if item and 0 < stars <= 100:
+            yield Rating(listener, item, {"overall": Decimal(stars)}, _SCALE)
+        elif item and (entry.get(f"{of}Loved") or entry.get(f"{of}Favorited")):
+            yield love(listener, item)
 
 
-def read_library(xml: bytes, context: Context) -> Iterator[Record]:
-    try:
-        library = plistlib.loads(xml, fmt=plistlib.FMT_XML)
-    except (ValueError, TypeError, AttributeError, IndexError) as error:
-        raise context.error(f"it is not a valid property list ({error})") from None
+def read_library(library: Any, context: Context) -> Iterator[Record]:
     listener, left_out = context.listener("library"), context.report.left_out
     # Counts are running totals, so a later export of the same library replaces them.
     source = context.options.source or f"apple-{text(library, 'Library Persistent ID')}"
@@ -48,12 +47,14 @@ def read_library(xml: bytes, context: Context) -> Iterator[Record]:
         elif any(map(entry.get, _NOT_MUSIC)) or "book" in text(entry, "Kind").lower():
             left_out["podcasts, films and books"] += 1
         else:
-            tracks[id] = track = _track(entry)
+            tracks[id] = track = track_in(entry)
             yield track
-            rated |= {rating.item: rating for rating in _ratings(entry, track, listener)}
+            rated |= {rating.item: rating for rating in ratings_in(entry, track, listener)}
             left_out["ratings that the program computed from others"] += sum(
                 key.endswith("Rating Computed") for key in entry
             )
+            if entry.get("Disliked"):
+                left_out[DISLIKES] += 1
             if (count := part(entry, "Play Count", int)) > 0:
                 last = entry.get("Play Date UTC")
                 last = last.replace(tzinfo=UTC) if isinstance(last, datetime) else None

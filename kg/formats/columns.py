@@ -33,7 +33,11 @@ _SYNONYMS = {
     "rank": "rank, genre rank",
     "tag": "tag, tags, tag name, tag value",
     "count": "count, plays, play count, scrobbles, listens, listen count, weight",
-    "time": "uts, time, timestamp, date time, utc time, listened at, played at, rated at, date",
+    "time": "uts, time, timestamp, date time, utc time, listened at, played at, scrobbled at, "
+    "time of day",
+    "date": "date, date played, play date, day",
+    "rated_at": "rated at, date rated, rating date",
+    "loved": "loved, liked, favourite, favorite, starred, loved at, date loved",
     "year": "year, release year, release date, album release date",
     "seconds": "seconds, duration s, duration seconds",
     "milliseconds": "milliseconds, duration ms, track duration ms",

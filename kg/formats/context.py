@@ -12,6 +12,10 @@ from kg.formats.report import ImportOptions, Report
 Part = TypeVar("Part")
 
 
+class NotReadError(Exception):
+    """Why a file is passed over. That is an error only if the user named the file."""
+
+
 def part(container: Any, key: str, kind: type[Part]) -> Part:
     """A field if it is of this type, or else the type's empty value."""
     value = container.get(key) if isinstance(container, dict) else None

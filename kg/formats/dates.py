@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
@@ -15,6 +16,11 @@ _NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d+)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})(?!\d)")
 _CLOCK = re.compile(r"(.*?)[, ]+(\d{1,2}):(\d\d)(?::(\d\d))?(?: ?([AaPp])[Mm])?")
+_TIME_OF_DAY = re.compile(
+    r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s?(?:[AP]\.?M\.?)?\s?(?:Z|UTC|GMT|[+-][\d:]+)?", re.I
+)
+_PART_OF_DAY = re.compile(r"0(?:[.,]\d+)?")
+_LENGTH = re.compile(r"[1-9]\d{1,3}|\d{1,2}:\d\d(?::\d\d)?")
 _UNREADABLE = "which is not a date. Write it like 2024-12-31 18:30, or leave it blank."
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0}
 
@@ -89,8 +95,11 @@ def times(table: Table, column: str, order: str | None) -> list[datetime | None]
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
     if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
         return table.values(column, _from_day_number)
-    if all(re.fullmatch(r"[1-9]\d{1,3}|\d{1,2}:\d\d", cell) for cell in distinct):
-        problem = "which is a length, not a date. Ignore that column with --column NAME=-."
+    if all(map(_LENGTH.fullmatch, distinct)):
+        problem = (
+            "which is a length or a time of day, not a date. Name the column of dates with "
+            "--column NAME=date, or ignore this one with --column NAME=-."
+        )
         raise table.error(cells.index(distinct[0]), column, problem)
     shown = _orders_shown(distinct)
     order = order or next((each for each in shown if each != "either"), None)
@@ -101,6 +110,42 @@ def times(table: Table, column: str, order: str | None) -> list[datetime | None]
         problem = "which could be day first or month first. Pass --dates dmy or --dates mdy."
         raise table.error(cells.index(shown["either"]), column, problem)
     return table.values(column, lambda cell: parse_time(cell, order == "dmy"))
+
+
+def is_date(cell: str) -> bool:
+    """A short number is more likely a count or a length."""
+    try:
+        parse_time(cell)
+    except ValueError:
+        return False
+    return not cell.replace(".", "").isdecimal() or len(cell) >= 9
+
+
+def has_moments(table: Table) -> bool:
+    """Whether the rows say when, and not just how long."""
+    return bool(table.distinct("date")) or not all(map(_LENGTH.fullmatch, table.distinct("time")))
+
+
+def moments(table: Table, order: str | None) -> list[datetime | None]:
+    """When each row happened: by its `time`, by its `date`, or by the two together."""
+    if not table.distinct("date"):
+        return times(table, "time", order)
+    sample = table.distinct("time")[:20]
+    if any(_TIME_OF_DAY.fullmatch(cell) or _PART_OF_DAY.fullmatch(cell) for cell in sample):
+        pairs = zip(times(table, "date", order), table.values("time", _time_of_day), strict=True)
+        return [_dated(datetime.combine(day, at)) if day and at else day for day, at in pairs]
+    return times(table, "time" if any(map(is_date, sample)) else "date", order)
+
+
+def _time_of_day(cell: str) -> time:
+    with suppress(ValueError, OverflowError):
+        if _PART_OF_DAY.fullmatch(cell):
+            return _from_day_number(cell).time()
+        if re.fullmatch(r"\d\d:\d\d(?::\d\d)?", cell):
+            return time.fromisoformat(cell)
+        if _TIME_OF_DAY.fullmatch(cell):
+            return parser.parse(cell, tzinfos=_zone).timetz()
+    raise ValueError("which is not a time of day. Write it like 18:30, or leave it blank.")
 
 
 def _from_day_number(cell: str) -> datetime:

@@ -2,17 +2,18 @@
 
 import html
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from kg.formats.columns import known_headers, map_columns
-from kg.formats.context import Context
-from kg.formats.dates import parse_time
-from kg.formats.records import Ref
+from kg.formats.columns import IGNORE, known_headers, map_columns
+from kg.formats.context import Context, NotReadError
+from kg.formats.dates import is_date
+from kg.formats.records import Artist, Record, Ref
 from kg.formats.report import ImportOptions
-from kg.formats.tables import Layout, Table, find_header, first_rows
+from kg.formats.tables import Layout, Table, find_header, first_rows, header_key
 
 _EXPORTIFY_COLUMNS = {
     "uri": 0,
@@ -32,6 +33,16 @@ _RYM_COLUMNS = {
     "overall": "rating",
     "album_id": "rymalbum",
 }
+_RYM_LOCALISED = {"first_localised": "firstnamelocalized", "localised": "lastnamelocalized"}
+_EXPORTIFY_IDS = "trackuri", "spotifyuri", "spotifyid", "trackid"
+_GHAN_LOVED = {"uts", "utctime", "artist", "artistmbid", "track", "trackmbid"}
+# What an unknown header may stand for: our column, its meaning, and the look of its key.
+_HINTS = (
+    ("artist", "artists", r"artist(name)?s?$"),
+    ("time", "times of plays", r"^(ts|when|played|listened)$|timestamp|(start|end|scrobble)time"),
+    ("count", "play counts", r"playcount|(times|total)play"),
+)
+_BRACKETED = re.compile(r"([^\[\]]+?) ?\[([^\[\]]+)\]")
 
 
 class Dialect(NamedTuple):
@@ -42,14 +53,11 @@ class Dialect(NamedTuple):
     options: ImportOptions
     tidy: Callable[[Table, Context], None] = lambda table, context: None
     split_artists: Callable[[str], list[str]] = lambda cell: [cell]
+    extras: Callable[[Table], Iterable[Record]] = lambda table: ()
+    """What it says beyond our columns."""
 
-
-def _is_date(cell: str) -> bool:
-    try:
-        parse_time(cell)
-    except ValueError:
-        return False
-    return not cell.replace(".", "").isdecimal() or len(cell) >= 9
+    def other_headers(self, places: Collection[int]) -> list[str]:
+        return [name for at, name in enumerate(self.layout.header) if name and at not in places]
 
 
 def _headerless(context: Context) -> Dialect | None:
@@ -66,7 +74,7 @@ def _headerless(context: Context) -> Dialect | None:
             name, header = "Last.fm 360K", ["user_id", "artist_mbid", "artist", "count"]
             options = replace(options, source=options.source or "lastfm-360k")
         elif any(dates := [cells[3] for _, cells in own]) and all(
-            map(_is_date, filter(None, dates))
+            map(is_date, filter(None, dates))
         ):
             name, header = "Last.fm, from lastfm-to-csv", ["artist", "album", "track", "time"]
         else:
@@ -80,13 +88,31 @@ def _split_on_commas(cell: str) -> list[str]:
     return [name.replace("\\,", ",").strip() for name in re.split(r"(?<!\\), ", cell)]
 
 
-def _split_on_semicolons(cell: str) -> list[str]:
-    return [name.strip() for name in cell.split(";") if name.strip()]
+def _split_where_unspaced(cell: str) -> list[str]:
+    """Names are joined by a bare semicolon or comma. "Tyler, The Creator" has a space."""
+    names = re.split(r";|,(?! |(?<=\d,)\d{3}\b)", cell)
+    return [name.strip() for name in names if name.strip()]
 
 
 def _tidy_exportify(table: Table, context: Context) -> None:
-    rows = zip(table.text("uri"), table.text("track"), strict=True)
-    table.set("track", ["" if ":episode:" in uri else title for uri, title in rows])
+    """Where there is only an id, an episode shows by having no artist."""
+    rows = zip(table.text("uri"), table.text("artist"), table.text("track"), strict=True)
+    table.set(
+        "track", [title if artist and ":episode:" not in uri else "" for uri, artist, title in rows]
+    )
+
+
+def _exportify(layout: Layout, columns: dict[str, int], options: ImportOptions) -> Dialect | None:
+    keys = layout.keys
+    id = next((key for key in _EXPORTIFY_IDS if key in keys), None)
+    if id is None or "time" in columns or "date" in columns:
+        return None
+    if id == "trackid" and not ("artistnames" in keys and {"addedat", "durationms"} & set(keys)):
+        return None
+    columns = {name: at for name, at in columns.items() if name != "track_id"}
+    split = _split_on_commas if {"artisturis", "artisturi"} & set(keys) else _split_where_unspaced
+    columns["uri"] = keys.index(id)
+    return Dialect("Exportify", layout, columns, options, _tidy_exportify, split)
 
 
 def _translated_exportify(context: Context) -> Dialect | None:
@@ -114,11 +140,58 @@ def _translated_exportify(context: Context) -> Dialect | None:
     return None
 
 
+def _is_other_script(name: str) -> bool:
+    return any(each.isalpha() and "LATIN" not in unicodedata.name(each, "") for each in name)
+
+
+def _own_and_localised(name: str, localised: str) -> tuple[str, str]:
+    """Some rows have a name in another script as "Кино [Kino]", and not in two columns."""
+    own, other = (
+        _BRACKETED.sub(lambda both: both[1] if _is_other_script(both[1]) else both[0], name),
+        _BRACKETED.fullmatch(name),
+    )
+    localised = localised or (other[2] if other and own != name else "")
+    return own or localised, localised
+
+
+def _joined(table: Table, first: str, last: str) -> Iterator[str]:
+    names = zip(table.text(first), table.text(last), strict=True)
+    return (html.unescape(" ".join(name)).strip() for name in names)
+
+
+def _localised_names(table: Table) -> Iterator[Record]:
+    rows = zip(table.text("artist"), table.text("localised"), table.text("overall"), strict=True)
+    pairs = dict.fromkeys((own, other) for own, other, rating in rows if rating and other)
+    return (Artist(Ref(own), other_names=(other,)) for own, other in pairs if own != other)
+
+
 def _tidy_rym(table: Table, context: Context) -> None:
-    names = zip(table.text("first"), table.text("artist"), strict=True)
-    table.set("artist", [html.unescape(f"{first} {last}").strip() for first, last in names])
+    written = _joined(table, "first", "artist"), _joined(table, "first_localised", "localised")
+    names = list(map(_own_and_localised, *written))
+    table.set("artist", [own for own, _ in names])
+    table.set("localised", [localised for _, localised in names])
     table.set("album", list(map(html.unescape, table.text("album"))))
     table.set("overall", [cell if cell.strip("0.,") else "" for cell in table.text("overall")])
+
+
+def _tidy_albumless(table: Table, context: Context) -> None:
+    """Last.fm names no albums with loved tracks, and a track is loved only once."""
+    if len(set(zip(table.text("artist"), table.text("track"), strict=True))) == len(table):
+        table.rename("time", "rated_at")
+        table.set("loved", ["yes"] * len(table))
+        context.report.note(
+            f"{table.name} has no albums and no repeats, so it was read as loved tracks. "
+            "If they are listens, undo this and pass --column uts=time."
+        )
+
+
+def _weighs_tags(keys: list[str], columns: dict[str, int], options: ImportOptions) -> bool:
+    """Beside tags, a count is of plays only if its header or the user says so."""
+    if "count" not in columns or not ("tag" in columns or "tagid" in keys):
+        return False
+    chosen = {header_key(theirs): header_key(ours) for theirs, ours in options.columns.items()}
+    key = keys[columns["count"]]
+    return chosen.get(key, key) in ("count", "weight")
 
 
 def dialect_of(context: Context) -> Dialect | None:
@@ -134,16 +207,45 @@ def dialect_of(context: Context) -> Dialect | None:
     if set(_RYM_COLUMNS.values()) <= set(keys):
         columns = {ours: keys.index(theirs) for ours, theirs in _RYM_COLUMNS.items()}
         options = replace(options, scale=(Decimal(1), Decimal(10)), source="rateyourmusic")
-        return Dialect("RateYourMusic", layout, columns, options, _tidy_rym)
+        columns |= {ours: keys.index(key) for ours, key in _RYM_LOCALISED.items() if key in keys}
+        return Dialect(
+            "RateYourMusic", layout, columns, options, _tidy_rym, extras=_localised_names
+        )
     columns = map_columns(document.name, layout, known)
-    if "trackuri" in keys and "time" not in columns:
-        split = _split_on_commas if "artisturis" in keys else _split_on_semicolons
-        columns["uri"] = keys.index("trackuri")
-        return Dialect("Exportify", layout, columns, options, _tidy_exportify, split)
+    if exportify := _exportify(layout, columns, options):
+        return exportify
+    if set(keys) - {""} == _GHAN_LOVED and not options.columns:
+        return Dialect("Last.fm, from ghan.nl", layout, columns, options, _tidy_albumless)
     if {"uts", "utctime"} <= set(keys):
         return Dialect("Last.fm, from ghan.nl", layout, columns, options)
     for at, header in enumerate(layout.header):
         if header.lower().startswith("date#"):
             options = replace(options, user=options.user or Ref(header.partition("#")[2]))
             return Dialect("Last.fm, from lastfmstats", layout, columns | {"time": at}, options)
+    if _weighs_tags(keys, columns, options):
+        header = layout.header[columns.pop("count")]
+        if not any(name.startswith("user") for name in columns) or len(columns) < 3:
+            raise NotReadError(
+                f'"{header}" beside tags is their weight, and weights of tags cannot be kept yet. '
+                f'For tags that you gave, pass --column "{header}=-"; if it does count plays, '
+                f'--column "{header}=plays"'
+            )
     return Dialect("", layout, columns, options) if len(columns) >= 2 else None
+
+
+def refuse_half_understood(dialect: Dialect, kinds: Collection[str]) -> None:
+    """Any tracks can pass for a list of tracks, so see that they are nothing more."""
+    if not set(kinds) <= {"albums' tracks", "a playlist"}:
+        return
+    chosen = dialect.options.columns.items()
+    ignored = {header_key(theirs) for theirs, ours in chosen if ours == IGNORE}
+    headers = dialect.other_headers(dialect.columns.values())
+    for column, meaning, look in _HINTS:
+        if any(name.startswith(column) for name in dialect.columns):
+            continue
+        for header in headers:
+            if re.search(look, header_key(header)) and header_key(header) not in ignored:
+                raise NotReadError(
+                    f'its column "{header}" seems to hold {meaning}. If so, pass '
+                    f'--column "{header}={column}", and if not, --column "{header}=-"'
+                )

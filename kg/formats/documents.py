@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -147,13 +148,9 @@ class Unpacker:
         if head.startswith(b"\x1f\x8b"):
             members: Iterator[tuple[str, IO[bytes], int]] = iter([("", _gunzip(stream), 0)])
         else:
-            members = _tar_members(stream) if is_tar else self._zip_members(name, stream)
+            members = _tar_members(name, stream) if is_tar else self._zip_members(name, stream)
             source = source if "/" in name else name.partition(".")[0]
-        for count, (member, content, length) in enumerate(members):
-            if count >= MAX_ARCHIVE_FILES:
-                raise UserError(
-                    f"{name} holds over {MAX_ARCHIVE_FILES:,} files. Import it in parts."
-                )
+        for member, content, length in members:
             if not _hidden(member):
                 inner = f"{name}/{member}" if member else name
                 yield from self._open(inner, source, content, length, depth + 1)
@@ -172,6 +169,7 @@ class Unpacker:
     def _zip_members(self, name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes], int]]:
         with zipfile.ZipFile(stream) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
+            _limit_files(name, len(members))
             if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
                 self._report.skipped[name] = "a workbook or an office document; save it as CSV"
                 return
@@ -194,11 +192,18 @@ def _gunzip(stream: IO[bytes]) -> IO[bytes]:
     return io.BufferedReader(gzip.GzipFile(fileobj=stream))
 
 
-def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes], int]]:
+def _tar_members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes], int]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
-        for member in archive:
-            if member.isfile() and (content := archive.extractfile(member)):
+        members = list(islice(filter(tarfile.TarInfo.isfile, archive), MAX_ARCHIVE_FILES + 1))
+        _limit_files(name, len(members))
+        for member in members:
+            if content := archive.extractfile(member):
                 yield member.name, content, member.size
+
+
+def _limit_files(name: str, count: int) -> None:
+    if count > MAX_ARCHIVE_FILES:
+        raise UserError(f"{name} holds over {MAX_ARCHIVE_FILES:,} files. Import it in parts.")
 
 
 def _too_large(name: str, limit: int) -> UserError:

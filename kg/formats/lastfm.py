@@ -1,4 +1,4 @@
-"""Pages of Last.fm's `user.getRecentTracks`, as its API sends them and export tools save them."""
+"""Pages of Last.fm's recent and loved tracks, as its API sends them and export tools save them."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,17 +6,26 @@ from typing import Any
 from kg.formats.context import Context, part, text
 from kg.formats.dates import from_epoch
 from kg.formats.listenbrainz import BROKEN_LISTENS
+from kg.formats.loves import UNNAMED, love
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
 from kg.formats.rows import mbid_in
 
 
 def _inside(page: Any) -> Any:
     """Some tools save a page without its wrapper."""
-    return part(page, "recenttracks", dict) or page
+    return part(page, "recenttracks", dict) or part(page, "lovedtracks", dict) or page
+
+
+def _is_row(value: Any) -> bool:
+    return bool(part(value, "artist", dict)) and "name" in value
 
 
 def _rows(page: Any) -> list[Any]:
-    """A lone track may come without a list around it."""
+    """A lone track may come without a list around it, and some tools keep only the tracks."""
+    if isinstance(page, list):
+        return page
+    if _is_row(page):
+        return [page]
     lone = part(_inside(page), "track", dict)
     return [lone] if lone else part(_inside(page), "track", list)
 
@@ -26,10 +35,17 @@ def about(page: Any) -> dict[str, Any]:
     return part(_inside(page), "@attr", dict)
 
 
-def is_page(value: dict[str, Any]) -> bool:
+def is_page(value: Any) -> bool:
     """Pages of loved tracks and of charts look alike, but name no albums."""
-    has_albums = any(part(row, "album", dict) for row in _rows(value))
-    return "recenttracks" in value or ("totalPages" in about(value) and has_albums)
+    has_albums = any(_is_row(row) and "#text" in part(row, "album", dict) for row in _rows(value))
+    return has_albums or (isinstance(value, dict) and "recenttracks" in value)
+
+
+def is_loved_page(value: Any) -> bool:
+    """Without its wrapper, it differs from a chart in having dates."""
+    if part(value, "lovedtracks", dict):
+        return True
+    return not is_page(value) and not _is_row(value) and any(map(stamp_of, _rows(value)))
 
 
 def scrobbles(page: Any) -> list[Any]:
@@ -56,12 +72,19 @@ def listen_of(row: Any, listener: Ref, file: int = 0) -> Listen:
 
 
 def read_pages(pages: Iterable[Any], context: Context) -> Iterator[Record]:
+    marked: dict[tuple[Ref, Track], None] = {}
     for page in pages:
         if not about(page) and not _rows(page):
             context.report.left_out["pages that hold an error instead of listens"] += 1
+        are_loved = is_loved_page(page)
         for row in scrobbles(page):
             listener = context.listener("plays", text(about(page), "user"))
             try:
-                yield listen_of(row, listener, context.file)
+                listen = listen_of(row, listener, context.file)
             except ValueError:
-                context.report.left_out[BROKEN_LISTENS] += 1
+                context.report.left_out[UNNAMED if are_loved else BROKEN_LISTENS] += 1
+                continue
+            yield love(listener, listen.track, listen.time) if are_loved else listen
+            if text(row, "loved") == "1":
+                marked[listener, listen.track] = None
+    yield from (love(listener, track) for listener, track in marked)

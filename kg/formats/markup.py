@@ -2,13 +2,18 @@
 
 import io
 import json
+import plistlib
 import re
 import xml.sax
 from collections.abc import Iterator
 from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+from xml.parsers import expat
 from xml.sax.expatreader import ExpatParser
 from xml.sax.saxutils import XMLGenerator
 from xml.sax.xmlreader import AttributesImpl
+
+from defusedxml import DefusedXmlException, ElementTree
 
 from kg.errors import UserError
 from kg.formats.documents import Document
@@ -17,6 +22,7 @@ MAX_NESTING = 100
 
 XML_START = re.compile(r"\s*(?:<\?xml|<!--|<!DOCTYPE|<[\w.:-]+\s+[\w.:-]+\s*=|<plist>)")
 JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
+_DECLARATION = re.compile(r"\A\s*(?:<\?xml[^>]*>)?")
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -28,11 +34,13 @@ def json_values(document: Document) -> Iterator[Any]:
     """The elements of a JSON array, or each value of JSON Lines, or the one value of a document.
 
     They are parsed one by one, so a long history is never in memory as objects all at once.
+    ijson does that too, but is slower, names no line in an error and changes broken characters.
     """
     decoder, text = json.JSONDecoder(), document.text
     position = _after_space(text, 0)
     in_array = text[position : position + 1] == "["
-    position = _after_space(text, position + in_array)
+    if in_array:
+        position = _after_space(text, position + 1)
     try:
         while text[position : position + 1] != ("]" if in_array else ""):
             value, end = decoder.raw_decode(text, position)
@@ -75,6 +83,40 @@ def _limit_depth(value: Any, document: Document) -> None:
         raise too_deep(document)
 
 
+def _unreadable(document: Document, why: object) -> UserError:
+    return UserError(
+        f"{document.name}: XML that cannot be read ({why}). "
+        "Correct it; entities from outside the file are never loaded."
+    )
+
+
+def _undeclared(document: Document) -> str:
+    """The text is decoded already, whatever encoding its first line names."""
+    return _DECLARATION.sub("", document.text)
+
+
+def property_list(document: Document) -> Any:
+    """plistlib refuses entities, and loads no DTD."""
+    try:
+        value = plistlib.loads(_undeclared(document).encode(), fmt=plistlib.FMT_XML)
+    except (expat.ExpatError, ValueError, TypeError, AttributeError, IndexError) as error:
+        raise _unreadable(document, error) from None
+    _limit_depth(value, document)
+    return value
+
+
+def xml_tree(document: Document) -> Element:
+    try:
+        root: Element = ElementTree.fromstring(_undeclared(document))
+    except ParseError as error:
+        raise _unreadable(document, error) from None
+    except DefusedXmlException:
+        raise _unreadable(document, "it declares entities") from None
+    if root.find("/".join("*" * MAX_NESTING)) is not None:
+        raise too_deep(document)
+    return root
+
+
 class _Rewriter(XMLGenerator):
     def __init__(self, document: Document, out: io.StringIO) -> None:
         super().__init__(out, "utf-8")
@@ -100,8 +142,9 @@ class _Parser(ExpatParser):
 def plain_xml(document: Document) -> bytes:
     """The document in UTF-8, with its own entities written out and no DTD left.
 
-    Expat refuses entities that expand without bound, and reads declarations in single quotes,
-    which Oxigraph's parser does not.
+    RDF/XML needs its entities, which defusedxml forbids, and namespaces beyond ASCII, which lxml
+    does. Expat refuses entities that expand without bound, and reads declarations in single
+    quotes, which Oxigraph's parser does not.
     """
     out, parser = io.StringIO(), _Parser()
     parser.setContentHandler(_Rewriter(document, out))
@@ -110,8 +153,5 @@ def plain_xml(document: Document) -> bytes:
     try:
         parser.parse(source)
     except xml.sax.SAXParseException as error:
-        raise UserError(
-            f"{document.name}, line {error.getLineNumber()}: XML that cannot be read "
-            f"({error.getMessage()}). Correct it; entities from outside the file are never loaded."
-        ) from None
+        raise _unreadable(document, f"{error.getMessage()}: line {error.getLineNumber()}") from None
     return out.getvalue().encode()

@@ -9,12 +9,12 @@ MAX_COUNT = 10**12
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
 _PLAIN = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,30})?|[.,]\d{1,30})(?:[eE][+-]?\d{1,2})?")
 _THOUSAND_OR_ONE = re.compile(r"[1-9]\d{0,2}[.,]000")
-_MISSING = {"-", "–", "na", "n/a", "#n/a", "nan", "null", "none", "?"}
+MISSING = {"-", "–", "na", "n/a", "#n/a", "nan", "null", "none", "?"}
 
 
 def decimal(cell: str) -> Decimal | None:
     """A number with a decimal point or comma; None for the usual ways to write "no value"."""
-    if cell.lower() in _MISSING:
+    if cell.lower() in MISSING:
         return None
     if not _PLAIN.fullmatch(cell := cell.replace("−", "-")):
         raise ValueError("which is not a number. Correct it or leave it blank.")

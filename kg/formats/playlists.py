@@ -148,11 +148,7 @@ def read_jspf(value: dict[str, Any], context: Context) -> Iterator[Record]:
     )
 
 
-def read_xspf(xml: bytes, context: Context) -> Iterator[Record]:
-    try:
-        root = ElementTree.fromstring(xml)
-    except ElementTree.ParseError as error:
-        raise context.error(f"it is not valid XSPF ({error})") from None
+def read_xspf(root: ElementTree.Element, context: Context) -> Iterator[Record]:
     entries = [
         {key: track.findtext(f"{{*}}{key}") for key in ("title", "creator", "album", "duration")}
         | {

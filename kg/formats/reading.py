@@ -6,24 +6,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kg.errors import UserError
 from kg.formats import (
     apple,
+    apple_privacy,
     lastfm,
     listenbrainz,
+    listenbrainz_feedback,
     listenbrainz_statistics,
     markup,
     playlists,
     rdf,
+    scrobble_lists,
     spotify,
 )
-from kg.formats.context import Context, part, text
-from kg.formats.dialects import dialect_of
+from kg.formats.context import Context, NotReadError, part, text
+from kg.formats.dialects import dialect_of, refuse_half_understood
 from kg.formats.documents import Document, Unpacker
 from kg.formats.hetrec import Hetrec
-from kg.formats.records import Listen, Record, Ref, Statement
+from kg.formats.records import Listen, Rating, Record, Ref, Statement
 from kg.formats.report import ImportOptions, Report
 from kg.formats.rows import Rows
 from kg.formats.tables import Table, header_key
@@ -37,10 +40,6 @@ MAX_FILES_NAMED = 20
 _WHOSE = LN.listener, REV.reviewer, TAGS.taggedBy
 _UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
 _NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
-
-
-class _NotReadError(Exception):
-    """Why a file is passed over."""
 
 
 class Read(NamedTuple):
@@ -68,6 +67,11 @@ def read_files(
         # Only the last part of its name: a folder's may say more than the file does.
         files.setdefault(member, []).append(document.name.rpartition("/")[2])
 
+    def keep_own(name: str, document: Document, said: list[Record]) -> None:
+        if said:
+            account = None if options.background else _account_of(name, said)
+            keep(options.user or account, document, said)
+
     for number, document in enumerate(_documents(paths, options.encoding, report)):
         progress(f"Reading: {document.name}")
         if syntax := rdf.syntax_of(document):
@@ -83,15 +87,13 @@ def read_files(
         elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
             try:
                 name, found = reader.read(Context(document, number, options, report, base))
-            except _NotReadError as why:
+            except NotReadError as why:
                 report.skipped[document.name] = str(why)
                 if any(path.is_file() and path.name == document.name for path in paths):
                     raise UserError(f"{document.name} was not imported: {why}.") from None
             else:
-                report.recognised[document.name], said = name, list(found)
-                if said:
-                    account = None if options.background else _account_of(name, said)
-                    keep(options.user or account, document, said)
+                report.recognised[document.name] = name
+                keep_own(name, document, list(found))
         elif options.upload:
             raise UserError(f"{document.name} is a data set's. Use `linernotes import` for those.")
         else:
@@ -99,6 +101,8 @@ def read_files(
         # HetRec's own tags are known to be in Windows-1252.
         if report.recognised.get(document.name) not in (None, "HetRec tags"):
             _show_guess(document, report)
+    for context, said in reader.read_together():
+        keep_own(report.recognised[context.document.name], context.document, said)
     records[None] += hetrec.records(options.source)
     if reader.unused and report.recognised:
         raise UserError(
@@ -129,7 +133,7 @@ def _check_whose(
 
 def _account_of(format: str, records: list[Record]) -> Ref | None:
     """Whose personal export it is, where it names its one listener."""
-    listeners = {each.listener for each in records if isinstance(each, Listen)}
+    listeners = {each.listener for each in records if isinstance(each, Listen | Rating)}
     is_export = format.startswith(("ListenBrainz", "Last.fm, from"))
     return listeners.pop() if is_export and len(listeners) == 1 else None
 
@@ -162,6 +166,15 @@ class _Reader:
     def __init__(self, options: ImportOptions) -> None:
         self.unused = {header_key(theirs): theirs for theirs in options.columns}
         self._account = ""
+        self._apple = apple_privacy.AppleExport()
+        self._recordings = listenbrainz_feedback.Recordings()
+        self._feedback: list[tuple[list[Any], Context]] = []
+
+    def read_together(self) -> Iterator[tuple[Context, list[Record]]]:
+        """The records of the files that need others to be understood, once all have been seen."""
+        yield from self._apple.records()
+        for rows, context in self._feedback:
+            yield context, list(self._recordings.loves(rows, context, self._account))
 
     def read(self, context: Context) -> Reading:
         content = context.document.text
@@ -170,22 +183,28 @@ class _Reader:
         if markup.XML_START.match(content) or content.lstrip()[:9] == "<playlist":
             if re.search(r"<plist\b", content[:2000]):
                 return "Apple Music library", apple.read_library(
-                    markup.plain_xml(context.document), context
+                    markup.property_list(context.document), context
                 )
             if re.search(r"<(?:\w+:)?playlist\b", content[:2000]):
                 return "XSPF playlist", playlists.read_xspf(
-                    markup.plain_xml(context.document), context
+                    markup.xml_tree(context.document), context
                 )
-            raise _NotReadError("it is XML of no known kind")
+            raise NotReadError("it is XML of no known kind")
         if playlists.looks_like_m3u(content):
             return "M3U playlist", playlists.read_m3u(context)
+        if name := self._apple.take_table(context):
+            return name, ()
+        if apple_privacy.is_within_export(context.document.name):
+            raise NotReadError(apple_privacy.OF_NO_USE)
         return self._table(context)
 
     def _json(self, context: Context) -> Reading:
         rows = markup.json_values(context.document)
         first = next(rows, None)
+        if lastfm.is_page(first) or lastfm.is_loved_page(first):
+            return "Last.fm, from its API", lastfm.read_pages(chain([first], rows), context)
         if not isinstance(first, dict):
-            raise _NotReadError("it is empty" if first is None else "it is JSON of no known kind")
+            raise NotReadError("it is empty" if first is None else "it is JSON of no known kind")
         if spotify.is_play(first):
             return "Spotify listening history", spotify.read_history(chain([first], rows), context)
         if spotify.is_library(first):
@@ -193,27 +212,47 @@ class _Reader:
         if "track" in part(first, "playlist", dict):
             return "JSPF playlist", playlists.read_jspf(first, context)
         if listenbrainz_statistics.is_row(first):
-            raise _NotReadError(
+            raise NotReadError(
                 "it is of ListenBrainz's statistics, which `linernotes import` reads from the "
                 f"dump or from {listenbrainz_statistics.ARTISTS}, given by itself and unpacked"
             )
-        if lastfm.is_page(first):
-            return "Last.fm, from its API", lastfm.read_pages(chain([first], rows), context)
+        if scrobble_lists.is_maloja(first):
+            return "Maloja scrobbles", scrobble_lists.read_maloja(first, context)
+        if scrobble_lists.is_lastfmstats(first):
+            return "Last.fm, from lastfmstats", scrobble_lists.read_lastfmstats(first, context)
+        if name := self._apple.take_json(first, rows, context):
+            return name, ()
+        return self._listenbrainz(first, rows, context)
+
+    def _listenbrainz(
+        self, first: dict[str, Any], rows: Iterator[Any], context: Context
+    ) -> Reading:
+        if listenbrainz_feedback.is_pin(first):
+            raise NotReadError("it holds pinned recordings, which are neither plays nor loves")
+        feedback = part(first, "feedback", list) or [first]
+        if listenbrainz_feedback.is_feedback(feedback[0]):
+            more = (each for row in rows for each in part(row, "feedback", list) or [row])
+            self._feedback.append(([*feedback, *more], context))
+            return "ListenBrainz loved tracks", ()
         listens = part(part(first, "payload", dict), "listens", list)
         if listens or listenbrainz.is_listen(first):
+            pages = chain([first], rows)
+            if listens:
+                payloads = (part(page, "payload", dict) for page in pages)
+                pages = chain.from_iterable(part(each, "listens", list) for each in payloads)
             found = listenbrainz.read_listens(
-                listens or chain([first], rows), context, self._account
+                self._recordings.noting(pages), context, self._account
             )
             return "ListenBrainz listens", found
         if first.keys() == {"user_id", "username"}:
             self._account = text(first, "username")
             return "ListenBrainz account", ()
-        raise _NotReadError("it is JSON of no known kind")
+        raise NotReadError("it is JSON of no known kind")
 
     def _table(self, context: Context) -> Reading:
         document, dialect = context.document, dialect_of(context)
         if dialect is None:
-            raise _NotReadError(_UNKNOWN)
+            raise NotReadError(_UNKNOWN)
         for key in dialect.layout.keys:
             self.unused.pop(key, None)
         table = Table(document, dialect.layout, dialect.columns)
@@ -222,18 +261,24 @@ class _Reader:
             replace(context, options=dialect.options), table, dialect.split_artists
         ).kinds()
         if not kinds:
-            raise _NotReadError(
+            raise NotReadError(
                 f"its columns ({', '.join(dialect.columns)}) do not make plays, track lists, tags "
                 "or ratings; name the others with --column THEIRS=OURS"
             )
-        header, read = dialect.layout.header, dialect.columns.values()
-        others = [name for at, name in enumerate(header) if name and at not in read]
-        if others and not dialect.name:
-            context.report.note(
-                f"{document.name}: columns not read (see --column): {', '.join(others)}"
-            )
-        name = dialect.name or f"a table of {' and '.join(kinds)}"
-        return name, chain.from_iterable(reader() for reader in kinds.values())
+        if not dialect.name:
+            refuse_half_understood(dialect, kinds.keys())
+
+        def records() -> Iterator[Record]:
+            for reader in kinds.values():
+                yield from reader()
+            yield from dialect.extras(table)
+            read = [at for column, at in dialect.columns.items() if table.was_read(column)]
+            if not dialect.name and (others := dialect.other_headers(read)):
+                context.report.note(
+                    f"{document.name}: columns not read (see --column): {', '.join(others)}"
+                )
+
+        return dialect.name or f"a table of {' and '.join(kinds)}", records()
 
 
 def _why_nothing(report: Report) -> str:

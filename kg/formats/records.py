@@ -29,6 +29,7 @@ class Artist(NamedTuple):
     page: str = ""
     rank: int | None = None
     """The place that the source gives them among the artists of these genres, from 1."""
+    other_names: tuple[str, ...] = ()
 
 
 class Album(NamedTuple):

@@ -1,7 +1,8 @@
 """A table's rows as records. The columns present say what the rows are."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from decimal import Decimal
 from functools import cache, cached_property
 from itertools import repeat
@@ -28,6 +29,8 @@ from kg.identity import HERE, portable
 from ontology.syntax import is_iri
 
 DEFAULT_SCALE = Decimal(1), Decimal(5)
+_YES = {"1", "1.0", "true", "yes", "y", "x", "loved", "liked", "♥", "❤"}
+_NO = {"0", "0.0", "-1", "false", "no", "n"}
 _MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -53,9 +56,24 @@ def _required_iri(cell: str) -> str:
     return text
 
 
+def _is_yes(cell: str) -> bool:
+    """Some programs write when it was loved."""
+    word = cell.lower()
+    if word in _YES or dates.is_date(cell):
+        return True
+    if word in _NO or word in numbers.MISSING:
+        return False
+    raise ValueError("which is neither yes nor no. Correct it, or pass --column NAME=-.")
+
+
 @cache
 def _listed(cell: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, re.split("[|,;]", cell))))
+
+
+_Counted = tuple[
+    Ref | None, tuple[Ref, ...], int | None, Album | None, Track | None, datetime | None
+]
 
 
 class Rows:
@@ -70,16 +88,35 @@ class Rows:
         suffixes = "", "_id", "_mbid", "_iri"
         return any(f"{name}{suffix}" in self._table for name in entities for suffix in suffixes)
 
+    @cached_property
+    def _are_listens(self) -> bool:
+        """A track at a time is a listen, whatever else its row says, unless that counts plays."""
+        is_single = "count" not in self._table or self._table.distinct("count") in ([], ["1"])
+        has_tracks = self._has("track") and self._has("artist")
+        return has_tracks and is_single and dates.has_moments(self._table)
+
+    @cached_property
+    def _times(self) -> list[datetime | None]:
+        if not dates.has_moments(self._table):
+            return [None] * len(self._table)
+        return dates.moments(self._table, self._options.dates)
+
+    def _leave_out(self, what: str) -> None:
+        """A listen with a blank in an extra column loses nothing."""
+        if not self._are_listens:
+            self._report.left_out[what] += 1
+
     def kinds(self) -> dict[str, Callable[[], Iterator[Record]]]:
         """What the table holds, each with its reader; nothing if the columns make no sense."""
         table, has = self._table, self._has
-        rated = any(column in table for column in RATING_COLUMNS)
-        listed = has("playlist") and has("track")
+        rated = any(column in table for column in (*RATING_COLUMNS, "loved"))
+        counted = "count" in table and has("artist") and not self._are_listens
         found = {
+            "listens": (self._are_listens, self._listens),
             "ratings": (rated and has("album", "playlist", "track"), self._ratings),
-            "play counts": ("count" in table and has("artist"), self._plays),
+            "play counts": (counted, self._plays),
             "tags": ("tag" in table and has("artist", "album", "track", "playlist"), self._tags),
-            "playlists": (listed, self._playlists),
+            "playlists": (has("playlist") and has("track"), self._playlists),
         }
         kinds = {name: read for name, (present, read) in found.items() if present}
         if not kinds and has("track") and has("artist") and "time" in table:
@@ -179,6 +216,8 @@ class Rows:
     @cached_property
     def _albums(self) -> list[Album | None]:
         table = self._table
+        if not self._has("album"):
+            return [None] * len(table)
         genres = [""] * len(table) if self._has("track") else table.text("genres")
 
         @cache
@@ -193,14 +232,15 @@ class Rows:
     @cached_property
     def _tracks(self) -> list[Track | None]:
         table = self._table
+        if not self._has("track"):
+            return [None] * len(table)
         lengths = zip(
             numbers.whole_numbers(table, "milliseconds"),
             table.values("seconds", numbers.decimal),
             strict=True,
         )
-        on_album = (
-            "position" if self._has("album") and not self._has("playlist") else "track_number"
-        )
+        is_album = self._has("album") and not self._has("playlist") and not self._are_listens
+        on_album = "position" if is_album else "track_number"
         track = cache(lambda ref, *details: ref and Track(ref, *details))
         return list(
             map(
@@ -263,15 +303,20 @@ class Rows:
             return value
 
         given = {name: table.values(name, on_scale) for name in RATING_COLUMNS if name in table}
-        times = dates.times(table, "time", self._options.dates)
+        loves = table.values("loved", _is_yes)
+        times = self._times
+        if "rated_at" in table:
+            times = dates.times(table, "rated_at", self._options.dates)
         for row, (listener, item) in enumerate(
             zip(self._whose("ratings"), self._things(), strict=True)
         ):
             values = {name: value for name in given if (value := given[name][row]) is not None}
-            if not listener or not isinstance(item, Album | Playlist | Track):
+            if loves[row]:
+                values.setdefault("overall", high)
+            if not values:
+                self._leave_out("rows that are unrated")
+            elif not listener or not isinstance(item, Album | Playlist | Track):
                 self._report.left_out["ratings with no listener, or nothing that is rated"] += 1
-            elif not values:
-                self._report.left_out["rows that are unrated"] += 1
             else:
                 yield Rating(listener, item, values, (low, high), times[row])
 
@@ -286,12 +331,27 @@ class Rows:
         source = self._options.source
         if self._options.upload:
             source = f"upload of {self._context.document.stem}"
-        for listener, artists, count, track in zip(
-            self._whose("plays"), self._artists, counts, self._tracks, strict=True
-        ):
+        rows: Iterable[_Counted] = zip(
+            self._whose("plays"),
+            self._artists,
+            counts,
+            self._albums,
+            self._tracks,
+            self._times,
+            strict=True,
+        )
+        if "tag" in self._table or self._has("playlist"):
+            # A total stands again beside each of its tags or playlists.
+            rows = dict.fromkeys(rows)
+        if self._has("track") and any(self._times):
+            self._report.note(
+                f"{self._table.name}: its rows are totals, each with its last play. If each is "
+                f'one listen, pass --column "{self._table.header("count")}=-".'
+            )
+        for listener, artists, count, _, track, last in rows:
             if listener and artists and count:
                 yield from (
-                    Plays(listener, artist, count, source, None, self._context.file, track)
+                    Plays(listener, artist, count, source, last, self._context.file, track)
                     for artist in artists
                 )
             else:
@@ -300,7 +360,14 @@ class Rows:
             yield from filter(None, dict.fromkeys(self._things()))
 
     def _listens(self) -> Iterator[Record]:
-        times = dates.times(self._table, "time", self._options.dates)
+        # A `time` that holds only lengths is refused here, with the remedy.
+        times = self._times if self._are_listens else dates.moments(self._table, None)
+        if self._are_listens and len(self.kinds()) > 1:
+            header = self._table.header("date" if self._table.distinct("date") else "time")
+            self._report.note(
+                f'{self._table.name}: each row is also a listen. If "{header}" is not when it '
+                f'was played, pass --column "{header}=rated_at" or "{header}=-".'
+            )
         clock = (
             Clock.START_SECOND
             if any(time and time.second for time in times)
@@ -318,7 +385,7 @@ class Rows:
             if listener and thing and _listed(cell):
                 yield from (Tagging(listener, thing, tag) for tag in _listed(cell))
             else:
-                self._report.left_out["taggings with no listener, no tag or nothing tagged"] += 1
+                self._leave_out("taggings with no listener, no tag or nothing tagged")
 
     def _playlists(self) -> Iterator[Record]:
         table = self._table
@@ -334,7 +401,10 @@ class Rows:
                 place = float("inf") if at is None else at
                 entries.setdefault((self._scoped(name), owner), []).append((place, track))
             else:
-                self._report.left_out["rows with no playlist or no track"] += 1
+                self._leave_out("rows with no playlist or no track")
         for (name, owner), placed in entries.items():
+            if self._are_listens:
+                # A track that was played twice is not twice in its playlist.
+                placed = list(dict.fromkeys(placed))
             placed.sort(key=lambda entry: entry[0])
             yield Playlist(name, owner, tuple(track for _, track in placed))

@@ -69,6 +69,7 @@ class Table:
         self._headers = {name: layout.header[index] for name, index in wanted.items()}
         self._columns: dict[str, list[str]] = {name: [] for name in wanted}
         self._lines = array("L")
+        self._read: set[str] = set()
         width = max(len(layout.header), 1)
         fill = [(self._columns[name].append, index) for name, index in wanted.items()]
         for line, row in _rows(document, layout):
@@ -92,10 +93,24 @@ class Table:
 
     def text(self, column: str) -> Sequence[str]:
         """A column's cells. One that the table lacks is all blank."""
+        self._read.add(column)
         return self._columns.get(column) or [""] * len(self)
+
+    def distinct(self, column: str) -> list[str]:
+        """A look at a column's filled cells, which does not count as reading it."""
+        return [cell for cell in dict.fromkeys(self._columns.get(column, ())) if cell]
+
+    def was_read(self, column: str) -> bool:
+        return column in self._read
+
+    def header(self, column: str) -> str:
+        return self._headers[column]
 
     def set(self, column: str, cells: list[str]) -> None:
         self._columns[column] = cells
+
+    def rename(self, old: str, new: str) -> None:
+        self._columns[new], self._headers[new] = self._columns.pop(old), self._headers[old]
 
     def values(self, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
         """A column's parsed cells, None where blank. `parse` raises ValueError with a remedy."""

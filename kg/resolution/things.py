@@ -204,6 +204,7 @@ class Things:
                 yield link(FOAF.page, thing.page)
             if thing.rank:
                 yield fact(LN.genreRank, thing.rank)
+            yield from (fact(SKOS.altLabel, name) for name in thing.other_names)
             return
         yield from (link(FOAF.maker, self.artist(ref, speaker)) for ref in _makers(thing))
         if thing.year:

@@ -3,13 +3,19 @@
 import itertools
 import json
 import plistlib
+import shutil
 import unicodedata
 import zipfile
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
+from kg.errors import UserError
+from kg.formats import documents
 from kg.formats.playlists import track_at
+from kg.formats.records import Listen, Playlist
+from kg.formats.report import Report
 
 START = datetime(2024, 3, 25, 18, 30, 20, tzinfo=UTC)
 PLAYS = [
@@ -323,3 +329,85 @@ def test_each_real_export_imports_once_and_passes_the_shapes(cli, data, name, wh
     assert cli.json("import", data / "exports" / name, "--user", "me")["kept"][what] > 0
     assert cli.json("import", data / "exports" / name, "--user", "me")["added"] == 0
     assert cli.json("check", "--no-reasoner")["findings"] == []
+
+
+@pytest.mark.parametrize("id", ["Track ID", "Spotify ID"])
+def test_exportify_with_ids_joins_artists_by_a_bare_comma(read, write, id):
+    cells = "Tyler, The Creator,Kali Uchis", "10,000 Maniacs", ""
+    rows = "".join(f'{n},Song,Hits,"{cell}",1000\n' for n, cell in enumerate(cells))
+    file = write("Mix.csv", f"{id},Track Name,Album Name,Artist Name(s),Duration (ms)\n{rows}")
+    (playlist,) = read(file).of(Playlist)
+    assert [[artist.name for artist in track.artists] for track in playlist.tracks] == [
+        ["Tyler, The Creator", "Kali Uchis"],
+        ["10,000 Maniacs"],
+    ]
+
+
+def test_rateyourmusic_gives_one_artist_their_own_and_their_localised_name(cli, write):
+    text = (
+        "RYM Album, First Name,Last Name,First Name localized, Last Name localized,Title,Release_Date,Rating\n"
+        "1,,Кино,,Kino,45,1982,8\n2,,Кино [Kino],,,46,1983,7\n3,,Low [US],,,Ones,2015,7\n"
+    )
+    cli("import", write("rym.csv", text), "--user", "me")
+    query = "SELECT ?a ?b { ?x a mo:MusicArtist ; rdfs:label ?a OPTIONAL { ?x skos:altLabel ?b } }"
+    assert set(cli.select(query)) == {("Кино", "Kino"), ("Low [US]", None)}
+
+
+def maloja(album):
+    track = {"artists": ["Low", "Guest"], "title": "Words", "album": album, "length": None}
+    return [{"time": at(0), "track": track}, {"time": at(9), "track": track | {"artists": []}}]
+
+
+@pytest.mark.parametrize(
+    ("saved", "artists"),
+    [
+        ({"maloja": {}, "scrobbles": maloja({"albumtitle": "Hope", "artists": None})}, 2),
+        ({"scrobbles": maloja({"name": "Hope"})}, 2),
+        ({"status": "ok", "list": maloja("Hope")}, 2),
+        (
+            {
+                "username": "rj",
+                "scrobbles": [
+                    {"artist": "Low", "track": "Words", "album": "Hope", "date": 1000 * at(0)}
+                ],
+            },
+            1,
+        ),
+    ],
+)
+def test_maloja_and_lastfmstats_list_their_scrobbles(read, write, saved, artists):
+    (listen,) = read(write("a.json", json.dumps(saved))).of(Listen)
+    assert (listen.time, listen.track.ref.name, listen.track.album.ref.name) == (
+        START,
+        "Words",
+        "Hope",
+    )
+    assert [each.name for each in listen.track.artists] == ["Low", "Guest"][:artists]
+
+
+def test_every_saved_page_of_listenbrainz_is_read(read, write):
+    pages = [{"payload": {"listens": [row]}} for row in brainz(PLAYS)]
+    assert len(read(write("a.json", json.dumps(pages))).of(Listen)) == 3
+
+
+@pytest.mark.parametrize(("root", "nested"), [("playlist", "a"), ("plist", "array")])
+def test_playlists_and_libraries_in_xml_have_no_entities_and_no_deep_nests(
+    read, write, root, nested
+):
+    entity = f'<!DOCTYPE r [<!ENTITY x SYSTEM "secret.txt">]><{root}>&x;</{root}>'
+    with pytest.raises(UserError, match="never loaded"):
+        read(write("a.xml", entity))
+    deep = f'<{root} version="1">{f"<{nested}>" * 101}{f"</{nested}>" * 101}</{root}>'
+    with pytest.raises(UserError, match="nests more than"):
+        read(write("b.xml", deep))
+
+
+@pytest.mark.parametrize("format", ["zip", "tar"])
+def test_too_many_files_are_refused_before_any_is_read(write, tmp_path, monkeypatch, format):
+    monkeypatch.setattr(documents, "MAX_ARCHIVE_FILES", 2)
+    folder = tmp_path / "files"
+    for name in "abc":
+        write(name, "text")
+    archive = Path(shutil.make_archive(tmp_path / "many", format, folder))
+    with pytest.raises(UserError, match="over 2 files"):
+        next(documents.Unpacker(Report()).documents(archive))

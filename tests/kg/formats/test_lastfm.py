@@ -26,12 +26,6 @@ def test_errors_and_broken_rows_among_saved_pages_are_reported(cli, write):
     assert cli.plays("me") == {"Low": 1, "Undated": 1}
 
 
-def test_loved_tracks_are_not_taken_for_listens(cli, write):
-    loved = {"artist": {"name": "Low"}, "name": "Words", "date": {"uts": "1700000000"}}
-    page = {"track": [loved], "@attr": ONE["recenttracks"]["@attr"]}
-    assert "no known kind" in cli.fails("import", write("loved.json", json.dumps([page])))
-
-
 def test_pages_add_nothing_to_a_real_export_of_the_same_listens(cli, write, data):
     export = data / "exports" / "lastfm-ghan.csv"
     rows = [
