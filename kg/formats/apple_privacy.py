@@ -4,15 +4,17 @@ Three files tell of the same plays, so only the most exact one counts. Newer log
 no artists: the other files do. Only the fields named here are read, so no address or device is.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any, NamedTuple
 
 from kg.errors import UserError
 from kg.formats import apple, dates, numbers
-from kg.formats.context import Context, NotReadError, part, text
+from kg.formats.context import Context, NotReadError, as_text, part, text, whole
 from kg.formats.loves import DISLIKES, UNNAMED, love
 from kg.formats.records import Album, Clock, Listen, Plays, Record, Track, track_of
 from kg.formats.spotify import SHORTEST_PLAY_MS
@@ -48,6 +50,8 @@ _ONLY_APPLES |= {"trackdescription", "itemdescription", "appleidnumber", "events
 _KNOWN = _ONLY_APPLES.union(*_KEYS.values())
 _AS_IN_XML = {"Title": "Name", "Track Year": "Year", "Track Duration": "Total Time"}
 _AS_IN_XML |= {"Track Number On Album": "Track Number", "Is Part of Compilation": "Compilation"}
+_NUMBERS = "Year", "Total Time", "Track Number", "Rating", "Album Rating", "Track Play Count"
+_DASH = re.compile(r"\s[-–—]\s")
 _LOVED = "love", "loved", "like", "liked"
 _NOT_MUSIC = "podcasts, films and books"
 OF_NO_USE = "it is a part of Apple's export that adds no plays, loves or playlists"
@@ -72,15 +76,14 @@ def is_within_export(name: str) -> bool:
 
 def _amounts(table: Table, column: str) -> list[int]:
     """Apple logs some lengths below zero."""
-    table.set(column, ["" if cell.startswith("-") else cell for cell in table.text(column)])
+    table.set(column, ["" if cell.startswith(("-", "−")) else cell for cell in table.text(column)])
     return [each or 0 for each in numbers.whole_numbers(table, column)]
 
 
 def _splits(description: str) -> Iterator[tuple[str, str]]:
     """Each way to read "Artist - Title", since either may hold a dash."""
-    parts = description.split(" - ")
-    for cut in range(1, min(len(parts), 6)):
-        yield " - ".join(parts[:cut]).strip(), " - ".join(parts[cut:]).strip()
+    for dash in islice(_DASH.finditer(description), 5):
+        yield description[: dash.start()].strip(), description[dash.end() :].strip()
 
 
 def _stretches(table: Table, context: Context) -> Iterator[_Play]:
@@ -89,7 +92,7 @@ def _stretches(table: Table, context: Context) -> Iterator[_Play]:
     columns = "title", "album", "artist", "container_artist", "container", "event", "media"
     rows = zip(*map(table.text, columns), table.text("ending"), strict=True)
     for row, (title, album, artist, owner, container, event, media, ending) in enumerate(rows):
-        if event not in ("", "PLAY_END"):
+        if event.upper() not in ("", "PLAY_END"):
             context.report.left_out["events that are not the end of a play"] += 1
         elif not title or media.upper() == "VIDEO":
             context.report.left_out["videos, radio and other plays with no track"] += 1
@@ -202,11 +205,12 @@ class AppleExport:
     def _songs(rows: list[Any], context: Context) -> Iterator[tuple[dict[str, Any], Track]]:
         for row in rows:
             fields = row.items() if isinstance(row, dict) else ()
-            entry = {_AS_IN_XML.get(key, key): value for key, value in fields}
+            entry: dict[str, Any] = {_AS_IN_XML.get(key) or key: value for key, value in fields}
+            entry |= {key: whole(entry, key) for key in _NUMBERS}
             track = apple.track_in(entry)
             if not track.ref.name or not track.artists[0].name:
                 context.report.left_out["library entries with no artist or no title"] += 1
-            elif text(entry, "Content Type") not in ("", "Song"):
+            elif text(entry, "Content Type").lower() not in ("", "song"):
                 context.report.left_out[_NOT_MUSIC] += 1
             else:
                 yield entry, track
@@ -299,11 +303,11 @@ class AppleExport:
         for track, kind, preference, time in rows:
             if preference.lower() not in _LOVED:
                 left_out[DISLIKES] += 1
-            elif kind not in ("", "Song", "Album"):
+            elif kind.lower() not in ("", "song", "album"):
                 left_out["favourites that are neither tracks nor albums"] += 1
             elif not track:
                 left_out[UNNAMED] += 1
-            elif kind == "Album":
+            elif kind.lower() == "album":
                 yield love(listener, Album(track.ref, track.artists), time)
             elif _key(track) not in rated:
                 yield love(listener, track, time)
@@ -318,6 +322,6 @@ def _playlists(rows: list[Any], tracks: dict[str, Track], context: Context) -> I
     for row in rows:
         if text(row, "Container Type") in ("", "Playlist"):
             ids = part(row, "Playlist Item Identifiers", list)
-            yield from context.playlist(text(row, "Title"), [tracks.get(str(id)) for id in ids])
+            yield from context.playlist(text(row, "Title"), [tracks.get(as_text(id)) for id in ids])
         else:
             context.report.left_out["built-in and smart playlists"] += 1

@@ -22,12 +22,23 @@ def part(container: Any, key: str, kind: type[Part]) -> Part:
     return value if isinstance(value, kind) else kind()
 
 
+def as_text(value: Any) -> str:
+    """A title such as 1999 may be saved as a number, and pandas saves that as 1999.0."""
+    if type(value) is str:
+        return (value if value.isascii() else value.encode(errors="replace").decode()).strip()
+    is_whole = type(value) is int or (type(value) is float and value.is_integer())
+    return str(int(value)) if is_whole else ""
+
+
 def text(container: Any, key: str) -> str:
-    """A field as text; "" if it is missing. A title such as 1999 may be saved as a number."""
-    value = container.get(key) if isinstance(container, dict) else None
-    if type(value) is not str:
-        return str(value) if type(value) is int else ""
-    return (value if value.isascii() else value.encode(errors="replace").decode()).strip()
+    """A field as text; "" if it is missing."""
+    return as_text(container.get(key)) if isinstance(container, dict) else ""
+
+
+def whole(container: Any, key: str) -> int:
+    """A count, a year or a length, though it be saved as text; or else 0."""
+    digits = text(container, key)
+    return int(digits) if digits.isdecimal() and len(digits) <= 12 else 0
 
 
 @dataclass

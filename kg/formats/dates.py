@@ -1,14 +1,15 @@
 """Dates and times as exports and spreadsheets write them. A column is read in one way only."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from dateutil import parser
 
-from kg.formats.tables import Table
+from kg.formats.numbers import MISSING, ungrouped, written_out
+from kg.formats.tables import Table, Value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -90,11 +91,24 @@ def _orders_shown(cells: Iterable[str]) -> dict[str, str]:
     return shown
 
 
+def _given(table: Table, column: str) -> list[str]:
+    return [cell for cell in table.distinct(column) if cell.lower() not in MISSING]
+
+
+def _parsed(table: Table, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
+    return table.values(column, lambda cell: None if cell.lower() in MISSING else parse(cell))
+
+
+def _plain(cell: str) -> str:
+    """A spreadsheet formats 20240601 and seconds since 1970 like any other number."""
+    return cell if cell.isdecimal() or ":" in cell else written_out(cell)
+
+
 def times(table: Table, column: str, order: str | None) -> list[datetime | None]:
     cells = table.text(column)
-    distinct = [cell for cell in dict.fromkeys(cells) if cell]
+    distinct = _given(table, column)
     if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
-        return table.values(column, _from_day_number)
+        return _parsed(table, column, _from_day_number)
     if all(map(_LENGTH.fullmatch, distinct)):
         problem = (
             "which is a length or a time of day, not a date. Name the column of dates with "
@@ -109,12 +123,13 @@ def times(table: Table, column: str, order: str | None) -> list[datetime | None]
     if shown and not order:
         problem = "which could be day first or month first. Pass --dates dmy or --dates mdy."
         raise table.error(cells.index(shown["either"]), column, problem)
-    return table.values(column, lambda cell: parse_time(cell, order == "dmy"))
+    return _parsed(table, column, lambda cell: parse_time(_plain(cell), order == "dmy"))
 
 
 def is_date(cell: str) -> bool:
     """A short number is more likely a count or a length."""
     try:
+        cell = _plain(cell)
         parse_time(cell)
     except ValueError:
         return False
@@ -123,16 +138,16 @@ def is_date(cell: str) -> bool:
 
 def has_moments(table: Table) -> bool:
     """Whether the rows say when, and not just how long."""
-    return bool(table.distinct("date")) or not all(map(_LENGTH.fullmatch, table.distinct("time")))
+    return bool(_given(table, "date")) or not all(map(_LENGTH.fullmatch, _given(table, "time")))
 
 
 def moments(table: Table, order: str | None) -> list[datetime | None]:
     """When each row happened: by its `time`, by its `date`, or by the two together."""
-    if not table.distinct("date"):
+    if not _given(table, "date"):
         return times(table, "time", order)
-    sample = table.distinct("time")[:20]
+    sample = _given(table, "time")[:20]
     if any(_TIME_OF_DAY.fullmatch(cell) or _PART_OF_DAY.fullmatch(cell) for cell in sample):
-        pairs = zip(times(table, "date", order), table.values("time", _time_of_day), strict=True)
+        pairs = zip(times(table, "date", order), _parsed(table, "time", _time_of_day), strict=True)
         return [_dated(datetime.combine(day, at)) if day and at else day for day, at in pairs]
     return times(table, "time" if any(map(is_date, sample)) else "date", order)
 
@@ -154,5 +169,8 @@ def _from_day_number(cell: str) -> datetime:
 
 
 def year_of(text: str) -> int | None:
+    text = ungrouped(text)
+    if re.fullmatch(r"[1-5]\d{4}", text):
+        return _from_day_number(text).year
     found = re.search(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)", text)
     return int(found[0]) if found else None

@@ -21,6 +21,22 @@ def decimal(cell: str) -> Decimal | None:
     return Decimal(cell.replace(",", "."))
 
 
+def ungrouped(cell: str) -> str:
+    """A whole number without the `.0` or the grouping that a spreadsheet gives it."""
+    if grouped := _GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
+def written_out(cell: str) -> str:
+    """A long number as its digits. Raises ValueError if an exponent stands for some of them."""
+    if powered := re.fullmatch(r"(\d)[.,]?(\d*)[Ee]\+(\d\d?)", cell):
+        if len(powered[2]) < int(powered[3]):
+            raise ValueError("a number that a spreadsheet has rounded. Export it as text.")
+        cell = f"{Decimal(cell.replace(',', '.')):f}"
+    return ungrouped(cell)
+
+
 def whole_numbers(table: Table, column: str) -> list[int | None]:
     """A column of counts or positions, with or without separators for thousands."""
     cells = set(table.text(column)) - {""}
@@ -29,9 +45,7 @@ def whole_numbers(table: Table, column: str) -> list[int | None]:
     def parse(cell: str) -> int | None:
         if all_doubtful:
             raise ValueError("which could be in thousands or not. Save it without separators.")
-        if grouped := _GROUPED.fullmatch(cell):
-            cell = cell.replace(grouped[1], "")
-        number = decimal(cell)
+        number = decimal(ungrouped(cell))
         if number is not None and (number != int(number) or not 0 <= number <= MAX_COUNT):
             raise ValueError(f"but must be a whole number from 0 to {MAX_COUNT:,}. Correct it.")
         return None if number is None else int(number)
@@ -40,13 +54,4 @@ def whole_numbers(table: Table, column: str) -> list[int | None]:
 
 
 def identifiers(table: Table, column: str) -> list[str]:
-    """A column of ids, without the `.0` or the grouping that a spreadsheet gives to numbers."""
-
-    def parse(cell: str) -> str:
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", cell):
-            raise ValueError("an id that a spreadsheet has rounded. Export it as text.")
-        if grouped := _GROUPED.fullmatch(cell):
-            cell = cell.replace(grouped[1], "")
-        return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
-
-    return [cell or "" for cell in table.values(column, parse)]
+    return [cell or "" for cell in table.values(column, written_out)]

@@ -25,7 +25,7 @@ from kg.formats.records import (
     Track,
 )
 from kg.formats.tables import Table
-from kg.identity import HERE, portable
+from kg.identity import HERE, name_key, portable
 from ontology.syntax import is_iri
 
 DEFAULT_SCALE = Decimal(1), Decimal(5)
@@ -182,7 +182,8 @@ class Rows:
 
         listeners = list(map(scoped, self._refs("user")))
         if self._options.user:
-            if len(set(listeners) - {None}) > 1:
+            people = {ref._replace(name=name_key(ref.name)) for ref in set(listeners) if ref}
+            if len(people) > 1:
                 raise UserError(f"{self._table.name} names several listeners. Leave out --user.")
             return [self._options.user] * len(listeners)
         return listeners
@@ -363,7 +364,7 @@ class Rows:
         # A `time` that holds only lengths is refused here, with the remedy.
         times = self._times if self._are_listens else dates.moments(self._table, None)
         if self._are_listens and len(self.kinds()) > 1:
-            header = self._table.header("date" if self._table.distinct("date") else "time")
+            header = self._table.header("date" if "date" in self._table else "time")
             self._report.note(
                 f'{self._table.name}: each row is also a listen. If "{header}" is not when it '
                 f'was played, pass --column "{header}=rated_at" or "{header}=-".'

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kg.formats.context import Context, part, text
+from kg.formats.context import Context, as_text, part, text, whole
 from kg.formats.dates import parse_time
 from kg.formats.listenbrainz import BROKEN_LISTENS
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track, track_of
@@ -15,7 +15,7 @@ def _rows(value: dict[str, Any]) -> list[Any]:
 
 
 def is_maloja(value: dict[str, Any]) -> bool:
-    first = next(iter(_rows(value)), {})
+    first: Any = next(iter(_rows(value)), {})
     return "maloja" in value or ("artists" in part(first, "track", dict) and "time" in first)
 
 
@@ -24,7 +24,7 @@ def is_lastfmstats(value: dict[str, Any]) -> bool:
 
 
 def _artists(work: Any) -> tuple[Ref, ...]:
-    names = (text({"name": name}, "name") for name in part(work, "artists", list))
+    names = map(as_text, part(work, "artists", list))
     return tuple(Ref(name) for name in names if name)
 
 
@@ -33,7 +33,7 @@ def _maloja_track(row: Any) -> Track:
     artists, album = _artists(track), track.get("album")
     title = text(album, "albumtitle") or text(album, "name") or text(track, "album")
     record = Album(Ref(title), _artists(album) or artists[:1]) if title else None
-    length = 1000 * max(0, part(track, "length", int)) or None
+    length = 1000 * whole(track, "length") or None
     return Track(Ref(text(track, "title")), artists, record, milliseconds=length)
 
 

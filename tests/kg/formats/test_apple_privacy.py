@@ -31,7 +31,7 @@ Artist,4,Low,2024-06-02T10:00:00.000Z,LIKE
 """
 SONG = {"Content Type": "Song", "Artist": "Low", "Album": "Ones", "Track Play Count": 9}
 LIBRARY = [
-    SONG | {"Track Identifier": 1, "Title": "Lies", "Rating": 60},
+    SONG | {"Track Identifier": 1, "Title": "Lies", "Rating": 60.0},
     SONG | {"Track Identifier": 5, "Title": "Gentle", "Favorite Status - Track": True},
 ]
 LISTS = [{"Container Type": "Playlist", "Title": "Mix", "Playlist Item Identifiers": [5, 1]}]

@@ -2,7 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from kg.errors import UserError
 from kg.formats.dates import parse_time
+from kg.formats.records import Listen
 from tests.support import Cli, serving_folder
 
 RATINGS = """user,artist,album,overall,rhythm,time
@@ -234,3 +236,23 @@ def test_various_artists_is_nobody_and_ratings_are_not_reported_as_plays(cli, wr
     (match,) = cli.json("import", file, "--user", "me")["matches"]
     assert (match["artists"], match["plays"]) == (1, 0)
     assert cli.column("SELECT ?a { [] foaf:maker/rdfs:label ?a }") == ["Nina"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("20240325.0", datetime(2024, 3, 25, tzinfo=UTC)),
+        ("1.711391400E+09", datetime(2024, 3, 25, 18, 30, tzinfo=UTC)),
+        ('"1,711,391,400"', datetime(2024, 3, 25, 18, 30, tzinfo=UTC)),
+        ("N/A", None),
+    ],
+)
+def test_times_and_years_outlast_a_spreadsheets_formats(read, write, cell, moment):
+    text = f'artist,track,year,time\nA,B,"2,013",{cell}\nA,C,45376,1711391400\n'
+    first, second = read(write("a.csv", text)).of(Listen)
+    assert (first.time, first.track.year, second.track.year) == (moment, 2013, 2024)
+
+
+def test_a_time_that_a_spreadsheet_has_rounded_is_refused(read, write):
+    with pytest.raises(UserError, match=r"line 2.*rounded"):
+        read(write("a.csv", "artist,track,uts\nA,B,1.71E+09\n"))
