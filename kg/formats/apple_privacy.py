@@ -46,7 +46,7 @@ _HEADERS = {
 }
 _KEYS = {ours: tuple(map(header_key, theirs)) for ours, theirs in _HEADERS.items()}
 _ONLY_APPLES = {"playdurationmilliseconds", "isuserinitiated", "containerdescription"}
-_ONLY_APPLES |= {"trackdescription", "itemdescription", "appleidnumber", "eventstarttimestamp"}
+_ONLY_APPLES |= {"trackdescription", "preference", "appleidnumber", "eventstarttimestamp"}
 _KNOWN = _ONLY_APPLES.union(*_KEYS.values())
 _AS_IN_XML = {"Title": "Name", "Track Year": "Year", "Track Duration": "Total Time"}
 _AS_IN_XML |= {"Track Number On Album": "Track Number", "Is Part of Compilation": "Compilation"}
@@ -55,6 +55,7 @@ _DASH = re.compile(r"\s[-–—]\s")
 _LOVED = "love", "loved", "like", "liked"
 _NOT_MUSIC = "podcasts, films and books"
 OF_NO_USE = "it is a part of Apple's export that adds no plays, loves or playlists"
+_SUMMED_UP = "plays in Apple's daily totals, since its play activity has them one by one"
 _SOURCE = "apple-privacy"
 
 
@@ -141,23 +142,24 @@ class AppleExport:
         """The format's name, if the file is one of the export's tables."""
         layout = find_header(context.document, _KNOWN)
         keys = layout.keys if layout else []
-        if layout is None or _ONLY_APPLES.isdisjoint(keys):
+        if layout is None or context.options.columns or _ONLY_APPLES.isdisjoint(keys):
             return None
         found = {ours: [key for key in theirs if key in keys] for ours, theirs in _KEYS.items()}
         columns = {ours: keys.index(theirs[0]) for ours, theirs in found.items() if theirs}
         if {"title", "played"} <= columns.keys() and columns.keys() & {"start", "end"}:
             kind = _ACTIVITY
-        elif {"description", "preference"} <= columns.keys():
+        elif {"itemdescription", "preference"} <= set(keys):
             kind = _LIKES
         elif {"description", "day", "count"} <= columns.keys():
             kind = _DAILY
-        elif {"trackname", "artistname"} <= set(keys) or "artist" in keys:
+        elif {"trackname", "artistname"} <= set(keys) or {"artist", "preference"} & set(keys):
             return None
         elif "trackdescription" in keys or "isuserinitiated" in keys:
             kind = _NAMES
         else:
             raise NotReadError(OF_NO_USE)
-        self._tables[kind].append((Table(context.document, layout, columns), context))
+        if len(table := Table(context.document, layout, columns)):
+            self._tables[kind].append((table, context))
         return f"Apple Music {kind}"
 
     def take_json(self, first: dict[str, Any], rest: Iterable[Any], context: Context) -> str | None:
@@ -179,9 +181,7 @@ class AppleExport:
             yield context, list(self._listens(table, context))
         for table, context in self._tables[_DAILY]:
             if self._tables[_ACTIVITY]:
-                context.report.note(
-                    f"{table.name} repeats the play activity, so it only names artists."
-                )
+                context.report.left_out[_SUMMED_UP] += sum(_amounts(table, "count"))
             else:
                 yield context, list(self._daily_totals(table, context))
         rated: set[tuple[str, str]] = set()

@@ -35,7 +35,7 @@ _SYNONYMS = {
     "count": "count, plays, play count, scrobbles, listens, listen count, weight",
     "time": "uts, time, timestamp, date time, utc time, listened at, played at, scrobbled at, "
     "time of day",
-    "date": "date, date played, play date, day",
+    "date": "date, date played, play date",
     "rated_at": "rated at, date rated, rating date",
     "loved": "loved, liked, favourite, favorite, starred, loved at, date loved",
     "year": "year, release year, release date, album release date",

@@ -137,13 +137,14 @@ def is_date(cell: str) -> bool:
 
 
 def has_moments(table: Table) -> bool:
-    """Whether the rows say when, and not just how long."""
-    return bool(_given(table, "date")) or not all(map(_LENGTH.fullmatch, _given(table, "time")))
+    """Whether the rows say when, and not just how long or in which year."""
+    cells = (cell for column in ("date", "time") for cell in _given(table, column))
+    return not all(map(_LENGTH.fullmatch, cells))
 
 
 def moments(table: Table, order: str | None) -> list[datetime | None]:
     """When each row happened: by its `time`, by its `date`, or by the two together."""
-    if not _given(table, "date"):
+    if all(map(_LENGTH.fullmatch, _given(table, "date"))):
         return times(table, "time", order)
     sample = _given(table, "time")[:20]
     if any(_TIME_OF_DAY.fullmatch(cell) or _PART_OF_DAY.fullmatch(cell) for cell in sample):

@@ -60,6 +60,12 @@ class Dialect(NamedTuple):
         return [name for at, name in enumerate(self.layout.header) if name and at not in places]
 
 
+def _are_dates(cells: list[str]) -> bool:
+    """A header is none. A broken one further down is for an error that names its line."""
+    dated = [cell for cell in cells if is_date(cell)]
+    return 2 * len(dated) > len(cells) and dated[0] == cells[0]
+
+
 def _headerless(context: Context) -> Dialect | None:
     rows = [row for row in first_rows(context.document) if sum(map(bool, row[2])) >= 2]
     for separator in dict.fromkeys(row[0] for row in rows):
@@ -73,9 +79,7 @@ def _headerless(context: Context) -> Dialect | None:
         if re.fullmatch("[0-9a-f]{40}", first[0]) and first[3].isdecimal():
             name, header = "Last.fm 360K", ["user_id", "artist_mbid", "artist", "count"]
             options = replace(options, source=options.source or "lastfm-360k")
-        elif any(dates := [cells[3] for _, cells in own]) and all(
-            map(is_date, filter(None, dates))
-        ):
+        elif _are_dates([cells[3] for _, cells in own if cells[3]]):
             name, header = "Last.fm, from lastfm-to-csv", ["artist", "album", "track", "time"]
         else:
             continue

@@ -93,7 +93,8 @@ class Rows:
         """A track at a time is a listen, whatever else its row says, unless that counts plays."""
         is_single = "count" not in self._table or self._table.distinct("count") in ([], ["1"])
         has_tracks = self._has("track") and self._has("artist")
-        return has_tracks and is_single and dates.has_moments(self._table)
+        is_nobodys_list = self._has("playlist") and not (self._has("user") or self._options.user)
+        return has_tracks and is_single and not is_nobodys_list and dates.has_moments(self._table)
 
     @cached_property
     def _times(self) -> list[datetime | None]:
@@ -321,6 +322,14 @@ class Rows:
             else:
                 yield Rating(listener, item, values, (low, high), times[row])
 
+    def _last_plays(self) -> list[datetime | None]:
+        """Totals are worth keeping without them."""
+        try:
+            return self._times
+        except UserError as error:
+            self._report.note(f"The times of the last plays are left out. {error}")
+            return [None] * len(self._table)
+
     def _plays(self) -> Iterator[Record]:
         counts = numbers.whole_numbers(self._table, "count")
         named = counts and re.fullmatch(
@@ -332,19 +341,20 @@ class Rows:
         source = self._options.source
         if self._options.upload:
             source = f"upload of {self._context.document.stem}"
+        last_plays = self._last_plays()
         rows: Iterable[_Counted] = zip(
             self._whose("plays"),
             self._artists,
             counts,
             self._albums,
             self._tracks,
-            self._times,
+            last_plays,
             strict=True,
         )
         if "tag" in self._table or self._has("playlist"):
             # A total stands again beside each of its tags or playlists.
             rows = dict.fromkeys(rows)
-        if self._has("track") and any(self._times):
+        if self._has("track") and any(last_plays):
             self._report.note(
                 f"{self._table.name}: its rows are totals, each with its last play. If each is "
                 f'one listen, pass --column "{self._table.header("count")}=-".'
@@ -364,7 +374,7 @@ class Rows:
         # A `time` that holds only lengths is refused here, with the remedy.
         times = self._times if self._are_listens else dates.moments(self._table, None)
         if self._are_listens and len(self.kinds()) > 1:
-            header = self._table.header("date" if "date" in self._table else "time")
+            header = self._table.header("date" if self._table.was_read("date") else "time")
             self._report.note(
                 f'{self._table.name}: each row is also a listen. If "{header}" is not when it '
                 f'was played, pass --column "{header}=rated_at" or "{header}=-".'

@@ -54,6 +54,8 @@ def test_a_date_and_a_time_make_one_moment(read, write, first, second):
         ("playlist,artist,track,time\nMix,Low,Words,3:35\n", Playlist),
         ("artist,track,plays,date\nLow,Words,7,2024-03-25\n", Plays),
         ("user,artist,tag,count\nAnn,Low,slow,100\n", Tagging),
+        ("playlist,artist,track,date\nMix,Low,Words,1994\n", Playlist),
+        ("artist,plays,date\nLow,7,March\n", Plays),
     ],
 )
 def test_no_listen_or_count_is_invented(read, write, text, kind):
@@ -90,9 +92,17 @@ def test_a_total_beside_each_of_its_tags_counts_once(read, write):
         ("album,song,Main Artist\nOnes,Lies,Low\n", "Main Artist=artist"),
         ("artist,song,Times played\nLow,Lies,4\n", "Times played=count"),
         ("artist,track,date,time\nA,B,2024-03-25,18:30\nA,C,2024-03-25,late\n", "line 3"),
+        ("A,X,B,07 Dec 2024 06:15\nA,X,C,soon\nA,X,D,07 Dec 2024 06:25\n", "line 2"),
         ("artist,track,time\nA,B,18:30:05\n", "NAME=date"),
     ],
 )
 def test_a_table_that_is_half_understood_is_refused_with_the_cause(read, write, text, cause):
     with pytest.raises(UserError, match=cause):
         read(write("a.csv", text))
+
+
+def test_dated_playlists_of_nobody_are_only_playlists(read, write):
+    result = read(
+        write("a.csv", "playlist,artist,track,date\nMix,Low,Words,2024-03-25\n"), user=None
+    )
+    assert (len(result.of(Playlist)), result.of(Listen)) == (1, [])
