@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.arrays import Indices, Sparse, Vocabulary, matrix_of, no_rows, places_in
-from recommender.songs import names_a_version, song_title
+from recommender.song_titles import names_a_version, song_title
 from recommender.sparse import enlarged
 
 INFERRED = 0.75

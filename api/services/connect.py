@@ -62,7 +62,7 @@ def read_server(store: Store, connection: Connection, progress: Progress = quiet
             "The music server lists no songs, so nothing was changed. Let it scan its folders."
         )
     report.recognised["the music server"] = "a Subsonic library"
-    report.left_out["songs with no artist or no title"] += len(songs) - len(tracks)
+    report.left_out["songs with no artist, no title or too long a name"] += len(songs) - len(tracks)
     places = {
         library.key(id): Place(id, _path(songs[id], is_navidrome), "", version_of(track))
         for id, track in tracks.items()

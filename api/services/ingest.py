@@ -13,6 +13,7 @@ from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, record
 from api.services.scan import scan_folders
 from kg.errors import UserError
+from kg.formats.limits import require_short_names
 from kg.formats.listenbrainz_statistics import file_in
 from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
@@ -80,6 +81,7 @@ def _base(store: Store) -> str:
 
 def known_user(store: Store, user: Ref | None) -> Ref | None:
     """An IRI names a listener in the store. A name never means someone from a data set."""
+    require_short_names([user], "--user")
     if not user or not (user.iri or "://" in user.name):
         return user
     with store.read() as snapshot:

@@ -32,6 +32,7 @@ from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
 from recommender.items.ranking import Engine, rank
 from recommender.items.track_model import TrackEngine
+from recommender.sparse import with_columns, without_columns
 from recommender.threads import IN_TURN, Runner, Shared
 from recommender.what_if import Evidence, profiles_without, tastes_without, tracks_without
 
@@ -163,7 +164,13 @@ class Lists:
     def profiles(self) -> Profiles:
         model = self.artist_model
         assert model
-        return self._interests.profiles(model.artists, model.tags, model.listeners)
+        profiles = self._interests.profiles(model.artists, model.tags, model.listeners)
+        # A catalogue's placeholders are trained on, but neither offered nor given as a reason.
+        rows = model.artists.rows(self.activity.placeholders.every)
+        if not len(nobody := rows[rows >= 0]):
+            return profiles
+        plays = without_columns(profiles.plays, nobody)
+        return replace(profiles, plays=plays, dismissed=with_columns(profiles.dismissed, nobody))
 
     @cached_property
     def track_interests(self) -> TrackInterests:

@@ -9,6 +9,7 @@ from api.views.plurals import counted
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.aliases import aliases_in
+from kg.resolution.listens import AHEAD
 from kg.results.model import ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import is_number
@@ -28,7 +29,8 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
         plays[artist] += total if is_number(total) else 0
         with suppress(ValueError):
             moment = datetime.fromisoformat(str(time)).astimezone(UTC)
-            last[artist] = max(moment, last.get(artist, moment))
+            if moment <= datetime.now(UTC) + AHEAD:
+                last[artist] = max(moment, last.get(artist, moment))
     if not last:
         raise UserError("This listener has no dated plays. Import a listening history, not totals.")
     latest, activity = max(last.values()), Activity(facts, [listener])
@@ -38,7 +40,7 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
     history = {
         artist: (plays[artist], (latest - time).total_seconds() / 86_400)
         for artist, time in last.items()
-        if artist not in unwanted
+        if artist not in unwanted and artist not in activity.placeholders.every
     }
     ranking = rediscover(listener, history, count)
 

@@ -71,7 +71,7 @@ def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:
             raise ValueError("`listened_at` must be a time in the past, in seconds since 1970")
     except ValueError as error:
         raise UserError(f"Listen {number}: {error}. Nothing was saved.") from None
-    return listen
+    return listen._replace(client=listen.client or "a scrobbler")
 
 
 def listens_to_keep(submission: bytes, listener: Ref) -> list[Listen]:

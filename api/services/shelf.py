@@ -15,6 +15,7 @@ from kg.store.facts import Facts
 from kg.store.libraries import Libraries, Library, Place
 from kg.store.lookups import rows_for, while_described
 from queries.binder import bind
+from recommender.song_titles import song_title
 
 
 class Need(Enum):
@@ -115,8 +116,6 @@ class Shelf:
 
     def versions_of(self, tracks: Collection[str]) -> dict[str, str]:
         """For each track that is here in some version: itself, or else that version."""
-        from recommender.songs import song_title  # NumPy takes 0.3 s to load.
-
         here = {track: track for track in self.places(tracks)}
         makers = makers_of(self._facts, [track for track in tracks if track not in here])
         artists = {artist for own in makers.values() for artist in own}

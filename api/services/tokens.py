@@ -6,6 +6,7 @@ from typing import NamedTuple
 from api.services.accounts import OPERATOR, Scope, Tokens
 from api.services.publish import catch_up, record
 from kg.errors import NotFoundError, UserError
+from kg.formats.limits import require_short_names
 from kg.formats.records import Ref
 from kg.formats.report import Report
 from kg.identity import HERE, absolute, listener_iri, portable
@@ -60,6 +61,7 @@ def _holder(facts: Facts, name: str, new: bool) -> Ref:
 def listener_named(store: Store, name: str, *, new: bool = False) -> Ref:
     """One who is not in the store yet has no IRI in it."""
     name = name.strip()
+    require_short_names([name], "The listener")
     if not store.exists() and _is_name(name):
         return Ref(name)
     with store.read() as snapshot:

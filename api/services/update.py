@@ -14,6 +14,7 @@ from api.services.stores import ensure_created
 from kg.errors import ProtectedError, UserError
 from kg.formats import rdf
 from kg.formats.documents import Document
+from kg.formats.limits import require_short_names
 from kg.formats.records import Statement
 from kg.formats.report import Report
 from kg.graphs import role_of
@@ -56,6 +57,7 @@ def apply_update(
     with writing(store, "an update") as write:
         parts, left_out = planner(write.scratch())
         report.left_out += left_out
+        require_short_names((each for part in parts for each in part.of(Statement)), "The update")
         entry = Entry(Kind.UPDATE, parts)
         report.kept["triples"] = sum(len(part.of(Statement)) for part in parts)
         if report.dry_run:

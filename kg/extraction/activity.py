@@ -11,6 +11,7 @@ from typing import NamedTuple, Self, TypeAlias
 from kg.extraction.aliases import Aliases, aliases_in
 from kg.extraction.background import background_listeners, everyones_tracks, foreground_plays
 from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
+from kg.extraction.placeholders import Placeholders, placeholders_in
 from kg.names import stated_labels
 from kg.sharing import TEACHING, Sharing
 from kg.store.database import Row
@@ -299,7 +300,8 @@ class Activity:
     ) -> defaultdict[IRI, list[IRI]]:
         every = None if works is None else self.aliases.every(works)
         pairs = self.aliases.in_pairs(links_of(self.facts, FOAF.maker, every))
-        return grouped(pair for pair in pairs if pair[0] not in playlists)
+        nobody = self.placeholders.untrained
+        return grouped(pair for pair in pairs if pair[0] not in playlists and pair[1] not in nobody)
 
     def makers_among(self, works: Collection[str]) -> defaultdict[IRI, list[IRI]]:
         """The artists of at least these tracks and albums."""
@@ -360,9 +362,14 @@ class Activity:
         return set(self.aliases.in_second_place(self.ignorings))
 
     def heeded(self, plays: list[Play]) -> list[Play]:
-        """Without those that their listener has said not to use."""
-        ignored = self.ignored
+        """Without those of placeholders, and those that their listener has said not to use."""
+        ignored, nobody = self.ignored, self.placeholders.untrained
+        plays = [play for play in plays if play[1] not in nobody]
         return [play for play in plays if play[:2] not in ignored] if ignored else plays
+
+    @cached_property
+    def placeholders(self) -> Placeholders:
+        return placeholders_in(self.facts)
 
     @cached_property
     def also_known(self) -> list[Row]:

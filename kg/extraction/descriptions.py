@@ -47,8 +47,9 @@ class Descriptions:
     def stated(self) -> defaultdict[IRI, set[Pair]]:
         """Each thing's own descriptions. A playlist's owner is not one of them."""
         pairs = defaultdict(set, {thing: set(own) for thing, own in self._attributes.items()})
+        nobody = self._activity.placeholders.every
         for thing, maker in self._values(FOAF.maker):
-            if thing not in self._activity.playlists:
+            if thing not in self._activity.playlists and maker not in nobody:
                 pairs[thing].add((FOAF.maker, maker))
         for thing, issued in self._values(DCTERMS.issued):
             if year := re.match(r"\d{3}(?=\d)", str(issued)):

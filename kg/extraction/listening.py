@@ -82,6 +82,7 @@ class Interests:
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
         known |= described.keys() & self._typed_artists() if described else set()
         known.update(map(self.activity.aliases.of, self._background.artists))
+        known -= self.activity.placeholders.untrained
         listeners, artists = self._listeners(), Vocabulary(known - works)
         tags = Vocabulary(tag for _, _, tag in taggings)
         names = listeners, artists, tags
@@ -111,7 +112,7 @@ class Interests:
         """For a model with these artists and tags. It reads the taggings only of what is new."""
         activity, described = self.activity, self.descriptions.of_artists()
         known = set(map(activity.aliases.of, artists))
-        new = self._typed_artists() - known
+        new = self._typed_artists() - known - activity.placeholders.every
         untyped = described.keys() - known - new
         new.update(row[1] for row in (*activity.plays_on(untyped), *activity.taggings_on(untyped)))
         taggings = activity.taggings_on(new)

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from tinytag import TinyTag, TinyTagException
 
+from kg.formats.credits import artists_of, is_placeholder, mbids_in
+from kg.formats.limits import too_long
 from kg.formats.playlists import track_at
 from kg.formats.records import Album, Ref, Track
 from kg.formats.rows import mbid_in
-from kg.identity import name_key
 
 _YEARS = "originaldate", "originalyear", "tdor", "tory", "year"
 """The first release comes first: a reissue of 1997 is still music of 1959."""
@@ -40,13 +41,13 @@ def year_in(values: Iterable[str]) -> int | None:
 
 def album_of(ref: Ref, makers: tuple[Ref, ...], year: int | None) -> Album:
     """The year of a compilation's track is not the compilation's."""
-    is_compilation = name_key(makers[0].name) in ("various artists", "various")
+    is_compilation = is_placeholder(makers[0].name)
     return Album(ref, makers, year=None if is_compilation else year)
 
 
 def _artists(values: list[str], ids: list[str]) -> tuple[Ref, ...]:
-    """A credit such as "A feat. B" is split only where the tags list its artists too."""
-    mbids = list(filter(None, (mbid_in(part) for each in ids for part in re.split("[/;]", each))))
+    """Where the tags list a credit's artists too, those take its place."""
+    mbids = mbids_in(ids)
     names = list(filter(named, values))
     for value in names if len(mbids) > 1 else ():
         # ID3v2.3 has one value to a tag, so taggers join them.
@@ -55,10 +56,7 @@ def _artists(values: list[str], ids: list[str]) -> tuple[Ref, ...]:
     credits = [each for each in names if len([name for name in names if name in each]) > 2]
     if len(names) == 2 and len(mbids) == 1:
         credits = names[:1]  # As credited, and then as MusicBrainz has it.
-    names = [name for name in names if name and name not in credits]
-    if len(mbids) != len(names):
-        return tuple(map(Ref, names))
-    return tuple(Ref(name, mbid=mbid) for name, mbid in zip(names, mbids, strict=True))
+    return artists_of([name for name in names if name and name not in credits], mbids)
 
 
 def _tags(found: TinyTag) -> Tags:
@@ -114,7 +112,7 @@ def read_track(folder: Path, name: str) -> Track:
         album = _album(tags, artists, year) or guessed.album
     # ID3 keeps the recording's MBID in a frame of its own, after its owner's address.
     recordings = map(mbid_in, [*tags.get("musicbrainztrackid", ()), *_recording_ids(tags)])
-    return Track(
+    track = Track(
         Ref(title, mbid=next(filter(None, recordings), "")),
         artists,
         album,
@@ -123,6 +121,9 @@ def read_track(folder: Path, name: str) -> Track:
         round(1000 * found.duration) if found.duration else None,
         found.track if found.track and found.track > 0 else None,
     )
+    if problem := too_long([track]):
+        raise UnreadableError(problem)
+    return track
 
 
 def _recording_ids(tags: Tags) -> list[str]:

@@ -81,6 +81,12 @@ def parse_time(text: str, day_first: bool = False) -> datetime | None:
         raise ValueError(_UNREADABLE) from None
 
 
+def lack_zones(cells: Iterable[str]) -> bool:
+    """Whether a column's times may be local, by the first of them."""
+    first = next(filter(None, cells), "")
+    return not re.search(r"^\d{9}|(?:Z|UTC|GMT|:\d\d(?:\.\d+)? ?[+-]\d\d(?::?\d\d)?)$", first)
+
+
 def _orders_shown(cells: Iterable[str]) -> dict[str, str]:
     """A cell that proves each order, and under "either" one that the two read differently."""
     shown: dict[str, str] = {}

@@ -5,6 +5,7 @@ from typing import Any
 
 from kg.formats.context import Context, part, text
 from kg.formats.dates import from_epoch
+from kg.formats.limits import too_long
 from kg.formats.listenbrainz import BROKEN_LISTENS
 from kg.formats.loves import UNNAMED, love
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
@@ -68,6 +69,8 @@ def listen_of(row: Any, listener: Ref, file: int = 0) -> Listen:
     if not artist.name or not title.name:
         raise ValueError("it needs an artist and a name")
     track = Track(title, (artist,), Album(album, (artist,)) if album.name else None)
+    if problem := too_long([track]):
+        raise ValueError(problem)
     return Listen(listener, track, from_epoch(float(stamp_of(row) or 0)), Clock.START_SECOND, file)
 
 

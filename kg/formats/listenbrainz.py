@@ -1,14 +1,19 @@
 """Listens as ListenBrainz exports them, and as scrobblers send them."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import Any
 
 from kg.formats.context import Context, part, text
+from kg.formats.credits import artists_of, mbids_in
 from kg.formats.dates import from_epoch, parse_time
+from kg.formats.limits import too_long
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
 from kg.formats.rows import mbid_in
 
-BROKEN_LISTENS = "listens with no artist, no title or a broken time"
+BROKEN_LISTENS = "listens with no artist, no title, too long a name or a broken time"
+_CLIENT = "submission_client", "music_service"
+_LONGEST_TRACK = 86_400
 
 
 def is_listen(row: dict[str, Any]) -> bool:
@@ -16,15 +21,37 @@ def is_listen(row: dict[str, Any]) -> bool:
 
 
 def _artists(credit: str, mapping: Any, extra: Any) -> tuple[Ref, ...]:
-    """The mapping splits a credit such as "A feat. B". A name is never split by its looks."""
+    """As ListenBrainz's mapping splits the credit, or else as the scrobbler does."""
     mapped = [
         Ref(text(artist, "artist_credit_name"), mbid=mbid_in(text(artist, "artist_mbid")))
         for artist in part(mapping, "artists", list)
     ]
     if mapped and all(artist.name for artist in mapped):
         return tuple(mapped)
-    mbids = part(mapping, "artist_mbids", list) or part(extra, "artist_mbids", list)
-    return (Ref(credit, mbid=mbid_in(mbids[0]) if len(mbids) == 1 else ""),)
+    given = part(mapping, "artist_mbids", list) or part(extra, "artist_mbids", list)
+    # A blank holds the place of an artist who has none.
+    mbids = [mbid for each in given for mbid in mbids_in([each]) or [""]]
+    names = [text({"name": name}, "name") for name in part(extra, "artist_names", list)]
+    return artists_of(names if names and all(names) else [credit], mbids)
+
+
+def _seconds(extra: Any) -> int:
+    """The track's length; 0 if it is not given, or makes no sense."""
+    for key, unit in ("duration_ms", 1000), ("duration", 1):
+        given = extra.get(key)
+        if type(given) in (int, float) and unit <= given < unit * _LONGEST_TRACK:
+            return int(given // unit)
+    return 0
+
+
+def _stamps_the_end(extra: Any) -> bool:
+    """ListenBrainz's own link to Spotify does, and so does Jellyfin's plugin."""
+    client = text(extra, "submission_client").lower()
+    if not client:
+        player = text(extra, "media_player") or text(extra, "listening_from")
+        return player.lower() == "jellyfin" or text(extra, "listening_from") == "spotify"
+    is_link = client == "listenbrainz" and text(extra, "music_service") == "spotify.com"
+    return is_link or "jellyfin" in client
 
 
 def listen_of(row: Any, listener: Ref, file: int = 0) -> Listen:
@@ -46,7 +73,13 @@ def listen_of(row: Any, listener: Ref, file: int = 0) -> Listen:
     except ValueError:
         raise ValueError("`listened_at` is not a time") from None
     track = Track(Ref(title, mbid=mbid("recording_mbid")), artists, album)
-    return Listen(listener, track, time, Clock.START_SECOND, file, credit)
+    clock, seconds = Clock.START_SECOND, _seconds(extra)
+    if time and _stamps_the_end(extra):
+        clock, time = Clock.END_OF_TRACK, time - timedelta(seconds=seconds)
+    client = " ".join(filter(None, (text(extra, key)[:100] for key in _CLIENT)))
+    if problem := too_long([track, credit]):
+        raise ValueError(problem)
+    return Listen(listener, track, time, clock, file, credit, seconds, client)
 
 
 def read_listens(rows: Iterable[Any], context: Context, account: str) -> Iterator[Record]:

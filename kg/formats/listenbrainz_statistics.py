@@ -13,6 +13,7 @@ import zstandard
 
 from kg.errors import UserError
 from kg.formats.context import part, text
+from kg.formats.limits import LONGEST_NAME
 from kg.formats.records import Plays, Ref, Source
 from kg.formats.report import Report
 from kg.formats.rows import mbid_in
@@ -101,7 +102,7 @@ class Statistics:
     @staticmethod
     def _artist_of(name: Any, mbid: Any) -> Ref | None:
         label = text({"name": name}, "name")
-        return Ref(label, mbid=mbid_in(mbid)) if label else None
+        return Ref(label, mbid=mbid_in(mbid)) if 0 < len(label) <= LONGEST_NAME else None
 
     def _plays(self, listener: Ref, entries: list[Any]) -> Iterator[Plays]:
         for entry in entries:

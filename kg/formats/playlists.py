@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from kg.formats.context import Context, part, text
+from kg.formats.credits import is_placeholder
 from kg.formats.records import Album, Record, Ref, Track, track_of
 from kg.formats.rows import mbid_in
 from kg.identity import name_key
@@ -18,21 +21,18 @@ _AUDIO = re.compile(
 _DASH = re.compile(r" [-–—] ")
 _NUMBER = re.compile(r"(?:\d{1,2}-)?\d{1,3}(?: [-–] |\. ?|[ _])(?=\S)")
 _DISC = re.compile(r"(?:cd|dis[ck]) ?\d+", re.I)
+_LIBRARY = re.compile(
+    r"\b(?:m[uú]si[ck]a?|musique|muziek|музыка|media|mp3s?|flac|audio|itunes|library|artists)\b"
+)
+_HOMES = "users", "home", "documents and settings"
 _NOT_ARTISTS = {
-    "",
-    ".",
-    "..",
-    "music",
-    "media",
-    "mp3",
-    "downloads",
-    "compilations",
-    "various artists",
-    "unknown artist",
-    "itunes music",
-    "users",
-    "home",
+    *("", ".", "..", "~", *_HOMES, "mnt", "volumes", "storage", "sdcard", "emulated", "tmp"),
+    *("music", "my music", "musik", "musique", "música", "musica", "media", "mp3", "mp3s", "audio"),
+    *("itunes", "itunes music", "itunes media", "library", "downloads", "download", "desktop"),
+    *("documents", "dropbox", "onedrive", "new folder", "compilations", "playlists", "albums"),
+    *("singles", "songs", "tracks", "soundtracks", "misc", "unsorted", "podcasts"),
 }
+_ABSOLUTE = re.compile(r"[/\\~]|[a-zA-Z][\w+]*:[/\\]")
 _EXTINF = re.compile(r'#EXTINF:(?:[^,"]|"[^"]*")*,(.*)', re.I)
 _JSPF_TRACK = "https://musicbrainz.org/doc/jspf#track"
 
@@ -44,17 +44,46 @@ def _parts(location: str) -> list[str]:
     return [each.strip() for each in parts if not _DISC.fullmatch(each)] or [""]
 
 
-def track_at(location: str) -> Track | None:
+def _is_nobody(folder: str) -> bool:
+    return name_key(folder) in _NOT_ARTISTS or is_placeholder(folder)
+
+
+def _folders(location: str, libraries: Container[tuple[str, ...]]) -> list[str]:
+    """The last two. A full path may lead anywhere, so something must show that it is music's."""
+    parts = _parts(location)[:-1]
+    parts = ["" if name_key(above) in _HOMES else each for above, each in pairwise(["", *parts])]
+    *above, artist, album = "", "", *parts
+    if (
+        not _ABSOLUTE.match(location)
+        or not any(above)
+        or any(_LIBRARY.search(name_key(each)) for each in (*above, artist))
+        or tuple(_parts(location)[:-3]) in libraries
+        or (artist and name_key(artist) in name_key(f"{album}/{_parts(location)[-1]}"))
+    ):
+        return ["", ""] if _LIBRARY.fullmatch(name_key(album)) else [artist, album]
+    return ["", album if _DASH.search(album) else ""]
+
+
+def _libraries(locations: Iterable[str]) -> set[tuple[str, ...]]:
+    """The folders that hold several artists' folders, by these paths."""
+    artists = {tuple(_parts(location)[:-2]) for location in locations}
+    return {above for above, count in Counter(each[:-1] for each in artists).items() if count > 1}
+
+
+def track_at(location: str, libraries: Container[tuple[str, ...]] = ()) -> Track | None:
     """By the usual layouts: Artist/Album/01 Title, or Artist - Title."""
     if not _AUDIO.search(location):
         return None
-    artist, album, name = ["", "", *_parts(location)][-3:]
+    (artist, album), name = _folders(location, libraries), _parts(location)[-1]
     numbered = _NUMBER.match(name)
     title = name[numbered.end() :] if numbered else name
     left, *right = _DASH.split(title, maxsplit=1)
-    if name_key(artist) in _NOT_ARTISTS:
+    if _is_nobody(artist):
+        # A folder in "Music" may be an artist's, but not one in "Downloads" or "Various Artists".
+        is_open = artist in ("", ".", "..") or _LIBRARY.search(name_key(artist))
+        album = album if is_open or (_DASH.search(album) and not is_placeholder(artist)) else ""
         artist, album = (*_DASH.split(album, maxsplit=1), "")[:2]
-        artist = "" if name_key(artist) in _NOT_ARTISTS or (right and not album) else artist
+        artist = "" if _is_nobody(artist) or (right and not album) else artist
     if right and (not artist or not numbered or name_key(left) == name_key(artist)):
         # Without a folder to confirm it, a leading number is part of the name: 50 Cent.
         whole = _DASH.split(name, maxsplit=1)[0]
@@ -75,9 +104,10 @@ def looks_like_m3u(content: str) -> bool:
 
 def _artist_comes_first(entries: Sequence[tuple[str, str]], context: Context) -> bool:
     """Navidrome writes "Artist - Title" and Apple Music the reverse. The paths tell which."""
+    libraries = _libraries(location for _, location in entries)
     votes, sides = 0, [_DASH.split(info) for info, _ in entries]
     for names, (_, location) in zip(sides, entries, strict=True):
-        if len(names) > 1 and (found := track_at(location)):
+        if len(names) > 1 and (found := track_at(location, libraries)):
             for name, sign in (names[0], 1), (names[-1], -1):
                 votes += sign * (name_key(name) == name_key(found.artists[0].name))
                 votes -= sign * (name_key(name) == name_key(found.ref.name))
@@ -102,11 +132,12 @@ def read_m3u(context: Context) -> Iterator[Record]:
             entries.append((info, line))
             info = ""
     artist_first = _artist_comes_first(entries, context)
+    libraries = _libraries(location for _, location in entries)
 
     def track(info: str, location: str) -> Track | None:
         dashes = list(_DASH.finditer(info))
         if not dashes:
-            return track_at(location)
+            return track_at(location, libraries)
         cut = dashes[0 if artist_first else -1]
         left, right = info[: cut.start()].strip(), info[cut.end() :].strip()
         return track_of(right, left) if artist_first else track_of(left, right)

@@ -26,6 +26,7 @@ from kg.formats.context import Context, NotReadError, part, text
 from kg.formats.dialects import dialect_of, refuse_half_understood
 from kg.formats.documents import Document, Unpacker
 from kg.formats.hetrec import Hetrec
+from kg.formats.limits import require_short_names
 from kg.formats.records import Listen, Rating, Record, Ref, Statement
 from kg.formats.report import ImportOptions, Report
 from kg.formats.rows import Rows
@@ -62,7 +63,8 @@ def read_files(
     records: dict[Ref | None, list[Record]] = {None: []}
     files: dict[Ref | None, list[str]] = {None: []}
 
-    def keep(member: Ref | None, document: Document, found: Iterable[Record]) -> None:
+    def keep(member: Ref | None, document: Document, found: Sequence[Record]) -> None:
+        require_short_names([member, *found], document.name)
         records.setdefault(member, []).extend(found)
         # Only the last part of its name: a folder's may say more than the file does.
         files.setdefault(member, []).append(document.name.rpartition("/")[2])
@@ -103,7 +105,9 @@ def read_files(
             _show_guess(document, report)
     for context, said in reader.read_together():
         keep_own(report.recognised[context.document.name], context.document, said)
-    records[None] += hetrec.records(options.source)
+    data_set = list(hetrec.records(options.source))
+    require_short_names(data_set, "The data set")
+    records[None] += data_set
     if reader.unused and report.recognised:
         raise UserError(
             f'--column: no table has a column "{min(reader.unused.values())}". Check its spelling.'

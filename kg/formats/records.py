@@ -74,7 +74,9 @@ class Clock:
     """How a source tells a listen's time: by its start or its end, to the second or the minute."""
 
     START_SECOND, START_MINUTE, END_SECOND, END_MINUTE = "s", "m", "e", "f"
-    FROM_END = END_SECOND, END_MINUTE
+    END_OF_TRACK = "t"
+    """By its end, with the track's length at best, and not how much of it was played."""
+    FROM_END = END_SECOND, END_MINUTE, END_OF_TRACK
     BY_MINUTE = START_MINUTE, END_MINUTE
 
 
@@ -90,6 +92,12 @@ class Listen(NamedTuple):
     """Rows of one file are different plays, whereas files may overlap."""
     credit: str = ""
     """The artists as the source wrote them, if the track has them split."""
+    seconds: int = 0
+    """Its length, if known. With a clock of the end, `time` is that much before the stamp."""
+    client: str = ""
+    """The program that reported it, if known. None reports one play at two times."""
+    zoneless: bool = False
+    """Whether the time came with no offset, and so may be local."""
 
 
 class Tagging(NamedTuple):

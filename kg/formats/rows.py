@@ -11,6 +11,7 @@ from kg.errors import UserError
 from kg.formats import dates, numbers
 from kg.formats.columns import RATING_COLUMNS
 from kg.formats.context import Context
+from kg.formats.credits import mbids_in
 from kg.formats.records import (
     Album,
     Artist,
@@ -31,13 +32,15 @@ from ontology.syntax import is_iri
 DEFAULT_SCALE = Decimal(1), Decimal(5)
 _YES = {"1", "1.0", "true", "yes", "y", "x", "loved", "liked", "♥", "❤"}
 _NO = {"0", "0.0", "-1", "false", "no", "n"}
-_MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_BLANKS = "NA", "#N/A", "NaN", "NULL", "\\N"
+"""What R, spreadsheets, pandas and databases write for no value."""
+_MAY_BE_BLANK = "album", "album_artist", "album_id", "artist_id", "track_id", "genres", "time"
 
 
 def mbid_in(text: object) -> str:
-    """The MBID in a cell or an address, or "" if there is none."""
-    found = _MBID.search(text.lower()) if isinstance(text, str) else None
-    return found[0] if found else ""
+    """The MBID in a cell or an address; "" if there is none, or if there are several."""
+    found = set(mbids_in([text]))
+    return found.pop() if len(found) == 1 else ""
 
 
 _MUSIC = tuple(f"{HERE}{kind}/" for kind in ("artist", "album", "track", "playlist"))
@@ -76,12 +79,24 @@ _Counted = tuple[
 ]
 
 
+def _clear_blanks(table: Table) -> None:
+    """A band or a song may be called NA, so those are blank only where both are."""
+    if "artist" in table and "track" in table:
+        rows = list(zip(table.text("artist"), table.text("track"), strict=True))
+        for at, column in enumerate(("artist", "track")):
+            table.set(column, ["" if row[0] == row[1] in _BLANKS else row[at] for row in rows])
+    for column in _MAY_BE_BLANK:
+        if column in table:
+            table.set(column, ["" if cell in _BLANKS else cell for cell in table.text(column)])
+
+
 class Rows:
     def __init__(
         self, context: Context, table: Table, split_artists: Callable[[str], list[str]]
     ) -> None:
         self._context, self._table, self._split_artists = context, table, split_artists
         self._options, self._report = context.options, context.report
+        _clear_blanks(table)
         self._source = context.options.source or context.options.upload or context.document.source
 
     def _has(self, *entities: str) -> bool:
@@ -361,10 +376,7 @@ class Rows:
             )
         for listener, artists, count, _, track, last in rows:
             if listener and artists and count:
-                yield from (
-                    Plays(listener, artist, count, source, last, self._context.file, track)
-                    for artist in artists
-                )
+                yield Plays(listener, artists[0], count, source, last, self._context.file, track)
             else:
                 self._report.left_out["play counts with no listener, no artist or no plays"] += 1
         if self._has("track", "album") or "genres" in self._table:
@@ -384,9 +396,10 @@ class Rows:
             if any(time and time.second for time in times)
             else Clock.START_MINUTE
         )
+        zoneless = dates.lack_zones(self._table.text("time"))
         for listener, track, time in zip(self._whose("plays"), self._tracks, times, strict=True):
             if listener and track and track.artists:
-                yield Listen(listener, track, time, clock, self._context.file)
+                yield Listen(listener, track, time, clock, self._context.file, zoneless=zoneless)
             else:
                 self._report.left_out["listens with no listener, no artist or no track"] += 1
 

@@ -11,6 +11,7 @@ from urllib.parse import unquote_plus
 from kg.formats.context import Context, text
 from kg.formats.dates import parse_time
 from kg.formats.records import Clock, Listen, Record, Track, track_of
+from kg.formats.shows import shows_among
 
 SHORTEST_PLAY_MS = 30_000
 _EXTENDED = (
@@ -28,6 +29,17 @@ def is_play(row: dict[str, Any]) -> bool:
 
 
 def read_history(rows: Iterable[Any], context: Context) -> Iterator[Record]:
+    """The account data gives a podcast's episodes as tracks, and the show as their artist."""
+    listens = list(_listens(rows, context))
+    shows = shows_among(each for each in listens if each.clock == Clock.END_MINUTE)
+    for listen in listens:
+        if (name := listen.track.artists[0].name) in shows:
+            context.report.left_out[f'plays of "{name[:100]}", which is taken for a podcast'] += 1
+        else:
+            yield listen
+
+
+def _listens(rows: Iterable[Any], context: Context) -> Iterator[Listen]:
     listener, left_out = context.listener("plays"), context.report.left_out
     for number, row in enumerate(rows, start=1):
         if not isinstance(row, dict) or not is_play(row):
@@ -48,9 +60,11 @@ def read_history(rows: Iterable[Any], context: Context) -> Iterator[Record]:
                 end = parse_time(text(row, ended)) if row[ended] else None
             except ValueError:
                 raise context.error(f'entry {number}: "{ended}" is not a date') from None
-            start = end and end - timedelta(seconds=row[played] // 1000)
+            seconds = int(row[played] // 1000)
+            start = end and end - timedelta(seconds=seconds)
             clock = Clock.END_SECOND if extended else Clock.END_MINUTE
-            yield Listen(listener, track_of(title, artist, album), start, clock, context.file)
+            track = track_of(title, artist, album)
+            yield Listen(listener, track, start, clock, context.file, seconds=seconds)
 
 
 def is_library(value: dict[str, Any]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from kg.formats.audio import album_of, genres_in, named, year_in
 from kg.formats.context import part, text
 from kg.formats.dates import parse_time
+from kg.formats.limits import LONGEST_NAME, too_long
 from kg.formats.records import Album, Playlist, Plays, Rating, Record, Ref, Track
 from kg.formats.rows import DEFAULT_SCALE, mbid_in
 from kg.identity import digest
@@ -33,7 +34,7 @@ def track_of_song(song: Described, albums: Mapping[str, Described]) -> Track | N
         ref = Ref(name, mbid=mbid_in(album.get("musicBrainzId")))
         record = album_of(ref, _artists(album) or artists[:1], year)
     genres = [text(each, "name") for each in part(song, "genres", list)] or [text(song, "genre")]
-    return Track(
+    track = Track(
         Ref(title, mbid=mbid_in(song.get("musicBrainzId"))),
         artists,
         record,
@@ -42,6 +43,7 @@ def track_of_song(song: Described, albums: Mapping[str, Described]) -> Track | N
         1000 * max(0, part(song, "duration", int)) or None,
         max(0, part(song, "track", int)) or None,
     )
+    return None if too_long([track]) else track
 
 
 def _time(text: str) -> datetime | None:
@@ -81,5 +83,7 @@ def playlist_of(
     playlist: Described, owner: Ref, source: str, tracks: Mapping[str, Track]
 ) -> Playlist:
     ids = [text(entry, "id") for entry in part(playlist, "entry", list)]
-    ref = Ref(text(playlist, "name") or "Untitled", digest(text(playlist, "id")), source)
+    ref = Ref(
+        text(playlist, "name")[:LONGEST_NAME] or "Untitled", digest(text(playlist, "id")), source
+    )
     return Playlist(ref, owner, tuple(tracks[id] for id in ids if id in tracks))

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
+from kg.formats.credits import credited
 from kg.formats.records import Plays, Ref
 from kg.formats.report import MATCHED_LISTENERS
-from kg.identity import HERE, digest, local
+from kg.identity import HERE, digest, local, mint, name_key
 from kg.resolution.context import IN_BACKGROUND, Context
+from kg.resolution.listens import dated
 from kg.resolution.nodes import Node, fact, link, predicate
 from kg.resolution.things import Things
 from ontology.namespaces import CO, LN
@@ -73,7 +75,10 @@ def add_counts(
     """A batch holds all of its listeners' counts, so the entry reads none of them again."""
     report, listeners = context.report, defaultdict[str, list[Plays]](list)
     for each in plays:
-        listeners[context.listener(each.listener)].append(each)
+        is_ahead = each.last and not dated(context, each.last)
+        listeners[context.listener(each.listener)].append(
+            each._replace(last=None) if is_ahead else each
+        )
     aside: list[tuple[str, Node]] = []
     for listener, own in listeners.items():
         is_new = is_batch and context.ledger.before(listener) is None
@@ -152,6 +157,13 @@ def _set_count(context: Context, things: Things, listener: str, total: _Total) -
         if [context.follow(each) for each in ledger[other].links(CO.object)] == [artist]:
             before.append(ledger[other])
             ledger.put(other, None)
+    # Format 1 kept a credit with guests as an artist of its own.
+    for ref in {ref for ref in total.names if len(credited(ref)) > 1}:
+        whole = mint(HERE, "artist", ref.name, "", name_key(ref.name))
+        for other in (_counter(listener, x, plays.source) for x in (local(whole, HERE), ref.mbid)):
+            if other != key and ledger[other].links(CO.object) == [whole]:
+                before.append(ledger[other])
+                ledger.put(other, None)
     for stale in (each for counter in before for each in counter.links(LN.trackTotal)):
         ledger.put(stale, None)
     for part, node in parts:

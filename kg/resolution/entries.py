@@ -28,6 +28,7 @@ from kg.resolution.copies import add_copies, drop_what_accounts_lack
 from kg.resolution.counts import COUNTER_TERMS, add_counts, mention_counted
 from kg.resolution.entailment import entail, put_off, settle_owners
 from kg.resolution.feedback import add_feedback, stands_against
+from kg.resolution.joint_credits import with_credits_split
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import add_listens
 from kg.resolution.merging import merge_artists
@@ -117,9 +118,10 @@ def apply(ledger: Ledger, id: int, entry: Entry) -> None:
 
 
 def _add_records(context: Context, known: KnownPlays, part: Part, placed: Placed) -> None:
-    things = _mentioned(context, part, placed)
+    listens = with_credits_split(context, part.of(Listen))
+    things = _mentioned(context, part, listens, placed)
     add_copies(context, things, part.of(Copy))
-    add_listens(context, things, known, part.of(Listen))
+    add_listens(context, things, known, listens)
     add_taggings(context, things, part.of(Tagging))
     totals = part.of(Plays)
     if part.of(Account):
@@ -154,14 +156,14 @@ def _catalogue(part: Part) -> list[Artist | Album | Track]:
     return [*part.of(Artist), *part.of(Album), *part.of(Track)]
 
 
-def _mentioned(context: Context, part: Part, placed: Placed) -> Things:
+def _mentioned(context: Context, part: Part, listens: list[Listen], placed: Placed) -> Things:
     things, speaker = Things(context, placed), context.listener
     for thing in _catalogue(part):
         things.mention(thing, context.member)
     for _, track, owner in part.of(Copy):
         if track:
             things.mention(track, speaker(owner) if owner else "")
-    heard = Counter((each.listener, each.track) for each in part.of(Listen))
+    heard = Counter((each.listener, each.track) for each in listens)
     for (listener, track), times in heard.items():
         things.mention(track, speaker(listener), times)
     mention_counted(context, things, part.of(Plays))

@@ -27,7 +27,7 @@ NAMED, ONLY, RIVALS = "named ", "only", "rivals"
 """Before a minted IRI, the key of what RDF calls by that name; and its notes. See `namesakes`."""
 
 MBID, CLAIM = "mbid", "claim"
-_SOURCE, _NODE = "source", "node"
+_SOURCE, _NODE, _SPELLED = "source", "node", "spelled "
 _FILLER = re.compile(r"^the\b|\bthe$|\band\b|[\W_]+")
 
 
@@ -43,6 +43,10 @@ def alike(one: str, other: str) -> bool:
     """Whether two names differ only in accents, punctuation, "the" and "and"."""
     first, second = (_FILLER.sub("", search_key(name)) or name_key(name) for name in (one, other))
     return first == second
+
+
+def _plain(name: str) -> str:
+    return " ".join(re.sub('[,"]', "", name_key(name)).split())
 
 
 def by_mbid(kind: str, ref: Ref) -> str:
@@ -87,6 +91,8 @@ class Register:
         )
         if NAMED + own in self._ledger:
             self._meet_namesake(own, ref)
+        if self._kind == "artist" and ref.name and not ref.id and own not in self._ledger:
+            self._meet_spelling(own, ref.name)
         iri = self._context.follow(own)
         if ref.mbid:
             iri = self._by_mbid(mention, iri)
@@ -119,6 +125,22 @@ class Register:
                     f'{rivals} {self._kind}s in the graph are called "{ref.name}", so it is taken '
                     "for another. To mean one of them, give its IRI or its MBID."
                 )
+
+    def _meet_spelling(self, minted: str, name: str) -> None:
+        """lastfm-to-csv deletes commas and quotes from names."""
+        plain = _plain(name)
+        stripped = mint(HERE, "artist", plain, "", plain)
+        others = [stripped, *self._ledger[_SPELLED + stripped].noted(_NODE)] if plain else []
+        for other in map(self._context.follow, others):
+            if self._ledger[other].facts:
+                self._alias(minted, other, name)
+                return
+
+    def note_spelling(self, iri: str, name: str) -> None:
+        """So that an artist is found by their name without its commas and quotes."""
+        if self._kind == "artist" and (plain := _plain(name)) != name_key(name):
+            key = _SPELLED + mint(HERE, "artist", plain, "", plain)
+            self._ledger.put(key, self._ledger.get(key) or Node(notes=(f"{_NODE} {iri}",)))
 
     def _id_key(self, ref: Ref, member: str) -> str:
         return f"id {self._kind} {digest(member, identifier(ref))}"
@@ -235,6 +257,7 @@ class Register:
         if not labels or (labels[0] in (ref.id, ref.mbid) and context.may_describe(node)):
             name = (not labels and context.name(iri)) or ref.name or ref.id or ref.mbid
             node = node.setting([RDFS.label], [fact(RDFS.label, name)]) if name else node
+            self.note_spelling(iri, name)
         if ref.id and not context.member:
             facts.append(fact(DCTERMS.identifier, identifier(ref)))
         self._ledger.put(iri, node.plus(facts))

@@ -87,6 +87,8 @@ class Indexer:
     def _identify(self, kind: str, key: str, node: Node) -> None:
         register, context = self._registers[kind], self._context
         speaker = _UNKNOWN if context.kind is Kind.MIGRATION else context.member
+        if key.startswith(f"{HERE}artist/"):
+            register.note_spelling(key, context.label(key))
         for text in node.texts(DCTERMS.identifier):
             source, _, id = text.partition(":")
             if id:

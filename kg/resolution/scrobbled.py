@@ -9,31 +9,36 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kg.formats.records import Clock, Plays
+from kg.resolution.clocks import Play
 from kg.resolution.context import Context
-from kg.resolution.repeats import KnownPlays, song_key
+from kg.resolution.repeats import KnownPlays, Song, song_of
 
 _MINUTE = 60
 """Some exports drop a time's seconds."""
 
 
-def _scrobbled(known: KnownPlays, song: str, totals: Sequence[Plays]) -> int:
+def _scrobbled(plays: set[Play], totals: Sequence[Plays]) -> int:
     last = max((int(each.last.timestamp()) for each in totals if each.last), default=0)
     starts = [
-        play.time
-        for play in known.of(song)
-        if play.clock not in Clock.FROM_END and 0 < play.time <= last
+        play.time for play in plays if play.clock not in Clock.FROM_END and 0 < play.time <= last
     ]
     return len(starts) if starts and last - max(starts) < _MINUTE else 0
 
 
 def less_scrobbles(context: Context, known: KnownPlays, totals: Sequence[Plays]) -> Iterator[Plays]:
     """A total of which nothing is left is 0, so that it still replaces the last reading's."""
-    songs = defaultdict[str, list[Plays]](list)
+    # A song's versions go together, so that no scrobble is taken off two of them.
+    songs = defaultdict[tuple[str, frozenset[str]], list[tuple[Song, Plays]]](list)
     for each in totals:
         title = each.track.ref.name if each.track else ""
-        songs[song_key(context.listener(each.listener), each.artist.name, title)].append(each)
-    for song, copies in songs.items():
-        scrobbled = _scrobbled(known, song, copies)
+        song = song_of(context.listener(each.listener), each.artist.name, title)
+        songs[song.title, song.words].append((song, each))
+    for versions in songs.values():
+        plays = set[Play]().union(*(known.of(song) for song, _ in versions))
+        scrobbled = _scrobbled(plays, [total for _, total in versions])
+        # First off those versions that were scrobbled by their own title.
+        keys = {play.song for play in plays}
+        copies = [total for _, total in sorted(versions, key=lambda x: x[0].key not in keys)]
         for total in copies:
             taken = min(scrobbled, total.plays)
             scrobbled -= taken

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from kg.formats.credits import credited, is_placeholder
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
 from kg.identity import HERE, local, mint, name_key
 from kg.resolution.context import HELD, NOT_THEIRS, Context, identifier
@@ -21,18 +22,26 @@ Thing = Artist | Album | Track | Playlist
 GENRE = "genre"
 """Starts the key of each spelling of an imported genre, and the note that names the genre."""
 
-_NOBODY = "various artists", "various"
+
+def _lead(ref: Ref) -> Ref:
+    """The artist whom a credit counts for."""
+    return credited(ref)[0]
 
 
 def _makers(work: Album | Track) -> tuple[Ref, ...]:
-    """A compilation's "Various Artists" is nobody, whatever is known of that name."""
+    """A track's guests are not its album's, and a compilation's "Various Artists" is nobody."""
     if isinstance(work, Track):
-        return work.artists
-    return tuple(ref for ref in work.artists if name_key(ref.name) not in _NOBODY)
+        return tuple(each for ref in work.artists for each in credited(ref))
+    return tuple(ref for ref in map(_lead, work.artists) if not is_placeholder(ref.name))
 
 
 def _kind(work: Album | Track) -> str:
     return "album" if isinstance(work, Album) else "track"
+
+
+def _said(ref: Ref, speaker: str) -> tuple[Ref, str]:
+    lead = _lead(ref)
+    return lead, speaker if lead.mbid else ""
 
 
 def _artist(ref: Ref, speaker: str) -> Mention:
@@ -103,10 +112,10 @@ class Things:
         self._genre = cache(self._genre_of)
 
     def mention_artist(self, ref: Ref, speaker: str, times: int = 1) -> None:
-        self._artists[ref, speaker if ref.mbid else ""] += times
+        self._artists[_said(ref, speaker)] += times
 
     def is_placed(self, ref: Ref, speaker: str) -> bool:
-        return (ref, speaker if ref.mbid else "") in self._artist_iris
+        return _said(ref, speaker) in self._artist_iris
 
     def mention(self, thing: Thing, speaker: str, times: int = 1) -> None:
         if isinstance(thing, Artist):
@@ -152,7 +161,7 @@ class Things:
         """A title is unique within the work of its first artist: sources differ on the guests."""
         within = ""
         if work.artists:
-            ref = work.artists[0]
+            ref = _lead(work.artists[0])
             within = name_key(ref.name) or (identifier(ref) if ref.id else ref.mbid)
             mention = _artist(ref, speaker)
             iri = self._iris["artist"].get(mention)
@@ -162,14 +171,14 @@ class Things:
         return Mention(work.ref, within, speaker if work.ref.mbid else "")
 
     def artist(self, ref: Ref, speaker: str) -> str:
-        return self._artist_iris[ref, speaker if ref.mbid else ""]
+        return self._artist_iris[_said(ref, speaker)]
 
     def work(self, work: Album | Track, speaker: str) -> str:
         return self._iris[_kind(work)][self._work(work, speaker)]
 
     def other_credits(self, ref: Ref, speaker: str) -> list[str]:
         """What an earlier count or tagging of this artist may have been keyed by instead."""
-        return self._credits.get((ref, speaker if ref.mbid else ""), []) if self._credits else []
+        return self._credits.get(_said(ref, speaker), []) if self._credits else []
 
     def describe(self, thing: Thing, speaker: str) -> str:
         """A thing's IRI. What the record says of it, but for a playlist's slots, is kept."""

@@ -7,12 +7,14 @@ rules for listens, ratings and playlists say otherwise.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 
 from kg.formats.records import Statement
 from kg.identity import HERE
 from kg.log.entry import Kind
 from kg.log.remarks import Enrichment
 from kg.resolution import playlists, ratings, taggings
+from kg.resolution.clocks import Play
 from kg.resolution.context import SITE, Context
 from kg.resolution.entailed import ORDER, SAID_BY, checksum, property_of, whole
 from kg.resolution.feedback import stands_against
@@ -21,11 +23,11 @@ from kg.resolution.indexing import Indexer, is_music, owners_of
 from kg.resolution.ledger import Ledger
 from kg.resolution.listens import COUNTED, raised
 from kg.resolution.nodes import EMPTY, Node, bare, predicate
-from kg.resolution.repeats import KnownPlays, Play, parse_listen
+from kg.resolution.repeats import KnownPlays, Song, parse_listen, song_of
 from kg.resolution.schema import note_terms, one_value_properties, term_in, track_properties
 from kg.resolution.scheme import scheme
 from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import CO, DCTERMS, IRI, LN, OLO, OWL, PBO, RDF, REV
+from ontology.namespaces import CO, DCTERMS, IRI, LN, OLO, OWL, PBO, RDF, RDFS, REV
 
 OTHERS = "triples that would change shared music or someone else's data"
 
@@ -168,19 +170,30 @@ def _new_listens(
     context: Context, known: KnownPlays, said: dict[str, Node]
 ) -> dict[str, tuple[list[datetime | None], int]]:
     """Drops from `said` the listens that are known. For each counter: the others, and how many."""
+
+    def name(iri: str) -> str:
+        return next(iter(said.get(iri, EMPTY).texts(RDFS.label)), "") or context.label(iri)
+
+    @cache
+    def song(counter: str, track: str) -> Song:
+        node = context.ledger[counter].plus(said.get(counter, EMPTY).facts)
+        listener, artist = ("".join(node.links(each)[:1]) for each in (LN.listener, CO.object))
+        return song_of(listener, name(artist), name(track))
+
     listens = {
         key: node
         for key, node in said.items()
         if any(line.startswith(f"{_COUNTED_IN}<") for line in node.facts)
     }
-    songs: defaultdict[str, dict[Play, str]] = defaultdict(dict)
+    songs: defaultdict[Song, dict[Play, str]] = defaultdict(dict)
     repeated = {key for key in listens if context.ledger[key].links(LN.countedIn)}
     # An update says just what is to be, so no listen of it is taken for another.
     for key in listens if context.kind is not Kind.UPDATE else ():
-        if found := parse_listen(key):
-            songs[found[0]][found[1]] = key
-    for song, plays in songs.items():
-        repeated.update(plays[play] for play in plays.keys() - known.take(song, plays))
+        if play := parse_listen(key):
+            counter, track = listens[key].links(LN.countedIn)[0], listens[key].links(LN.heard)
+            songs[song(counter, "".join(track[:1]))._replace(key=play.song)][play] = key
+    new = known.take(songs, is_rdf=True).new
+    repeated.update(key for own in songs.values() for play, key in own.items() if play not in new)
 
     counters: dict[str, tuple[list[datetime | None], int]] = {}
     for key, node in listens.items():

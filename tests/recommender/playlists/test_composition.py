@@ -9,7 +9,7 @@ from pytest import approx
 from recommender.playlists.composition import compose, continue_playlist
 from recommender.playlists.model import fit
 from recommender.playlists.settings import PRESETS
-from recommender.songs import song_title
+from recommender.song_titles import song_title
 from tests.recommender.playlists.worlds import catalogue_of, keys, tastes_of, terms
 
 DEFAULT = PRESETS["default"]

@@ -1,0 +1,28 @@
+"""The "artists" who are nobody, such as Various Artists. None is offered, or given as a reason."""
+
+from typing import NamedTuple
+
+from kg.formats.credits import PLACEHOLDERS
+from kg.identity import mint, name_key
+from kg.store.facts import Facts
+from kg.store.lookups import for_everyone, values_of
+from kg.terms import ARTIST_CLASSES
+from ontology.namespaces import DCTERMS, IRI, RDF
+from queries.binder import bind
+
+
+class Placeholders(NamedTuple):
+    every: frozenset[IRI]
+    untrained: frozenset[IRI]
+    """All but those that a catalogue gave an id, so that a data set is trained on as published."""
+
+
+@for_everyone
+def placeholders_in(facts: Facts) -> Placeholders:
+    """With the IRI of each such name, whether or not the store has it yet."""
+    query = bind("extract/labelled", label=PLACEHOLDERS)
+    types = values_of(facts, RDF.type, (thing for (thing,) in facts.select(query)))
+    every = {thing for thing, kind in types if kind in ARTIST_CLASSES}
+    every.update(mint(facts.base, "artist", name, "", name_key(name)) for name in PLACEHOLDERS)
+    catalogued = (thing for thing, _ in values_of(facts, DCTERMS.identifier, every))
+    return Placeholders(frozenset(every), frozenset(every.difference(catalogued)))

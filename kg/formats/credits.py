@@ -1,0 +1,88 @@
+"""Who a credit such as "A feat. B" names, and the names that stand for nobody."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from kg.formats.records import Ref
+from kg.identity import name_key
+
+VARIOUS_ARTISTS = (
+    *("Various Artists", "Various", "Various Artist", "VA", "V.A.", "V/A", "Varios Artistas"),
+    *("Vários Artistas", "Vários Intérpretes", "Verschiedene Interpreten", "Artistes Divers"),
+    *("Multi-interprètes", "Artisti Vari", "Diverse Artiesten", "Различные исполнители"),
+    *(
+        "Разные исполнители",
+        "ヴァリアス・アーティスト",
+        "群星",
+        "Soundtrack",
+        "Original Soundtrack",
+    ),
+)
+UNKNOWN_ARTIST = (
+    *("Unknown Artist", "Unknown", "No Artist", "N/A", "Unbekannter Künstler"),
+    *("Unbekannter Interpret", "Artiste Inconnu", "Artista Desconocido", "Artista Desconhecido"),
+    *("Artista Sconosciuto", "Onbekende Artiest", "Неизвестный исполнитель", "不明なアーティスト"),
+)
+PLACEHOLDERS = (
+    *(
+        f"{before}{name}{after}"
+        for name in (*VARIOUS_ARTISTS, *UNKNOWN_ARTIST)
+        for before, after in (("", ""), "[]", "<>", "()")
+    ),
+    # MusicBrainz's. Without the brackets, some are bands.
+    *("[anonymous]", "[data]", "[dialogue]", "[traditional]"),
+)
+_PLACEHOLDER_KEYS = frozenset(map(name_key, PLACEHOLDERS))
+
+_MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_GUEST = re.compile(
+    r"\s(?P<bracket>[(\[])?(?P<word>feat|ft|featuring)"
+    r"(?:[.:](?=\s*\S)|(?=\s+(?!(?:&|and|with|of)\s)\S))|\s•\s",
+    re.I,
+)
+_GOES_ON = re.compile(r"(?:the )?little feat|\d+ ft|the \w+")
+"""What precedes the word, and the word, where both are part of a name: 10 Ft. Ganja Plant."""
+
+
+def is_placeholder(name: str) -> bool:
+    return name_key(name) in _PLACEHOLDER_KEYS
+
+
+def mbids_in(values: Iterable[object]) -> list[str]:
+    """Taggers and scrobblers may join several in one text."""
+    texts = (value.lower() for value in values if isinstance(value, str))
+    return [mbid for text in texts for mbid in _MBID.findall(text)]
+
+
+@lru_cache(maxsize=100_000)
+def names_in(credit: str) -> tuple[str, ...]:
+    """Only "feat." and its like, and Navidrome's bullet, split. Commas and "&" are in names too."""
+    names, start, closing = [], 0, ""
+    for found in _GUEST.finditer(credit):
+        name = credit[start : found.start()]
+        if found["word"] and _GOES_ON.fullmatch(name_key(f"{name} {found['word']}")):
+            continue
+        names.append(name.strip().removesuffix(closing))
+        closing = {"(": ")", "[": "]"}.get(found["bracket"], closing)
+        start = found.end()
+    if not names:
+        return (credit,)
+    names.append(credit[start:].strip().removesuffix(closing))
+    return tuple(filter(None, (name.strip().removesuffix(",") for name in names))) or (credit,)
+
+
+def artists_of(credits: Sequence[str], mbids: Sequence[str] = ()) -> tuple[Ref, ...]:
+    """MBIDs go with the names only if there is a place for each, so that none names another."""
+    names = list(credits)
+    if len(names) < len(mbids):
+        names = [name for credit in credits for name in names_in(credit)]
+    if len(names) != len(mbids):
+        return tuple(map(Ref, credits))
+    return tuple(Ref(name, mbid=mbid) for name, mbid in zip(names, mbids, strict=True))
+
+
+def credited(artist: Ref) -> tuple[Ref, ...]:
+    """The first artist, and then the guests. One with an id or an IRI is as its source has it."""
+    names = () if artist.id or artist.iri else names_in(artist.name)
+    return tuple(map(Ref, names)) if len(names) > 1 else (artist,)

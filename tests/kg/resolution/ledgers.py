@@ -1,0 +1,57 @@
+"""Files through the real readers and rules, into a ledger with no store around it."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from kg.formats.reading import read_files
+from kg.formats.records import Ref
+from kg.formats.report import ImportOptions, Report
+from kg.log.encoding import decode, encode
+from kg.log.entry import Entry, Kind, Part
+from kg.resolution.entries import save, work_out
+from kg.resolution.ledger import Ledger
+from ontology.namespaces import CO, FOAF, RDFS
+
+ME, TODAY = Ref("me"), datetime(2025, 1, 1, tzinfo=UTC)
+
+
+class Books:
+    def __init__(self, folder):
+        self.folder, self.ledger = folder, Ledger.open(None, 0)
+
+    def apply(self, parts, report=None, today=TODAY):
+        entry, report = Entry(Kind.IMPORT, decode(encode(parts)), today), report or Report()
+        work_out(self.ledger, entry, report)
+        save(self.ledger, self.ledger.position + 1, entry.heading)
+        return report
+
+    def say(self, *records):
+        return self.apply([Part(records, ME)])
+
+    def read(self, *texts, today=TODAY):
+        paths, report = [self.folder / f"file {n}" for n in range(len(texts))], Report()
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        reads = read_files(paths, ImportOptions(user=ME), "https://example.org/", report, len)
+        return self.apply([Part(*read) for read in reads], report, today)
+
+    def label(self, iri):
+        return self.ledger[iri].texts(RDFS.label)[0]
+
+    def named(self, kind):
+        return sorted(
+            label for _, node in self.ledger.nodes(f"~{kind}/") for label in node.texts(RDFS.label)
+        )
+
+    def plays(self):
+        counts = Counter()
+        for _, node in self.ledger.nodes("~plays/"):
+            for artist in node.links(CO.object):
+                counts[self.label(artist)] += int(node.number(CO.count))
+        return counts
+
+    def makers(self, kind="track"):
+        return {
+            self.label(key): sorted(map(self.label, node.links(FOAF.maker)))
+            for key, node in self.ledger.nodes(f"~{kind}/")
+        }
