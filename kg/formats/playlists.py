@@ -25,6 +25,7 @@ _LIBRARY = re.compile(
     r"\b(?:m[uú]si[ck]a?|musique|muziek|музыка|media|mp3s?|flac|audio|itunes|library|artists)\b"
 )
 _HOMES = "users", "home", "documents and settings"
+_SYSTEM = {*_HOMES, "~", "opt", "usr", "var", "tmp", "temp", "program files", "code", "projects"}
 _NOT_ARTISTS = {
     *("", ".", "..", "~", *_HOMES, "mnt", "volumes", "storage", "sdcard", "emulated", "tmp"),
     *("music", "my music", "musik", "musique", "música", "musica", "media", "mp3", "mp3s", "audio"),
@@ -55,7 +56,7 @@ def _folders(location: str, libraries: Container[tuple[str, ...]]) -> list[str]:
     *above, artist, album = "", "", *parts
     if (
         not _ABSOLUTE.match(location)
-        or not any(above)
+        or (len(list(filter(None, above))) <= 1 and _SYSTEM.isdisjoint(map(name_key, above)))
         or any(_LIBRARY.search(name_key(each)) for each in (*above, artist))
         or tuple(_parts(location)[:-3]) in libraries
         or (artist and name_key(artist) in name_key(f"{album}/{_parts(location)[-1]}"))

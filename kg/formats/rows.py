@@ -396,7 +396,11 @@ class Rows:
             if any(time and time.second for time in times)
             else Clock.START_MINUTE
         )
-        zoneless = dates.lack_zones(self._table.text("time"))
+        zoneless = all(
+            dates.lack_zones(self._table.text(each))
+            for each in ("time", "date")
+            if each in self._table
+        )
         for listener, track, time in zip(self._whose("plays"), self._tracks, times, strict=True):
             if listener and track and track.artists:
                 yield Listen(listener, track, time, clock, self._context.file, zoneless=zoneless)

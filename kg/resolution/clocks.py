@@ -66,7 +66,7 @@ def _starts(play: Play, is_broken_off: bool) -> tuple[int, int]:
 def _may_be_one(one: Play, other: Play, is_broken_off: bool) -> bool:
     is_one_client = one.client != "" and one.client == other.client
     if one.clock == other.clock and (is_one_client or one.clock == Clock.START_MINUTE):
-        return one.time == other.time or (one.has_end and _ends(one) == _ends(other))
+        return _ends(one) == _ends(other) if one.has_end else one.time == other.time
     if one.has_end and other.has_end:
         first, second = _ends(one), _ends(other)
         if one.clock == other.clock == Clock.END_MINUTE:

@@ -129,7 +129,10 @@ def test_importing_the_same_files_again_counts_nothing_twice(old, opened):
     # Format 1 took a credit with guests for an artist. Its listens stay, and its count moves.
     plays["Qwxzyu"] += plays.pop("Qwxzyu feat. Qwxzyw")
     assert opened.plays("Xqzzle") == plays
-    print(contents, opened.json("status")["contents"])
+    # The guest, and the duet as the first artist's.
+    for kind, change in ("artists", 1), ("tracks", 1), ("play counts", -1):
+        contents[kind] += change
+    assert opened.json("status")["contents"] == contents
     assert opened.column("SELECT ?v { [] ln:overall ?v }") == [5]
 
 
