@@ -30,7 +30,9 @@ class Play(NamedTuple):
 
     @property
     def identity(self) -> tuple[int, str, int, str]:
-        return self.time, self.clock, self.number, self.song
+        """The same for a stamp, whether or not its length came with it."""
+        stamp = self.time + self.seconds if self.clock == Clock.END_OF_TRACK else self.time
+        return stamp, self.clock, self.number, self.song
 
     @property
     def has_end(self) -> bool:
