@@ -21,6 +21,7 @@ from kg.extraction.tracks import TrackInterests
 from kg.formats.report import Report
 from kg.log.entry import Entry, Kind, Part
 from kg.log.remarks import Merge
+from kg.names.keeping import name_index
 from kg.resolution.entailment import awaits_entailment
 from kg.resolution.merging import awaits_merging
 from kg.results.model import Run
@@ -65,6 +66,7 @@ def train(
         with store.fresh_draft() as draft:
             read_background(store, draft.for_engines())
             trained = train_draft(draft, settings, progress, cluster)
+            name_index(draft)  # Now, while the draft remembers the names that it has read.
             draft.tidy()
             with writing(store, BRIEFLY) as write:
                 is_same_log = write.before.ledger == draft.state.ledger

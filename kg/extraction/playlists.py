@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import chain
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kg.extraction.activity import Activity
-from kg.extraction.descriptions import Descriptions, Pair, keys_of
+from kg.extraction.descriptions import Descriptions, Pair
 from kg.extraction.excerpt import Excerpt
 from kg.extraction.left_out import dismissed_items, played_albums
 from kg.extraction.listening import Interests
@@ -21,6 +23,7 @@ from recommender.arrays import Sparse, Vocabulary, matrix_of, ones_of
 from recommender.datasets import Catalogue, Tastes
 from recommender.descriptions import DescriptionSources, listened_genres
 from recommender.ratings import ATTRIBUTES, DEFAULT_WEIGHTS
+from recommender.sparse import pattern
 
 
 def _contents(activity: Activity) -> dict[tuple[IRI, IRI], int]:
@@ -103,14 +106,17 @@ def _described(
     own: dict[str, set[Pair]] = {key: about.stated[IRI(key)] for key in playlists}
     of_tracks: dict[str, set[Pair]] = {key: about.stated[key] | {(MO.track, key)} for key in makers}
     wider = {pair: about.widen(pair) for pair in set().union(*own.values(), *of_tracks.values())}
-    descriptions = Vocabulary(keys_of(set(wider).union(*wider.values())))
+    keys = {pair: description_key(*pair) for pair in set(wider).union(*wider.values())}
+    descriptions = Vocabulary(keys.values())
+    columns = {pair: descriptions.row(key) for pair, key in keys.items()}
 
     def described(pairs: dict[str, set[Pair]], rows: Vocabulary) -> Sparse:
-        return ones_of(
-            ((row, key) for row in pairs for key in keys_of(pairs[row])), rows, descriptions
-        )
+        owners = np.repeat(rows.rows(pairs), np.fromiter(map(len, pairs.values()), np.int64))
+        held = np.fromiter(map(columns.get, chain.from_iterable(pairs.values())), np.int64)
+        shape = len(rows), len(descriptions)
+        return pattern(csr_array((np.ones(len(held)), (owners, held)), shape=shape))
 
-    inference = described({description_key(*pair): wider[pair] for pair in wider}, descriptions)
+    inference = described({keys[pair]: wider[pair] for pair in wider}, descriptions)
     sources = DescriptionSources(described(own, playlists), described(of_tracks, tracks), inference)
     stated, widened = sources.describe(playlist_tracks)
     titles = stated_labels(activity.facts, activity.things) if tracks else {}

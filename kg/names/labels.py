@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, remembered
 from kg.terms import NAMING
@@ -14,12 +15,16 @@ from queries.binder import bind
 _labels = remembered(lambda facts: dict[str, str]())
 
 
+def _rows(facts: Facts, property: IRI, things: Iterable[IRI] | None) -> Iterable[Row]:
+    query = bind("lookup/names", property=[property], thing=things)
+    return facts.scan(query) if things is None else facts.select(query)
+
+
 def _names(
     facts: Facts, property: IRI, things: Iterable[IRI] | None = None
 ) -> list[tuple[str, str]]:
     """Things with their names under one property, plain and English ones first."""
-    query = bind("lookup/names", property=[property], thing=things)
-    rows = facts.scan(query) if things is None else facts.select(query)
+    rows = _rows(facts, property, things)
     ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
     return [(thing, name) for _, name, thing in sorted(ranked)]
 
@@ -80,5 +85,5 @@ def all_names(
     return grouped(
         (thing, str(name))
         for property in properties
-        for thing, name, _ in facts.select(bind("lookup/names", property=[property], thing=limited))
+        for thing, name, _ in _rows(facts, property, limited)
     )

@@ -5,7 +5,6 @@ import shutil
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -16,6 +15,7 @@ from kg.graphs import Graphs, beside
 from kg.identity import HERE
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Block, Difference, all_blocks
+from kg.sharing import View
 from kg.store import loading
 from kg.store.database import Row
 from kg.store.facts import Facts
@@ -48,6 +48,7 @@ class Draft(Facts):
         self.has_new_models = False
         self.changed_results: set[ox.Quad] = set()
         self.list_copies = ListCopies(folder)
+        self._scans: dict[tuple[View, str], list[Row]] = {}
         self._loads, self._tally = 0, Tally()
 
     def _open(self, folder: Path | None) -> None:
@@ -56,10 +57,13 @@ class Draft(Facts):
 
     def _changed(self) -> None:
         self._content.known.clear()
+        self._scans.clear()
 
     def scan(self, query: str) -> list[Row]:
         """A draft does not last, so it can afford to remember the answers."""
-        return list(self.once((self.view, query), partial(super().scan, query)))
+        if (self.view, query) not in self._scans:
+            self._scans[self.view, query] = super().scan(query)
+        return list(self._scans[self.view, query])
 
     def load(self, ledger: Ledger) -> None:
         """Start from the ledger, with no results. Removing the old ones would take minutes."""
@@ -139,7 +143,7 @@ class Draft(Facts):
         else:
             self._database.extend(loading.quads_of(first))
         self._tally.set_sizes(sizes)
-        self._changed()
+        self._content.known.clear()  # Scans are of the facts, so they still hold.
 
     def amend(self, stale: Collection[str], results: Iterable[Published]) -> None:
         """Replace some lists, each with everything whose IRI continues its own."""
