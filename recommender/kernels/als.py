@@ -24,12 +24,16 @@ FEW = 6
 AHEAD = 8
 """How many entries ahead factors are asked into the cache. `columns` needs as many spare ones."""
 
+_TOGETHER = 4
 _FAST = ("reassoc", "contract", "nsz")
 """Lets sums be vectorised, but keeps the comparisons that guard against zero and overflow."""
 
 
-def _emit_sweep(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    """Numba's loops keep a running sum in memory. In LLVM's vector types it stays in registers."""
+def _emit_sweep(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """In LLVM's vector types, a few entries at a time.
+
+    Wide factors do not fit in the registers, so a piece of `v` or `out` is fetched once for all.
+    """
     single, small = ir.FloatType(), ir.IntType(32)
     lane, pieces = ir.VectorType(single, LANES), range(len(signature.args[-1]))
     out, vector, fixed, columns, extra, pull = (
@@ -59,26 +63,47 @@ def _emit_sweep(context: Any, builder: Any, signature: Any, arguments: Any) -> N
     def add_product(total: Any, left: Any, right: Any) -> Any:
         return builder.fadd(total, builder.fmul(left, right, flags=_FAST), flags=_FAST)
 
-    given = [builder.load(piece, align=4) for piece in split(vector)]
-    sums = [cgutils.alloca_once_value(builder, lane(None)) for _ in pieces]
-    with cgutils.for_range_slice(builder, first, last, first.type(1)) as (entry, _):
-        if pull is not None:  # The first pass over a row is the one that finds the cache cold.
+    def load(piece: Any) -> Any:
+        return builder.load(piece, align=4)
+
+    def take(entries: list[Any]) -> None:
+        # The first pass over a row is the one that finds the cache cold.
+        for entry in [] if pull is None else entries:
             for piece in factors(builder.add(entry, first.type(AHEAD))):
                 call("llvm.prefetch.p0", ir.VoidType(), piece, small(0), small(3), small(1))
-        f, products = [builder.load(piece, align=4) for piece in factors(entry)], lane(None)
-        for own, other in zip(f, given, strict=True):
-            products = add_product(products, own, other)
-        dot = call(
-            f"llvm.vector.reduce.fadd.v{LANES}f32", single, single(0), products, fastmath=_FAST
-        )
-        start = single(0) if pull is None else at(pull, entry)
-        scale = add_product(start, builder.fneg(at(extra, entry)), dot)
-        spread = builder.insert_element(lane(None), scale, small(0))
-        spread = builder.shuffle_vector(spread, spread, ir.VectorType(small, LANES)(None))
-        for running, own in zip(sums, f, strict=True):
-            builder.store(add_product(builder.load(running), spread, own), running)
-    for piece, running in zip(split(out), sums, strict=True):
-        builder.store(builder.load(running), piece, align=4)
+        rows, products = [factors(entry) for entry in entries], [lane(None)] * len(entries)
+        for n, piece in enumerate(split(vector)):
+            given = load(piece)
+            products = [
+                add_product(total, load(row[n]), given)
+                for total, row in zip(products, rows, strict=True)
+            ]
+        spreads = []
+        for entry, total in zip(entries, products, strict=True):
+            name = f"llvm.vector.reduce.fadd.v{LANES}f32"
+            dot = call(name, single, single(0), total, fastmath=_FAST)
+            start = single(0) if pull is None else at(pull, entry)
+            scale = add_product(start, builder.fneg(at(extra, entry)), dot)
+            builder.store(add_product(builder.load(along), scale, dot), along)
+            spread = builder.insert_element(lane(None), scale, small(0))
+            spreads.append(
+                builder.shuffle_vector(spread, spread, ir.VectorType(small, LANES)(None))
+            )
+        for n, piece in enumerate([] if out is None else split(out)):
+            total = load(piece)
+            for spread, row in zip(spreads, rows, strict=True):
+                total = add_product(total, spread, load(row[n]))
+            builder.store(total, piece, align=4)
+
+    along, together = cgutils.alloca_once_value(builder, single(0)), first.type(_TOGETHER)
+    for piece in [] if out is None else split(out):
+        builder.store(lane(None), piece, align=4)
+    rest = builder.sub(last, builder.urem(builder.sub(last, first), together))
+    with cgutils.for_range_slice(builder, first, rest, together) as (entry, _):
+        take([builder.add(entry, first.type(n)) for n in range(_TOGETHER)])
+    with cgutils.for_range_slice(builder, rest, last, first.type(1)) as (entry, _):
+        take([entry])
+    return builder.load(along)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -94,8 +119,11 @@ def _sweep(
     last: Any,
     lanes: Any,
 ) -> Any:
-    """out = Σ (pull − extra f·v) f over the entries from first to last. None for pull is zero."""
-    return types.void(
+    """out = Σ (pull − extra f·v) f over the entries from first to last. None for pull is zero.
+
+    It returns out·v, which takes half the work if `out` is None.
+    """
+    return types.float32(
         out, v, fixed, columns, extra, pull, types.int64, types.int64, lanes
     ), _emit_sweep
 
@@ -170,8 +198,17 @@ def improve_long_rows(
         for d in range(width):
             direction[d] = residual[d] = residual[d] - x[d]
             size += residual[d] * residual[d]
-        for _ in range(steps):
+        for step in range(1, steps + 1):
             if not size > 1e-24:
+                break
+            if step == steps:  # No residual is needed after it.
+                along = _sweep(None, direction, fixed, columns, extra, None, first, last, lanes)
+                length = np.float32(0)
+                for d in range(width):
+                    length += direction[d] * direction[d]
+                stride = size / (length - along)
+                for d in range(width):
+                    x[d] += stride * direction[d]
                 break
             _sweep(product, direction, fixed, columns, extra, None, first, last, lanes)
             curvature = np.float32(0)
