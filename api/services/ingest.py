@@ -34,9 +34,9 @@ def import_paths(
     store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress = quiet
 ) -> Report:
     base, report = _base(store), Report(dry_run=options.dry_run)
-    dumps = {} if options.user else {path: file for path in paths if (file := file_in(path))}
     if options.user and options.background:
         raise UserError("--background is for others' data, and --user for a member's. Give one.")
+    dumps = _dumps_among(paths, options)
     options = replace(options, user=known_user(store, options.user))
     paths = [path for path in paths if path not in dumps]
     scans = {} if options.upload else scan_folders(store, paths, options.user, report, progress)
@@ -53,6 +53,17 @@ def import_paths(
         for scan in filter(None, scans.values()):
             scan.save(Libraries(store.folder))
     return report
+
+
+def _dumps_among(paths: Sequence[Path], options: ImportOptions) -> dict[Path, Path]:
+    """Each path that is ListenBrainz's statistics, with the file to read."""
+    dumps = {path: file for path in paths if (file := file_in(path))}
+    if dumps and options.user:
+        raise UserError(
+            f"{next(iter(dumps)).name} is taken for ListenBrainz's statistics of many listeners "
+            "(any other .zst file must be unpacked first). Leave out --user."
+        )
+    return dumps
 
 
 def _parts_of(
@@ -101,6 +112,8 @@ def import_entry(store: Store, entry: Entry, report: Report, progress: Progress)
     else:
         with closing(Ledger.open(None, 0)) as ledger:
             work_out(ledger, entry, report)
+    if report.added and any(part.background for part in entry.parts):
+        report.note("The models learn from background data at the next training.")
     return concluded(store, report)
 
 

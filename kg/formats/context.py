@@ -58,7 +58,8 @@ class Context:
     def listener(self, what: str, named: str = "") -> Ref:
         if not (self.options.user or named):
             raise UserError(
-                f"{self.document.name} does not say whose {what} it holds. Pass --user NAME."
+                f"{self.document.name} does not say whose {what} it holds. "
+                f"{self.options.how_to_name}."
             )
         return self.options.user or Ref(named)
 

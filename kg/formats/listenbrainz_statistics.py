@@ -6,6 +6,7 @@ import tarfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
@@ -44,16 +45,30 @@ def _starts_rows(head: bytes) -> bool:
     return starts and b'"listen_count"' in head and b'"data"' in head and b'"payload"' not in head
 
 
+def _is_tar(head: bytes) -> bool:
+    return head[257:262] == b"ustar"
+
+
+def _unpacked_in(folder: Path) -> Path | None:
+    """A folder that holds the dump among other things is not the dump."""
+    for inside in "statistics", "lbdump/statistics":
+        if (file := folder / inside / ARTISTS).is_file():
+            return file
+    held = list(islice(folder.glob("[!.]*"), 2))
+    is_wrapper = len(held) == 1 and held[0].is_dir() and not held[0].is_symlink()
+    return _unpacked_in(held[0]) if is_wrapper else None
+
+
 def file_in(path: Path) -> Path | None:
     """The file to stream, if the path is the dump: packed, unpacked, or its file of artists."""
     if path.is_dir():
-        return next(path.rglob(f"statistics/{ARTISTS}"), None)
+        return _unpacked_in(path)
     if not path.is_file():
         return None
     with path.open("rb") as file:
         head = file.read(_HEAD)
-    is_archive = head.startswith((_ZSTD, b"listenbrainz-statistics-dump"))
-    return path if is_archive or _starts_rows(head) else None
+    is_plain_tar = _is_tar(head) and b"listenbrainz-statistics-dump" in head
+    return path if head.startswith(_ZSTD) or is_plain_tar or _starts_rows(head) else None
 
 
 @contextmanager
@@ -64,7 +79,7 @@ def _artists_in(stream: io.BufferedReader, name: str) -> Iterator[IO[bytes]]:
     if _starts_rows(head := stream.peek(_HEAD)):
         yield stream
         return
-    if head[257:262] == b"ustar":
+    if _is_tar(head):
         with tarfile.open(fileobj=stream, mode="r|", bufsize=2**16) as archive:
             for member in archive:
                 if PurePosixPath(member.name).name == ARTISTS:

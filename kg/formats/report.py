@@ -30,6 +30,11 @@ class ImportOptions:
     by_member: bool = False
     """Whether a member sent them, whose report must not tell what else the store holds."""
 
+    @property
+    def how_to_name(self) -> str:
+        """How to say whose a file is."""
+        return "Pass --user NAME" + (" in place of --background" if self.background else "")
+
 
 @dataclass(frozen=True)
 class Unused:

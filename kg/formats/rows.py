@@ -207,8 +207,8 @@ class Rows:
     def _whose(self, what: str) -> list[Ref | None]:
         if not self._has("user") and not self._options.user:
             raise UserError(
-                f"{self._table.name} does not say whose {what} these are. Pass --user NAME, "
-                "or name the column with --column THEIRS=user."
+                f"{self._table.name} does not say whose {what} these are. "
+                f"{self._options.how_to_name}, or name the column with --column THEIRS=user."
             )
         return self._listeners
 

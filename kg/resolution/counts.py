@@ -21,6 +21,7 @@ COUNTER_TERMS = CO.count, CO.object, LN.listener, LN.includes
 _COUNTS = "counts"
 """Noted on a member, with each source that they have totals from."""
 
+_REPLACED = "Counts from one source replace each other. --source names another."
 _LOWER = "play counts that another file has as high or higher"
 _OBJECT, _LISTENER = predicate(CO.object), predicate(LN.listener)
 _NO_TRACKS: Mapping[str, Plays] = {}
@@ -173,7 +174,8 @@ def _set_count(context: Context, things: Things, listener: str, total: _Total) -
     if before and (was := sum(each.number(CO.count) or 0 for each in before)) != plays.plays:
         whose, whom = context.label(listener), context.label(artist)
         context.report.replace(f"{whose}'s count of {whom}: {was:,.0f} is now {plays.plays:,}")
-        context.report.note("Counts from one source replace each other. --source names another.")
+        if not context.background:
+            context.report.note(_REPLACED)
 
 
 def _track_total(track: str, total: Plays) -> list[str]:

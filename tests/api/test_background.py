@@ -12,6 +12,7 @@ import zstandard
 
 from api.services import dataset
 from api.services.models import artist_model
+from kg.formats.listenbrainz_statistics import file_in
 from recommender.play_table import PlayTable
 from tests.support import TURTLE, Cli, web_server
 
@@ -191,6 +192,35 @@ def test_import_reads_the_dump_packed_or_not(cli, write, name, in_batches):
     assert (report["kept"]["listeners"], report["kept"]["play counts"]) == (30, 240)
     assert cli.plays("ListenBrainz 7") == plays_of(7)
     assert cli.column("SELECT (COUNT(*) AS ?n) { [] a ln:BackgroundListener }") == [30]
+
+
+@pytest.mark.parametrize("form", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+def test_a_plain_tar_of_the_dump_is_known(write, tmp_path, form):
+    inside = f"{DUMP.partition('.')[0]}/lbdump/statistics/artists_all_time.jsonl"
+    with tarfile.open(tmp_path / "dump.tar", "w", format=form) as archive:
+        archive.add(write("artists.jsonl", lines()), inside)
+    assert file_in(tmp_path / "dump.tar") == tmp_path / "dump.tar"
+
+
+def test_a_dump_in_a_folder_does_not_hide_the_other_files(cli, write):
+    dumped = write("downloads/dump/lbdump/statistics/artists_all_time.jsonl", lines())
+    folder = dumped.parents[3]
+    assert file_in(folder) == dumped
+    write("downloads/plays.csv", "user,artist,count\nAnn,Low,3\n")
+    report = cli("import", folder, "--dry-run")
+    assert "plays.csv: a table" in report
+    assert "given by itself" in report
+
+
+def test_advice_names_only_options_that_would_work(cli, write):
+    mine, dumped = write("me.csv", "artist,count\nLow,9\n"), write(DUMP, dump())
+    assert "--user NAME in place of --background" in cli.fails("import", mine, "--background")
+    assert "Leave out --user" in cli.fails("import", dumped, "--user", "me")
+    assert "next training" in cli("import", dumped)
+    newer = lines(1).replace(b'"listen_count": ', b'"listen_count": 1')
+    report = cli("import", write("artists_all_time.jsonl", newer), "--dry-run")
+    assert "is now 1" in report
+    assert "--source" not in report
 
 
 def test_of_two_namesakes_a_bare_name_means_the_more_widely_played(cli, write):
