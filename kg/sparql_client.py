@@ -1,96 +1,54 @@
-"""HTTP to a SPARQL server, with time-outs, bounded retries, and errors that hold no secret."""
+"""HTTP to a SPARQL server, with time-outs, bounded retries, and errors that hold no secret.
+
+SPARQLWrapper speaks the query protocol, Requests sends and signs in, and Tenacity tries again.
+"""
 
 import base64
-import http.client
 import io
 import json
-import time
-import urllib.error
+import re
+import ssl
 import urllib.request
 from collections.abc import Callable
-from contextlib import suppress
 from contextvars import ContextVar
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from importlib.metadata import version
+from email.message import Message
 from typing import Any
-from urllib.parse import urlsplit
 from urllib.response import addinfourl
 
+import requests
+import tenacity
+from requests.auth import HTTPBasicAuth, HTTPDigestAuth
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from kg.errors import RemoteError, UserError
+from kg.http_rules import LONGEST_WAIT, asked_pause, checked_address, user_agent
 
 ATTEMPTS = 4
-FIRST_PAUSE = 0.5
-LONGEST_WAIT = 300
-"""Seconds. A server that asks for more is given up on."""
+FIRST_PAUSE, PAUSE_WHEN_TOO_MANY = 0.5, 60
+"""Seconds. The latter is what Wikidata asks for where it names no other."""
 _PASSING = 429, 502, 503, 504
+_CUT_HEADERS = "x-sparql-maxrows", "x-sql-state"
+_BROKEN_OFF = re.compile(rb'\A\s*\{\s*"(?:head|results)"|TimeoutException')
+"""Wikidata has sent status 200 by the time that it gives up, and adds a stack trace to the rows."""
 
 Binding = dict[str, dict[str, str]]
 
 
 class CutResultError(RemoteError):
-    """The server said that it did not send the whole result."""
+    """The server did not send the whole result."""
+
+
+class NoAnswerError(RemoteError):
+    """The connection failed, or the time ran out."""
 
 
 class StatusError(RemoteError):
     """The server answered, with a status that is no success."""
 
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int, pause: float | None = None) -> None:
+        """`pause` is the seconds that it wants before another try."""
         super().__init__(message)
-        self.status = status
-
-
-def user_agent(contact: str = "") -> str:
-    about = f"music recommender; {contact}" if contact else "music recommender"
-    return f"linernotes/{version('linernotes')} ({about})"
-
-
-def checked_address(address: str) -> str:
-    """The address is never repeated in this error, in case it holds a password."""
-    with suppress(ValueError):
-        parts = urlsplit(address)
-        plain = address.isascii() and address.isprintable() and " " not in address
-        if (
-            plain
-            and parts.scheme in ("http", "https")
-            and parts.hostname
-            and parts.port != 0
-            and "@" not in parts.netloc
-        ):
-            return address
-    raise UserError(
-        "A server's address must start with http:// or https://, and hold no user or password. "
-        "Put those in LINERNOTES_USER and LINERNOTES_PASSWORD."
-    )
-
-
-class NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would turn a POST into a GET, and could carry credentials elsewhere."""
-
-    def redirect_request(self, *arguments: Any, **options: Any) -> None:
-        return None
-
-
-class _Challenges(urllib.request.BaseHandler):
-    """Answers a Digest or Basic challenge. Any other is a refusal, where urllib's would raise."""
-
-    def __init__(self, address: str, user: str, password: str) -> None:
-        passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
-        passwords.add_password(None, address, user, password)
-        self._schemes = (
-            urllib.request.HTTPDigestAuthHandler(passwords),
-            urllib.request.HTTPBasicAuthHandler(passwords),
-        )
-
-    def http_error_401(self, *refusal: Any) -> Any:
-        for scheme in self._schemes:
-            scheme.add_parent(self.parent)
-            with suppress(ValueError):
-                if answer := scheme.http_error_401(*refusal):
-                    return answer
-        return None
+        self.status, self.pause = status, pause
 
 
 _asking: ContextVar["Client"] = ContextVar("asking")
@@ -105,24 +63,37 @@ class _ThroughClient(urllib.request.OpenerDirector):
 
     def open(self, fullurl: Any, *arguments: Any, **options: Any) -> Any:
         if client := _asking.get(None):
-            headers, body = client.send(fullurl)
-            return addinfourl(io.BytesIO(body), headers, client.endpoint)
+            answer, headers = client.send(fullurl), Message()
+            for name, value in answer.headers.items():
+                headers[name] = value
+            return addinfourl(io.BytesIO(answer.content), headers, client.endpoint)
         return urllib.request.build_opener().open(fullurl, *arguments, **options)
 
 
-def asked_pause(asked: str | None) -> float | None:
-    """What Retry-After asks, in seconds or as a date."""
-    with suppress(ValueError, TypeError):
-        if asked and asked.isdecimal():
-            return int(asked)
-        return max(0, (parsedate_to_datetime(asked or "") - datetime.now(UTC)).total_seconds())
-    return None
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, StatusError):
+        return error.status in _PASSING and (error.pause or 0) <= LONGEST_WAIT
+    return isinstance(error, NoAnswerError)
 
 
-def _pause(asked: str | None, attempt: int) -> float:
+def _pause(state: tenacity.RetryCallState) -> float:
     """What was asked for, or else a pause that doubles."""
-    pause = asked_pause(asked)
-    return float(FIRST_PAUSE * 2**attempt) if pause is None else pause
+    error = state.outcome.exception() if state.outcome else None
+    if isinstance(error, StatusError) and error.pause is not None:
+        return error.pause
+    return tenacity.wait_exponential(multiplier=FIRST_PAUSE)(state)
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """Such as "Connection refused". The errors around it repeat the whole address."""
+    cause = error.__cause__ or error.__context__
+    return _first_cause(cause) if cause else error
+
+
+def _trusted_certificates() -> str | bool:
+    """The system's, as for our other clients. Requests would take only those that it ships."""
+    paths = ssl.get_default_verify_paths()
+    return paths.cafile or paths.capath or True
 
 
 class Client:
@@ -142,41 +113,69 @@ class Client:
         self.endpoint, self.timeout = checked_address(endpoint), timeout
         self._notify, self._agent, self._credentials = notify, agent or user_agent(), credentials
 
-    def _opener(self, address: str) -> urllib.request.OpenerDirector:
-        challenges = [_Challenges(address, *self._credentials)] if self._credentials else []
-        return urllib.request.build_opener(NoRedirects, *challenges)
-
     def send(
         self, request: urllib.request.Request, timeout: float | None = None
-    ) -> tuple[http.client.HTTPMessage, bytes]:
+    ) -> requests.Response:
         """Only for requests that can be repeated without harm."""
-        request.add_header("User-Agent", self._agent)
         where = request.full_url.partition("?")[0]
-        for attempt in range(ATTEMPTS):
-            asked, status = None, None
-            request.remove_header("Authorization")
-            if self._token:
-                request.add_unredirected_header("Authorization", f"Bearer {self._token}")
-            try:
-                with self._opener(where).open(request, timeout=timeout or self.timeout) as response:
-                    return response.headers, response.read()
-            except urllib.error.HTTPError as error:
-                status = error.code
-                # Wikidata asks for a minute's wait where it names no other.
-                cause, asked = self._describe(error), "60" if error.code == 429 else None
-                asked = error.headers.get("Retry-After", asked) if error.headers else asked
-                if error.code not in _PASSING:
-                    break
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                reason = self._without_secrets(str(getattr(error, "reason", error)))
-                cause = f"no answer ({reason}). Check that it is running"
-            pause = _pause(asked, attempt)
-            if attempt + 1 == ATTEMPTS or pause > LONGEST_WAIT:
-                break
-            self._notify(f"Waiting for {where}: {pause:.0f} s")
-            time.sleep(pause)
-        message = f"{where}: {cause}."
-        raise StatusError(message, status) if status else RemoteError(message)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=_pause,
+            before_sleep=lambda state: self._notify(
+                f"Waiting for {where}: {state.upcoming_sleep:.0f} s"
+            ),
+            reraise=True,
+        )
+        return retrying(self._try, request, where, timeout or self.timeout)
+
+    def _try(
+        self, request: urllib.request.Request, where: str, timeout: float
+    ) -> requests.Response:
+        try:
+            answer = self._signed_in(request, timeout)
+        except (OSError, ValueError) as error:
+            reason = self._without_secrets(str(_first_cause(error)))
+            raise NoAnswerError(
+                f"{where}: no answer ({reason}). Check that it is running."
+            ) from None
+        status = answer.status_code
+        if status < 300:
+            return answer
+        pause = asked_pause(answer.headers.get("Retry-After"))
+        if pause is None and status == 429:
+            pause = PAUSE_WHEN_TOO_MANY
+        raise StatusError(f"{where}: {self._describe(answer)}.", status, pause)
+
+    def _signed_in(self, request: urllib.request.Request, timeout: float) -> requests.Response:
+        """The password goes out only in answer to a Digest or a Basic challenge."""
+
+        def ask(auth: Any) -> requests.Response:
+            # A redirect would turn a POST into a GET, and could carry credentials elsewhere.
+            return requests.request(
+                request.get_method(),
+                request.full_url,
+                data=request.data if isinstance(request.data, bytes) else None,
+                headers=dict(request.header_items()) | {"User-agent": self._agent},
+                auth=auth,
+                timeout=timeout,
+                allow_redirects=False,
+                verify=_trusted_certificates(),
+            )
+
+        if self._credentials is None:
+            return ask(self._with_token)
+        answer = ask(HTTPDigestAuth(*self._credentials))
+        challenge = answer.headers.get("WWW-Authenticate", "").lower()
+        if answer.status_code == 401 and "basic " in challenge and "digest " not in challenge:
+            return ask(HTTPBasicAuth(*map(str.encode, self._credentials)))
+        return answer
+
+    def _with_token(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        """Used even with no token, or Requests would look for a password in ~/.netrc."""
+        if self._token:
+            request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
 
     def _without_secrets(self, text: str) -> str:
         """A server may repeat what it was sent."""
@@ -188,18 +187,17 @@ class Client:
             text = text.replace(secret, "…")
         return text
 
-    def _describe(self, error: urllib.error.HTTPError) -> str:
-        if error.code in (401, 403):
+    def _describe(self, answer: requests.Response) -> str:
+        status = answer.status_code
+        if status in (401, 403):
             by_password = "LINERNOTES_USER and LINERNOTES_PASSWORD, or set LINERNOTES_TOKEN"
             remedy = "LINERNOTES_TOKEN" if self._token else by_password
-            return f"access refused ({error.code}). Check {remedy}"
-        if error.code < 400:
-            moved = error.headers.get("Location", "").partition("?")[0]
+            return f"access refused ({status}). Check {remedy}"
+        if status < 400:
+            moved = answer.headers.get("Location", "").partition("?")[0]
             return f"it has moved. Use {self._without_secrets(moved)}"
-        detail = ""
-        with suppress(OSError, AttributeError, http.client.HTTPException):
-            detail = self._without_secrets(error.read(20_000).decode(errors="replace"))
-        return f"status {error.code} ({' '.join(detail.split())[:200]})"
+        detail = self._without_secrets(answer.content[:20_000].decode(errors="replace"))
+        return f"status {status} ({' '.join(detail.split())[:200]})"
 
     def select(self, query: str, *, whole: bool = True) -> list[Binding]:
         """The rows, as SPARQL's JSON has them. Unless `whole`, the caller checks for a cut."""
@@ -213,12 +211,14 @@ class Client:
             result = wrapper.query()
         finally:
             _asking.reset(asking)
+        body = result.response.read()
         try:
-            rows: list[Binding] = json.load(result.response)["results"]["bindings"]
+            rows: list[Binding] = json.loads(body)["results"]["bindings"]
         except (ValueError, KeyError, TypeError):
-            raise RemoteError(
-                f"{self.endpoint} did not answer with whole SPARQL results. Is it a query endpoint?"
-            ) from None
-        if whole and {"x-sparql-maxrows", "x-sql-state"} & set(map(str.lower, result.info())):
+            problem = f"{self.endpoint} did not answer with whole SPARQL results."
+            if _BROKEN_OFF.search(body):
+                raise CutResultError(f"{problem} It may have run out of time.") from None
+            raise RemoteError(f"{problem} Is it a query endpoint?") from None
+        if whole and any(name in result.info() for name in _CUT_HEADERS):
             raise CutResultError(f"{self.endpoint} cut a result short. Raise its limit on rows.")
         return rows

@@ -8,16 +8,17 @@ from urllib.parse import urlsplit
 
 from api.services.progress import Progress, quiet
 from api.services.publish import record
-from kg.errors import UserError
+from kg.errors import RemoteError, UserError
 from kg.formats import records
 from kg.formats.report import Report
+from kg.http_rules import user_agent
 from kg.identity import mint, portable
 from kg.log.entry import Entry, Kind, Part
 from kg.log.remarks import Enrichment
 from kg.resolution.nodes import spelled
 from kg.sources.enrichment import BATCH, PRESETS, Enricher, Statement
 from kg.sources.mapping import read_mapping
-from kg.sparql_client import Client, user_agent
+from kg.sparql_client import Client, StatusError
 from kg.store.embedded import Store
 from kg.store.lookups import genres_by_key, grouped, instances_of, links_of, values_of
 from kg.terms import ARTIST_CLASSES
@@ -25,7 +26,8 @@ from ontology.namespaces import DCTERMS, IRI, LN, MO, OWL, PROV, RDF, RDFS
 
 SAVE_EVERY = 2000
 """Artists."""
-TIMEOUT = 90
+TIMEOUT = 150
+"""Seconds. DBpedia gives a query 120, and then sends what it has."""
 
 
 def enrich(
@@ -90,9 +92,26 @@ def enrich(
             found += enricher.statements(matched, graph)
             if (start + BATCH) % SAVE_EVERY == 0:
                 counts["triples added"] += _save(store, facts.base, graph, found, provenance)
+    except StatusError as error:
+        if error.status in (401, 403):
+            raise _refused(host, error.status, contact) from None
+        raise
     finally:
         counts["triples added"] += _save(store, facts.base, graph, found, provenance)
+    if enricher.failure and not (done or enricher.counts["matched"]):
+        raise enricher.failure
     return dict(enricher.counts + counts)
+
+
+def _refused(host: str, status: int, contact: str) -> RemoteError:
+    if status == 401:
+        return RemoteError(f"{host} wants a sign-in (401), and `enrich` asks only open endpoints.")
+    remedy = (
+        "Check that --contact is an address that reaches you, or try again tomorrow"
+        if contact
+        else "Pass --contact with your e-mail or web address: Wikidata blocks clients with none"
+    )
+    return RemoteError(f"{host} refused access ({status}). {remedy}.")
 
 
 def _save(

@@ -2,20 +2,24 @@
 
 import http.client
 import io
-import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import tenacity
+
 from kg.errors import UserError
-from kg.sparql_client import user_agent
+from kg.http_rules import user_agent
 
 ATTEMPTS, PAUSE = 3, 0.5
 """In a row and with nothing gained, and the seconds between them."""
 _BLOCK = 2**16
+_PAST_THE_END = 416
 _FAILURES = OSError, ValueError, http.client.HTTPException
 
 
@@ -41,22 +45,38 @@ def _blocks_from(address: str, start: int) -> Iterator[bytes]:
             raise OSError("the connection ended early")
 
 
+def _begun(address: str, start: int) -> Iterator[bytes]:
+    """Returns once there is a first block, or is none to come."""
+    blocks = _blocks_from(address, start)
+    return chain(list(islice(blocks, 1)), blocks)
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, urllib.error.HTTPError):
+        return error.code >= 500
+    return isinstance(error, _FAILURES)
+
+
 def blocks_of(address: str, start: int = 0) -> Iterator[bytes]:
-    failures = 0
+    """A connection that has brought something and is then cut is simply opened again."""
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(ATTEMPTS),
+        wait=tenacity.wait_exponential(multiplier=PAUSE),
+        reraise=True,
+    )
     while True:
         try:
-            for block in _blocks_from(address, start):
-                start, failures = start + len(block), 0
+            blocks = retrying(_begun, address, start)
+        except _FAILURES as error:
+            if getattr(error, "code", None) == _PAST_THE_END:
+                return
+            raise DownloadError(address, error) from None
+        with suppress(*_FAILURES):
+            for block in blocks:
+                start += len(block)
                 yield block
             return
-        except _FAILURES as error:
-            status = error.code if isinstance(error, urllib.error.HTTPError) else 500
-            if status == 416:
-                return
-            failures += 1
-            if status < 500 or failures >= ATTEMPTS:
-                raise DownloadError(address, error) from None
-            time.sleep(PAUSE * failures)
 
 
 def kept_in(

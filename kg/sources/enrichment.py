@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from kg.errors import RemoteError
 from kg.names import last_segment
-from kg.sparql_client import Binding, Client, CutResultError
+from kg.sparql_client import Binding, Client, CutResultError, StatusError
 from kg.store.lookups import grouped
 from kg.tags import Genre, tag_key
 from ontology.namespaces import IRI, LN, MO, OWL, RDF, RDFS, SKOS
@@ -14,6 +15,10 @@ from ontology.syntax import Term, is_iri
 from queries.binder import bind
 
 BATCH = 50
+MOST_FAILURES = 3
+"""If this many things in a row fail even when asked about alone, the fault is the server's."""
+UNANSWERED = "left for the next run, as the endpoint gave up"
+_GAVE_UP = 500, 504
 _DBO, _WDT = "http://dbpedia.org/ontology/", "http://www.wikidata.org/prop/direct/"
 _HUBS = re.compile(
     r"https?://(?:www\.wikidata\.org/entity|dbpedia\.org/resource|musicbrainz\.org/artist)/"
@@ -31,6 +36,8 @@ class Preset(NamedTuple):
     mbid_value: Callable[[str], Term]
     properties: Mapping[str, IRI]
     terms: str
+    wider_than_music: Sequence[str] = ()
+    """Properties whose values count only if `enrich/acts` says that they are people or bands."""
 
 
 PRESETS = {
@@ -44,6 +51,8 @@ PRESETS = {
             f"{_DBO}recordLabel": MO.label,
             f"{_DBO}associatedBand": LN.associatedWith,
             f"{_DBO}associatedMusicalArtist": LN.associatedWith,
+            f"{_DBO}bandMember": LN.associatedWith,
+            f"{_DBO}formerBandMember": LN.associatedWith,
             OWL.sameAs: OWL.sameAs,
         },
         "From DBpedia, extracted from Wikipedia, under CC BY-SA.",
@@ -60,6 +69,7 @@ PRESETS = {
             f"{_WDT}P527": LN.associatedWith,
         },
         "From Wikidata, under CC0.",
+        (f"{_WDT}P463", f"{_WDT}P527"),
     ),
 }
 
@@ -68,19 +78,50 @@ class Enricher:
     def __init__(self, client: Client, preset: Preset, genres: Mapping[str, Genre]) -> None:
         self._client, self._preset, self._genres = client, preset, genres
         self.counts: Counter[str] = Counter()
+        self.failure: RemoteError | None = None
+        """Why something was last left unanswered."""
+        self._unanswered: set[Term] = set()
+        self._failures_in_a_row = 0
 
     def _ask(
-        self, query: str, key: str, values: Sequence[Term], properties: Sequence[str]
+        self, query: str, key: str, values: Sequence[Term], **others: Sequence[Term]
     ) -> list[Binding]:
-        """A batch whose answer the server cuts short is asked again in halves."""
+        """A batch that the server cuts short or gives up on is asked again in halves."""
+        if not values:
+            return []
         try:
-            text = bind(f"enrich/{query}", property=map(IRI, properties), **{key: values})
-            return self._client.select(text) if values else []
-        except CutResultError:
-            if len(values) == 1:
+            rows = self._client.select(bind(f"enrich/{query}", **{key: values}, **others))
+        except (CutResultError, StatusError) as error:
+            if isinstance(error, StatusError) and error.status not in _GAVE_UP:
                 raise
-            halves = values[: len(values) // 2], values[len(values) // 2 :]
-            return [row for half in halves for row in self._ask(query, key, half, properties)]
+            if len(values) == 1:
+                self._pass_over(values[0], error)
+                return []
+        else:
+            self._failures_in_a_row = 0
+            return rows
+        halves = values[: len(values) // 2], values[len(values) // 2 :]
+        return [row for half in halves for row in self._ask(query, key, half, **others)]
+
+    def _pass_over(self, value: Term, error: RemoteError) -> None:
+        """One artist that is too much for the server must not stop every run at that place."""
+        self._unanswered.add(value)
+        self.failure = error
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= MOST_FAILURES:
+            raise error
+
+    def _about_music(self, rows: list[Binding]) -> list[Binding]:
+        """Wikidata's "member of" also names academies and clubs, and "has part" anything."""
+        wide = self._preset.wider_than_music
+        doubtful = {row["value"]["value"] for row in rows if row["property"]["value"] in wide}
+        asked = sorted(map(IRI, filter(is_iri, doubtful)))
+        acts = {row["value"]["value"] for row in self._ask("acts", "value", asked)}
+        return [
+            row
+            for row in rows
+            if row["property"]["value"] not in wide or row["value"]["value"] in acts
+        ]
 
     def resources(
         self, linked: Mapping[IRI, set[str]], mbids: Mapping[IRI, list[str]]
@@ -92,9 +133,8 @@ class Enricher:
             for artist in linked
             if not linked[artist]
         }
-        rows = self._ask(
-            "match", "key", [key for own in keys.values() for key in own], [preset.mbid_property]
-        )
+        asked = [key for own in keys.values() for key in own]
+        rows = self._ask("match", "key", asked, property=[IRI(preset.mbid_property)])
         found = grouped(
             (row["key"]["value"], row["resource"]["value"])
             for row in rows
@@ -103,7 +143,9 @@ class Enricher:
         matched = {}
         for artist, links in linked.items():
             candidates = links or {resource for key in keys[artist] for resource in found[key]}
-            if len(candidates) == 1:
+            if self._unanswered.intersection(keys.get(artist, ())):
+                self.counts[UNANSWERED] += 1
+            elif len(candidates) == 1:
                 matched[artist] = IRI(min(candidates))
             else:
                 self.counts["ambiguous" if candidates else "not found"] += 1
@@ -112,12 +154,16 @@ class Enricher:
     def statements(self, matched: Mapping[IRI, IRI], graph: IRI) -> Iterator[Statement]:
         """None for a resource that the endpoint is silent on: its IRI may be mistyped."""
         artists = grouped((resource, artist) for artist, resource in matched.items())
-        rows = self._ask("facts", "resource", sorted(artists), list(self._preset.properties))
+        properties = list(map(IRI, self._preset.properties))
+        rows = self._ask("facts", "resource", sorted(artists), property=properties)
         known = {row["resource"]["value"] for row in rows}
+        rows = self._about_music(rows)
         for artist, resource in matched.items():
-            self.counts["matched" if resource in known else "not found"] += 1
             if resource in known:
+                self.counts["matched"] += 1
                 yield from ((artist, OWL.sameAs, resource), (artist, LN.enrichedIn, graph))
+            else:
+                self.counts[UNANSWERED if resource in self._unanswered else "not found"] += 1
         names = dict(
             sorted((row["value"]["value"], row["name"]["value"]) for row in rows if "name" in row)
         )

@@ -16,7 +16,7 @@ import tenacity
 
 from kg.errors import RemoteError, UserError
 from kg.formats.records import Listen, Ref
-from kg.sparql_client import LONGEST_WAIT, NoRedirects, asked_pause, user_agent
+from kg.http_rules import LONGEST_WAIT, NoRedirects, asked_pause, user_agent
 
 ATTEMPTS = 6
 TIMEOUT, PAUSE_WHEN_TOO_MANY = 60, 60

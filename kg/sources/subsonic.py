@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 from kg.errors import RemoteError, UserError
 from kg.formats.context import part, text
 from kg.formats.subsonic import Described
-from kg.sparql_client import NoRedirects, checked_address, user_agent
+from kg.http_rules import NoRedirects, checked_address, user_agent
 
 PAGE = 500
 TIMEOUT = 60

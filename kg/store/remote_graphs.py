@@ -10,8 +10,9 @@ from urllib.request import Request
 import pyoxigraph as ox
 
 from kg.errors import RemoteError, UserError
+from kg.http_rules import checked_address
 from kg.identity import mint
-from kg.sparql_client import Binding, Client, StatusError, checked_address
+from kg.sparql_client import Binding, Client, StatusError
 from ontology.namespaces import IRI, XSD
 from ontology.syntax import Term
 from queries.binder import substitute
@@ -130,7 +131,7 @@ class RemoteGraphs:
             if not body:
                 return
             self._notify(f"Uploading: {sent:,} triples")
-            self._to_graph(graph, "POST", _TURTLE + body)
+            self._to_graph(graph, "POST", _TURTLE + bytes(body))
 
     def count(self, graph: str) -> int:
         return int(self.select("count", graph=IRI(graph))[0]["triples"])

@@ -5,6 +5,9 @@ import pytest
 
 from api.services import enrich
 from kg import sparql_client
+from kg.errors import RemoteError
+from kg.sources.enrichment import PRESETS, UNANSWERED, Enricher
+from ontology.namespaces import IRI, LN
 from tests.kg.sources.dbpedia import dbpedia_graph, endpoint
 from tests.support import TURTLE, web_server
 
@@ -18,6 +21,9 @@ r:Lush dbo:genre r:Heavy_metal_music, r:Odd_style ; dbo:recordLabel r:4AD ; owl:
 r:Venom dbo:genre r:Heavy_metal_music .
 r:Twin_1 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> . r:Twin_2 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> .
 wd:Q2 wdt:P434 "{MBID}" ; wdt:P136 wd:Q3 . wd:Q3 rdfs:label "shoegaze"@en, "Schuhstarren"@de .
+wd:Q10 wdt:P463 wd:Q11, wd:Q12, wd:Q13 ; wdt:P527 wd:Q14, wd:Q15 .
+wd:Q11 wdt:P434 "a band's" . wd:Q12 wdt:P31 wd:Q215627 . wd:Q13 rdfs:label "an academy" ; wdt:P31 wd:Q414147 .
+wd:Q14 wdt:P31 wd:Q5 . wd:Q15 rdfs:label "a discography" .
 """
 MAPPING = "".join(
     f"{key}\thttp://dbpedia.org/resource/{page}\n"
@@ -117,7 +123,7 @@ def test_a_corrected_mapping_replaces_what_the_wrong_one_brought(store, web, wri
 
 def test_it_waits_as_told_and_resumes_where_it_stopped(store, web, write, monkeypatch):
     pauses = []
-    monkeypatch.setattr(sparql_client.time, "sleep", pauses.append)
+    monkeypatch.setattr("time.sleep", pauses.append)
     monkeypatch.setattr(enrich, "BATCH", 1)
     web.trouble = lambda query: "Venom" in query and (429, {"Retry-After": "7"}, b"")
     mapping = write("map.tsv", MAPPING)
@@ -155,3 +161,46 @@ def test_a_mapping_may_name_its_encoding(store, web, write):
     mapping = write("map.tsv", "Кино\thttp://dbpedia.org/resource/Saxon\n", "koi8-r")
     store("enrich", web.url, "--mapping", mapping, "--encoding", "koi8-r")
     assert "http://dbpedia.org/resource/Saxon" in about(store, "Кино")
+
+
+TIMED_OUT = b'{\n  "head" : {"vars": []}, "results" : {"bindings" : [ {SPARQL-QUERY: queryStr=SELECT\njava.util.concurrent.TimeoutException'
+
+
+def enriched(web, preset, *pages):
+    """The statements and the counts, with no store."""
+    enricher = Enricher(sparql_client.Client(web.url, 5, print), PRESETS[preset], {})
+    matched = {IRI(f"urn:{page}"): IRI(PRESETS[preset].resources + page) for page in pages}
+    return list(enricher.statements(matched, IRI("urn:graph"))), enricher.counts
+
+
+@pytest.mark.parametrize(
+    "answer", [(200, {}, TIMED_OUT), (200, {}, TIMED_OUT[:30]), (500, {}, b"")]
+)
+def test_a_batch_that_times_out_is_halved_and_one_hard_artist_stops_no_other(web, answer):
+    web.trouble = lambda query: (query.count("/resource/") > 1 or "Lush" in query) and answer
+    assert enriched(web, "dbpedia", "Lush", "Saxon", "Venom")[1] == {"matched": 2, UNANSWERED: 1}
+
+
+@pytest.mark.parametrize(
+    ("answer", "said", "requests"),
+    [((500, {}, b""), "status 500", 9), ((200, {}, b"<html>"), "Is it a query endpoint", 1)],
+)
+def test_a_server_that_answers_nothing_is_soon_left_alone(web, answer, said, requests):
+    web.trouble = lambda query: answer
+    with pytest.raises(RemoteError, match=said):
+        enriched(web, "dbpedia", *map(str, range(50)))
+    assert len(web.queries) <= requests
+
+
+def test_only_bands_and_people_are_associated_acts(web):
+    said, _ = enriched(web, "wikidata", "Q10")
+    acts = {value.rpartition("/")[2] for _, link, value in said if link == LN.associatedWith}
+    assert acts == {"Q11", "Q12", "Q14"}
+
+
+def test_a_refusal_names_the_contact_and_a_run_with_no_answer_fails(store, web):
+    web.trouble = lambda query: (403, {}, b"")
+    refusal = store.fails("enrich", web.url)
+    assert ("--contact" in refusal, "LINERNOTES_" in refusal) == (True, False)
+    web.trouble = lambda query: (200, {}, TIMED_OUT)
+    assert "run out of time" in store.fails("enrich", web.url)

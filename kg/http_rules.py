@@ -1,0 +1,54 @@
+"""What all our clients of other servers keep to. It loads nothing that is slow to load."""
+
+import urllib.request
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from kg.errors import UserError
+
+LONGEST_WAIT = 300
+"""Seconds. A server that asks for more is given up on."""
+
+
+def user_agent(contact: str = "") -> str:
+    about = f"music recommender; {contact}" if contact else "music recommender"
+    return f"linernotes/{version('linernotes')} ({about})"
+
+
+def checked_address(address: str) -> str:
+    """The address is never repeated in this error, in case it holds a password."""
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        plain = address.isascii() and address.isprintable() and " " not in address
+        if (
+            plain
+            and parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and "@" not in parts.netloc
+        ):
+            return address
+    raise UserError(
+        "A server's address must start with http:// or https://, and hold no user or password. "
+        "Put those in LINERNOTES_USER and LINERNOTES_PASSWORD."
+    )
+
+
+class NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would turn a POST into a GET, and could carry credentials elsewhere."""
+
+    def redirect_request(self, *arguments: Any, **options: Any) -> None:
+        return None
+
+
+def asked_pause(asked: str | None) -> float | None:
+    """What Retry-After asks, in seconds or as a date."""
+    with suppress(ValueError, TypeError):
+        if asked and asked.isdecimal():
+            return int(asked)
+        return max(0, (parsedate_to_datetime(asked or "") - datetime.now(UTC)).total_seconds())
+    return None
