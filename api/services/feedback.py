@@ -7,14 +7,18 @@ from api.services.publish import catch_up
 from api.services.sharing import Sharing, sharing_of
 from kg.errors import NotFoundError, UserError
 from kg.extraction.activity import Activity, rating_of
-from kg.formats.records import Ref
+from kg.formats.records import Ref, Track
 from kg.identity import portable
 from kg.log.entry import Entry, Kind, Part
 from kg.log.remarks import (
+    HATED,
+    LOVED,
+    NEITHER,
     Befriending,
     Dismissal,
     Feedback,
     Ignoring,
+    Love,
     Named,
     SiteRating,
     SiteTag,
@@ -27,7 +31,7 @@ from kg.store.facts import Facts
 from kg.store.lookups import links_of
 from kg.tags import tag_key
 from ontology.namespaces import FOAF, IRI, LN, MO, PBO, TAGS
-from recommender.ratings import ATTRIBUTES
+from recommender.ratings import ATTRIBUTES, COMMON_SCALE
 
 MAX_TAG_LENGTH = 100
 FIVE_STARS = Decimal(1), Decimal(5)
@@ -168,6 +172,29 @@ def dismiss(store: Store, listener: IRI, thing: IRI, *, undo: bool = False) -> N
     """Say "not this" of an artist, a playlist or a track, or take that back."""
     with store.read() as snapshot:
         said = Dismissal(_who(snapshot, listener), _named(snapshot, thing), undo)
+    _save(store, said)
+
+
+def loves_and_hates(activity: Activity) -> dict[IRI, int]:
+    """One listener's top ratings and "not this", from wherever they came."""
+    top = (each.item for each in activity.ratings if each.values.get("overall") == COMMON_SCALE[1])
+    return dict.fromkeys(top, LOVED) | {thing: HATED for _, thing in activity.dismissed}
+
+
+def love(store: Store, listener: IRI, track: IRI | Track, score: int) -> None:
+    """A love is on the scale that the listener uses most, which it therefore does not change.
+
+    Some players repeat a track's score after every play. What changes nothing is not logged.
+    """
+    is_current = not store.is_behind()
+    with store.read() as snapshot:
+        activity = Activity(snapshot, [listener])
+        scores = loves_and_hates(activity)
+        if is_current and isinstance(track, IRI) and scores.get(track, NEITHER) == score:
+            return
+        low, high = (Decimal(str(end)) for end in activity.scale_of(listener))
+        item = track if isinstance(track, Track) else _named(snapshot, track)
+        said = Love(_who(snapshot, listener), item, score, (low, high))
     _save(store, said)
 
 

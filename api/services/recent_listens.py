@@ -4,6 +4,7 @@ import math
 from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
+from api.services.recordings import msid_of, recording_mbids
 from kg.names import labels_of
 from kg.store.facts import Facts
 from kg.store.lookups import links_of
@@ -15,7 +16,7 @@ Dated: TypeAlias = tuple[int, IRI]
 _AT_ONCE = 10
 
 
-def _seconds(time: str) -> int | None:
+def seconds_of(time: str) -> int | None:
     try:
         moment = datetime.fromisoformat(time)
     except ValueError:
@@ -25,7 +26,7 @@ def _seconds(time: str) -> int | None:
 
 def _newest_first(facts: Facts, member: IRI, query: str) -> list[Dated]:
     rows = facts.select_own(query, [member])
-    dated = ((at, thing) for thing, time in rows if (at := _seconds(time)) is not None)
+    dated = ((at, thing) for thing, time in rows if (at := seconds_of(time)) is not None)
     return sorted(dated, reverse=True)
 
 
@@ -52,13 +53,18 @@ def recent_listens(
     counters = dict(links_of(facts, LN.countedIn, listens))
     artists = dict(links_of(facts, CO.object, set(counters.values())))
     names = labels_of(facts, [*tracks.values(), *artists.values()])
+    mbids = {
+        track: {"recording_mbid": mbid}
+        for track, mbid in recording_mbids(facts, tracks.values()).items()
+    }
     shown = [
         {
             "listened_at": at,
+            "recording_msid": msid_of(facts, tracks[listen]),
             "track_metadata": {
                 "artist_name": names[artists[counters[listen]]],
                 "track_name": names[tracks[listen]],
-                "additional_info": {},
+                "additional_info": mbids.get(tracks[listen], {}),
             },
         }
         for at, listen in chosen

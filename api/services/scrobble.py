@@ -3,21 +3,34 @@
 import json
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from api.services.accounts import Scope, Tokens
+from api.services.readers import Reader
 from api.services.recent_listens import recent_listens
 from kg.errors import NotFoundError, UserError
+from kg.extraction.activity import Activity
 from kg.formats.listenbrainz import listen_of
 from kg.formats.records import Listen, Ref
 from kg.identity import HERE, absolute, name_key
 from kg.log.entry import Entry, Kind, Part
 from kg.names import stated_labels
 from kg.store.embedded import Store
+from kg.store.facts import Facts
+from ontology.namespaces import IRI
 
 MAX_LISTENS = 1000
 MAX_LISTEN_BYTES = 10_240
+
+Holder: TypeAlias = Ref
+"""A token's listener, with their name and their portable IRI."""
+
+
+class Submission(NamedTuple):
+    listens: list[Listen]
+    playing: dict[str, Any] | None
+    """Where its one listen is only playing now, that one's `track_metadata`."""
 
 
 _names: WeakKeyDictionary[Store, dict[str, str]] = WeakKeyDictionary()
@@ -44,20 +57,30 @@ def user_name(listener: Ref) -> str:
     return listener.name or listener.iri.rpartition("/")[2]
 
 
+def iri_of(facts: Facts, listener: Ref) -> IRI:
+    return absolute(listener.iri, facts.base)
+
+
+def reader_of(listener: Ref, base: str) -> Reader:
+    return Reader(member=absolute(listener.iri, base))
+
+
 def is_called(listener: Ref, name: str) -> bool:
     return name_key(name) == name_key(user_name(listener))
 
 
 def own_listens(
-    store: Store, listener: Ref, count: int, after: int | None, before: int | None
+    facts: Facts, listener: Ref, count: int, after: int | None, before: int | None
 ) -> dict[str, Any]:
-    with store.read() as snapshot:
-        found = recent_listens(
-            snapshot, absolute(listener.iri, snapshot.base), count, after, before
-        )
+    found = recent_listens(facts, iri_of(facts, listener), count, after, before)
     name = user_name(listener)
     listens = [listen | {"user_name": name} for listen in found["listens"]]
     return found | {"listens": listens, "user_id": name}
+
+
+def listen_count(facts: Facts, listener: Ref) -> int:
+    """With the undated plays."""
+    return round(sum(plays for _, _, plays in Activity(facts, [iri_of(facts, listener)]).plays))
 
 
 def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:
@@ -74,12 +97,15 @@ def _listen(number: int, row: Any, listener: Ref, dated: bool) -> Listen:
     return listen._replace(client=listen.client or "a scrobbler")
 
 
-def listens_to_keep(submission: bytes, listener: Ref) -> list[Listen]:
-    """Those of a ListenBrainz submission. What is only playing now is checked, and not kept."""
+def json_in(body: bytes) -> Any:
+    """Whatever the request calls its type, since players differ."""
     try:
-        body = json.loads(submission)
+        return json.loads(body)
     except (ValueError, RecursionError):
         raise UserError("The body is not JSON.") from None
+
+
+def submission_of(body: Any, listener: Ref) -> Submission:
     kind, rows = (
         body.get(key) if isinstance(body, dict) else None for key in ("listen_type", "payload")
     )
@@ -89,7 +115,7 @@ def listens_to_keep(submission: bytes, listener: Ref) -> list[Listen]:
         raise UserError(f"A payload of type {kind} holds at least one listen and at most {most}.")
     dated = kind != "playing_now"
     listens = [_listen(number, row, listener, dated) for number, row in enumerate(rows, start=1)]
-    return listens if dated else []
+    return Submission(listens, None if dated else rows[0]["track_metadata"])
 
 
 def submit(store: Store, token: str, listens: Sequence[Listen]) -> None:

@@ -6,16 +6,16 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from api.services.recordings import recording_mbids
 from api.views.explained_lists import present, simulation_notice
 from api.views.locations import PathMap, as_line, as_uri, mapped
 from api.views.plurals import counted
 from api.views.safe_text import one_line, spreadsheet_text
 from kg.errors import UserError
 from kg.files import replacing
-from kg.formats.rows import mbid_in
 from kg.identity import slug
 from kg.names import labels_of
 from kg.results.model import ResultList
@@ -26,7 +26,7 @@ from queries.binder import bind
 
 WITH_LOCATIONS = "m3u8", "xspf"
 _SPACED_NAME = re.compile(r"(?:^|/)\s|\s/")
-_JSPF_PLAYLIST = "https://musicbrainz.org/doc/jspf#playlist"
+JSPF_PLAYLIST = "https://musicbrainz.org/doc/jspf#playlist"
 
 
 class Listing(NamedTuple):
@@ -104,14 +104,17 @@ def _xspf(title: str, note: str, entries: Sequence[Entry]) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _jspf(title: str, note: str, entries: Sequence[Entry]) -> str:
-    tracks = [{"identifier": entry.identifiers, **_track_fields(entry)} for entry in entries]
-    playlist: dict[str, object] = {
+def _jspf_playlist(title: str, note: str, entries: Sequence[Entry]) -> dict[str, Any]:
+    return {
         "title": title,
         **({"annotation": note} if note else {}),
-        "track": tracks,
+        "track": [{"identifier": entry.identifiers, **_track_fields(entry)} for entry in entries],
+        "extension": {JSPF_PLAYLIST: {"public": False}},
     }
-    playlist["extension"] = {_JSPF_PLAYLIST: {"public": False}}
+
+
+def _jspf(title: str, note: str, entries: Sequence[Entry]) -> str:
+    playlist = _jspf_playlist(title, note, entries)
     return json.dumps({"playlist": playlist}, ensure_ascii=False, indent=2) + "\n"
 
 
@@ -153,7 +156,7 @@ def _entries(facts: Facts, listing: Listing, maps: Sequence[PathMap]) -> list[En
     lengths = {
         key: value for key, value in values_of(facts, MO.duration, tracks) if type(value) is float
     }
-    mbids = dict(sorted(values_of(facts, MO.musicbrainz_guid, tracks), key=str))
+    mbids = recording_mbids(facts, tracks)
     return [
         Entry(
             scored.item,
@@ -161,7 +164,7 @@ def _entries(facts: Facts, listing: Listing, maps: Sequence[PathMap]) -> list[En
             one_line(shown.credit(scored.item)),
             one_line(album_titles.get(albums.get(scored.item, ""), "")),
             round(length) if 0 < (length := lengths.get(scored.item, 0)) < 1e12 else None,
-            mbid_in(mbids.get(scored.item)),
+            mbids.get(scored.item, ""),
             scored.score,
             one_line(listing.sentences.get(scored.item) or shown.words.sentence(scored)),
             paths.get(scored.item, ""),
@@ -227,6 +230,12 @@ def playlist_file(
     note = one_line(" ".join(filter(None, [simulation_notice(facts), *warnings])))
     content = FORMATS[format][1](one_line(listing.title), note, entries).encode()
     return PlaylistFile(content, len(entries), warnings)
+
+
+def whole_jspf(facts: Facts, listing: Listing) -> dict[str, Any]:
+    """With the tracks that have no MBID too, which a player may find by name."""
+    note = simulation_notice(facts) or ""
+    return _jspf_playlist(one_line(listing.title), note, _entries(facts, listing, ()))
 
 
 def download_name(title: str, format: str) -> str:

@@ -16,6 +16,7 @@ from api.web.credentials import (
     carries_credential,
     form_key,
     sent_operators_token,
+    sent_token,
     signed_in,
 )
 from api.web.site import is_loopback, reader, site, snapshot, store_base
@@ -25,6 +26,10 @@ blueprint = Blueprint("guard", __name__)
 _FOR_ANYONE = "static", "access.sign_in", "access.sign_out", "access.join", "account.goodbye"
 """These say nothing of the store."""
 _PRIVATE = "This store is private. Sign in, or send a token that reads as `Authorization: Bearer`."
+_WRONG_TOKEN = (
+    "That token is wrong, has been revoked, or only sends listens. "
+    "`linernotes token USER --read` issues one that reads."
+)
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
@@ -132,6 +137,9 @@ def _guard() -> None:
     is_known = asker() != NOBODY
     if not is_known:
         _require_our_host()
+        if sent_token():
+            # A stranger's answer would look like theirs, with their own data missing.
+            abort(401, _WRONG_TOKEN)
     if not site().public:
         # Another site cannot read an answer, but it could time a query. A link is allowed.
         is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"

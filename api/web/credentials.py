@@ -52,10 +52,14 @@ def holder_of(token_fingerprint: str) -> Asker:
     return NOBODY
 
 
-def _by_token() -> Asker:
+def sent_token() -> str | None:
     """In `Authorization`: as Bearer, or as the password of Basic, which SPARQL clients speak."""
     given = request.authorization
-    token = given and (given.token or given.password)
+    return (given.token or given.password) if given else None
+
+
+def _by_token() -> Asker:
+    token = sent_token()
     return holder_of(fingerprint(token)) if token else NOBODY
 
 

@@ -1,6 +1,6 @@
 """A playlist file as an answer."""
 
-from flask import Response, request
+from flask import Response, abort, request
 
 from api.services.shelf import Need
 from api.views.locations import path_maps
@@ -26,6 +26,8 @@ def download(listing: Listing, format: str, listener: str | None) -> Response:
     if listing.paths and not may_see_paths(listener):
         listing = listing._replace(paths={})
     made = playlist_file(snapshot(), listing, format, path_maps(request.args.getlist("map")))
+    if not made.tracks:
+        abort(404, "No track fits this request, so there is no file. Ask for something wider.")
     response = Response(made.content, mimetype=FORMATS[format][0])
     name = download_name(listing.title, format)
     response.headers["Content-Disposition"] = f'attachment; filename="{name}"'

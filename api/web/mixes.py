@@ -99,16 +99,20 @@ def page() -> tuple[str, int]:
     return rendered(Page("mix.html", values)), status_for(problem) if problem else 200
 
 
+def usual_mix(listener: str) -> Mix | None:
+    """The week's, unless it is empty or nothing has been trained."""
+    try:
+        made = _mix(recipe_of(finder(), listener))
+    except NotTrainedError:
+        return None
+    return made if made.drawn.tracks.items else None
+
+
 @blueprint.app_template_global()
 def weekly_mix(listener: str) -> dict[str, Any] | None:
     """For a member's page. It is drawn once a week, and after that only read."""
-    if not keeps_mixes_for(snapshot(), listener):
-        return None
-    try:
-        shown = opening_of(snapshot(), _mix(recipe_of(finder(), listener)), ON_MEMBERS_PAGE)
-    except NotTrainedError:
-        return None
-    return shown if shown["items"] else None
+    made = usual_mix(listener) if keeps_mixes_for(snapshot(), listener) else None
+    return opening_of(snapshot(), made, ON_MEMBERS_PAGE) if made else None
 
 
 blueprint.add_app_template_global(may_see_paths)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import quote_plus, urlsplit
 
@@ -11,6 +11,7 @@ from flask import current_app, g, request
 
 from api.services.find import Finder
 from api.services.openness import Openness
+from api.services.playing_now import PlayingNow
 from api.services.query_pool import QueryPool
 from api.services.readers import STRANGER, Reader
 from api.services.recommend import Snapshot
@@ -31,6 +32,7 @@ class Site:
     """The fingerprint of the operator's token for this run of the server."""
     link: OneTimeLink
     openness: Openness
+    playing: PlayingNow = field(default_factory=PlayingNow)
 
 
 def site() -> Site:

@@ -37,6 +37,7 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     remarks.Untagging: ("removed tag", "removed tags"),
     remarks.Befriending: ("change of friends", "changes of friends"),
     remarks.Dismissal: ('"not this"', '"not this"'),
+    remarks.Love: ("love or hate", "loves and hates"),
     remarks.Ignoring: ("unused artist", "unused artists"),
     remarks.Weights: ("set of weights", "sets of weights"),
     remarks.Share: ("choice of sharing", "choices of sharing"),
@@ -167,6 +168,10 @@ def _in_words(said: Said) -> str:
             return "dropped a friend" if taken_back else "added a friend"
         case remarks.Dismissal(item=item, taken_back=taken_back):
             return f'{"took back" if taken_back else "said"} "not this" of {item.label}'
+        case remarks.Love(item=loved, score=score):
+            verbs = {remarks.LOVED: "loved", remarks.HATED: "hated"}
+            title = loved.label if isinstance(loved, remarks.Named) else loved.ref.name
+            return f"{verbs.get(score, 'took back a love or hate of')} {title}"
         case remarks.Ignoring(item=item, taken_back=taken_back):
             return f'{"took back" if taken_back else "said"} "don\'t use" of {item.label}'
     return ""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from kg.formats.records import Ref, Statement
+from kg.formats.records import Ref, Statement, Track
 
 
 class Named(NamedTuple):
@@ -51,6 +51,20 @@ class Dismissal(NamedTuple):
     listener: Ref
     item: Named
     taken_back: bool = False
+
+
+LOVED, NEITHER, HATED = 1, 0, -1
+
+
+class Love(NamedTuple):
+    """A player's heart. A love is a top rating, and a hate "not this"; each ends the other."""
+
+    listener: Ref
+    item: Named | Track
+    """A track that is only playing yet may be new to the store."""
+    score: int
+    """LOVED, HATED, or NEITHER, which ends both."""
+    scale: tuple[Decimal, Decimal]
 
 
 class Ignoring(NamedTuple):
@@ -99,6 +113,6 @@ class Merge(NamedTuple):
 
 
 Feedback: TypeAlias = (
-    SiteRating | SiteTag | Untagging | Befriending | Dismissal | Ignoring | Weights
+    SiteRating | SiteTag | Untagging | Befriending | Dismissal | Love | Ignoring | Weights
 )
 Remark: TypeAlias = Feedback | Share | Enrichment | Retraction | Clearing | Merge

@@ -21,7 +21,7 @@ from kg.formats.report import Report
 from kg.identity import HERE, mint
 from kg.log.batches import opened
 from kg.log.entry import Entry, Heading, Part
-from kg.log.remarks import Clearing, Enrichment, Merge, Retraction, Share
+from kg.log.remarks import Clearing, Enrichment, Love, Merge, Retraction, Share
 from kg.resolution import deleting, triples
 from kg.resolution.context import Context
 from kg.resolution.copies import add_copies, drop_what_accounts_lack
@@ -171,6 +171,9 @@ def _mentioned(context: Context, part: Part, listens: list[Listen], placed: Plac
         things.mention(tagging.target, speaker(tagging.listener))
     for rating in part.of(Rating):
         things.mention(rating.item, speaker(rating.listener))
+    for love in part.of(Love):
+        if isinstance(love.item, Track):
+            things.mention(love.item, speaker(love.listener))
     for playlist in part.of(Playlist):
         things.mention(playlist, speaker(playlist.owner) if playlist.owner else context.member)
     things.settle()

@@ -4,9 +4,12 @@ from decimal import Decimal
 
 from kg.log.entry import Part
 from kg.log.remarks import (
+    HATED,
+    LOVED,
     Befriending,
     Dismissal,
     Ignoring,
+    Love,
     Named,
     SiteRating,
     SiteTag,
@@ -20,7 +23,7 @@ from kg.resolution.reviews import supersede
 from kg.resolution.taggings import remove_tagging, tag_on_site
 from kg.resolution.things import Things
 from kg.terms import WEIGHT_PROPERTIES
-from ontology.namespaces import FOAF, IRI, LN, RDF, RDFS
+from ontology.namespaces import FOAF, IRI, LN, MO, RDF, RDFS
 
 
 def stands_against(listener: Node, line: str) -> bool:
@@ -75,6 +78,23 @@ def _mark(context: Context, said: Dismissal | Ignoring | Befriending, property: 
         context.ledger.put(listener, node.plus([line]))
 
 
+def _love(context: Context, things: Things, said: Love) -> None:
+    """Players send NEITHER for whatever has no heart, so it leaves a lower rating as it is."""
+    listener, track = context.listener(said.listener), said.item
+    if not isinstance(track, Named):
+        track = Named(things.describe(track, listener), MO.Track, track.ref.name)
+    item = _item(context, listener, track)
+    values, (low, high) = ratings.values_of(
+        context.ledger[ratings.rating_key(context, listener, item)]
+    )
+    scale = (Decimal(str(low)), Decimal(str(high))) if values else said.scale
+    is_loved = values.get("overall") == high
+    if is_loved != (said.score == LOVED):
+        overall = None if is_loved else scale[1]
+        _rate(context, SiteRating(said.listener, track, {"overall": overall}, scale))
+    _mark(context, Dismissal(said.listener, track, said.score != HATED), LN.dismissed)
+
+
 def _weigh(context: Context, said: Weights) -> None:
     listener = context.listener(said.listener)
     given = {WEIGHT_PROPERTIES[name]: value for name, value in said.values.items()}
@@ -87,6 +107,8 @@ def add_feedback(context: Context, things: Things, part: Part) -> None:
         _rate(context, rating)
     for dismissal in part.of(Dismissal):
         _mark(context, dismissal, LN.dismissed)
+    for love in part.of(Love):
+        _love(context, things, love)
     for ignoring in part.of(Ignoring):
         _mark(context, ignoring, LN.ignores)
     for befriending in part.of(Befriending):

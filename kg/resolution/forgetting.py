@@ -68,7 +68,7 @@ class Forgetting:
 
     def _is_theirs(self, said: Said, brought: Brought, remaining: Ledger) -> bool:
         match said:
-            case records.Plays() | records.Listen() | remarks.Weights():
+            case records.Plays() | records.Listen() | remarks.Weights() | remarks.Love():
                 return self._is_them(said.listener)
             case records.Copy(owner=owner):
                 return owner is not None and self._is_them(owner)

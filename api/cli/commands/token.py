@@ -73,3 +73,5 @@ def _show(token: ListenerToken, scope: Scope, as_json: bool) -> None:
     else:
         tell(f"In Navidrome, the ListenBrainz base URL is {token.api}")
         tell(f"In Web Scrobbler, the API URL is {submissions}")
+        server = token.api.removesuffix("/1/")
+        tell(f"In multi-scrobbler, Jellyfin's plugin and most others, the URL is {server}")

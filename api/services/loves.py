@@ -1,0 +1,79 @@
+"""A player's loves and hates of tracks, as ListenBrainz takes and gives them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from api.services import feedback
+from api.services.playing_now import Playing
+from api.services.recent_listens import seconds_of
+from api.services.recordings import find_recording, msid_of, recording_mbids, track_metadata
+from kg.errors import NotFoundError, UserError
+from kg.extraction.activity import Activity
+from kg.formats.rows import mbid_in
+from kg.log.remarks import HATED, LOVED, NEITHER
+from kg.store.embedded import Store
+from kg.store.facts import Facts
+from kg.store.lookups import values_of
+from ontology.namespaces import DCTERMS, IRI, MO
+from queries.binder import bind
+
+
+class Heart(NamedTuple):
+    given: int
+    """Seconds since 1970, or 0 where that is not known."""
+    track: IRI
+    score: int
+
+
+def _id(body: dict[str, Any], key: str) -> str:
+    found = mbid_in(body.get(key))
+    if body.get(key) and not found:
+        raise UserError(f"`{key}` must be a UUID.")
+    return found
+
+
+def give(store: Store, facts: Facts, listener: IRI, body: Any, lately: Iterable[Playing]) -> None:
+    """`facts` are those that the listener may see."""
+    score = body.get("score") if isinstance(body, dict) else None
+    if type(score) is not int or score not in (LOVED, NEITHER, HATED):
+        raise UserError("Send a JSON object whose `score` is 1 (love), -1 (hate) or 0 (neither).")
+    mbid, msid = _id(body, "recording_mbid"), _id(body, "recording_msid")
+    if not (mbid or msid):
+        raise UserError("Send `recording_mbid` or `recording_msid`.")
+    playing = (
+        each.track for each in lately if each.msid == msid or (mbid and each.track.ref.mbid == mbid)
+    )
+    if track := find_recording(facts, listener, mbid, msid) or next(playing, None):
+        feedback.love(store, listener, track, score)
+    elif score != NEITHER:
+        raise NotFoundError("No track here has that id. Send a listen of it with the id first.")
+
+
+def hearts_of(facts: Facts, listener: IRI) -> list[Heart]:
+    """Of tracks, newest first."""
+    activity = Activity(facts, [listener])
+    scores = feedback.loves_and_hates(activity)
+    rows = facts.select_own(bind("extract/ratings-of", listener=[listener]), [listener])
+    items = {rating: activity.aliases.of(item) for rating, _, item in rows}
+    times = {items[rating]: time for rating, time in values_of(facts, DCTERMS.created, items)}
+    hearts = (
+        Heart(seconds_of(str(times.get(track))) or 0, track, scores[track])
+        for track in activity.of_classes(scores, MO.Track)
+    )
+    return sorted(hearts, reverse=True)
+
+
+def hearts_json(facts: Facts, hearts: list[Heart], user_name: str) -> list[dict[str, Any]]:
+    tracks = [heart.track for heart in hearts]
+    mbids, metadata = recording_mbids(facts, tracks), track_metadata(facts, tracks)
+    return [
+        {
+            "user_id": user_name,
+            "created": given,
+            "score": score,
+            "recording_mbid": mbids.get(track),
+            "recording_msid": msid_of(facts, track),
+            "track_metadata": metadata[track],
+        }
+        for given, track, score in hearts
+    ]

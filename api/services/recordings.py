@@ -1,0 +1,57 @@
+"""Tracks as ListenBrainz's clients know them: by an MBID, or by an MSID that we make up."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+from kg.extraction.activity import Activity
+from kg.formats.rows import mbid_in
+from kg.identity import portable
+from kg.names import labels_of, makers_of
+from kg.store.facts import Facts
+from kg.store.lookups import values_of
+from ontology.namespaces import IRI, MO
+from queries.binder import bind
+
+
+def made_up_id(*key: str) -> str:
+    return str(uuid5(NAMESPACE_URL, "\0".join(key)))
+
+
+def msid_of(facts: Facts, track: str) -> str:
+    return made_up_id(portable(track, facts.base))
+
+
+def recording_mbids(facts: Facts, tracks: Collection[str]) -> dict[str, str]:
+    stated = sorted(values_of(facts, MO.musicbrainz_guid, tracks), key=str)
+    return {track: mbid for track, text in stated if (mbid := mbid_in(text))}
+
+
+def track_metadata(facts: Facts, tracks: Collection[str]) -> dict[str, dict[str, Any]]:
+    makers = makers_of(facts, tracks)
+    names = labels_of(facts, [*tracks, *(each for own in makers.values() for each in own)])
+    return {
+        track: {
+            "artist_name": ", ".join(sorted(names[each] for each in makers.get(track, ()))),
+            "track_name": names[track],
+        }
+        for track in tracks
+    }
+
+
+def find_recording(facts: Facts, listener: IRI, mbid: str, msid: str) -> IRI | None:
+    """By MBID among all tracks, or else by MSID among the listener's own."""
+    activity = Activity(facts, [listener])
+    if mbid:
+        query = bind("lookup/subjects", property=[MO.musicbrainz_guid], value=[mbid])
+        if tracks := activity.of_classes((row[0] for row in facts.select(query)), MO.Track):
+            return activity.aliases.of(min(tracks))
+    if not msid:
+        return None
+    own = [
+        *(track for tracks in activity.heard.get(listener, {}).values() for track in tracks),
+        *(rated.item for rated in activity.ratings),
+        *(thing for _, thing in activity.dismissed),
+    ]
+    found = next((track for track in own if msid_of(facts, track) == msid), None)
+    return activity.aliases.of(found) if found else None
