@@ -4,6 +4,7 @@ import time
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, TypedDict
+from uuid import uuid4
 
 from api.services.hashes import HashFile, fingerprint, new_secret
 from api.services.passwords import Accounts
@@ -115,7 +116,9 @@ class Tokens:
         return [token for token in self.all(base) if token.holder == holder]
 
     def issue(self, holder: str, base: str, scope: Scope = Scope.SUBMIT, label: str = "") -> str:
-        token = new_secret()
+        """A player's is a UUID, as on ListenBrainz: Supysonic cuts a longer one to that length."""
+        is_for_players = holder != OPERATOR and scope is Scope.SUBMIT
+        token = str(uuid4()) if is_for_players else new_secret()
         with self._file.editing() as tokens:
             tokens[fingerprint(token)] = {
                 "holder": local(holder, base),

@@ -21,7 +21,7 @@ def new_secret() -> str:
 
 
 def fingerprint(secret: str) -> str:
-    """A plain hash is enough: a secret is 192 random bits, not a password."""
+    """A plain hash is enough: a secret is at least 122 random bits, not a password."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 

@@ -179,7 +179,7 @@ def test_a_member_issues_tokens_and_revokes_one_and_a_player_reads_its_listens_b
 
     def issue(scope, label):
         shown = banner(member, member.post("account/token", scope=scope, label=label))
-        return re.search(r"\b[0-9a-f]{48}\b", shown)[0]
+        return re.search(r"\b[0-9a-f-]{36,48}\b", shown)[0]
 
     sending, reading = issue("submit", "<b>phone</b>"), issue("read", "notebook")
     client = ListenBrainz(api_base_url=house.address(""))

@@ -3,6 +3,7 @@
 import base64
 import time
 from datetime import datetime
+from uuid import UUID
 
 import pytest
 from liblistenbrainz import Listen, ListenBrainz
@@ -73,6 +74,11 @@ def test_a_love_is_a_top_rating_a_hate_is_not_this_and_zero_ends_both(served):
         assert bo.submit_user_feedback(score, ECHO) == {"status": "ok"}
         assert served.cli.column(said) == stored
         assert bo.hearts() == ({"Echo": score} if score else {})
+
+
+def test_a_players_token_has_the_shape_of_listenbrainzs(served):
+    token = Player(served, "bo").token
+    assert str(UUID(token)) == token
 
 
 def test_zero_leaves_a_rating_that_is_no_love(served):
