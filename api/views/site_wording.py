@@ -13,6 +13,8 @@ _FOR_THE_FORM = {
     "it needs --encoding.": "choose its encoding{below}.",
     " with --column THEIRS=OURS": "{below}",
     " with --column NAME=-": "{below}",
+    " with --column NAME=date": "{below}",
+    "or pass --column NAME=-.": "or leave its column out{below}.",
     " (see --column)": "",
     "--column: no table": "No table",
     "Pass --user NAME, or name the column with --column THEIRS=user.": (
@@ -36,6 +38,7 @@ _FOR_THE_FORM = {
     "Try --mirror.": "Try another mirror.",
 }
 _PHRASE = re.compile("|".join(map(re.escape, _FOR_THE_FORM)))
+_COLUMN = re.compile(r'pass --column "(?P<theirs>[^"]*)=(?P<ours>[\w-]+)"')
 
 
 class Remedy(NamedTuple):
@@ -59,10 +62,18 @@ _COMMAND = re.compile(rf"(?P<verb>[Rr]un )?`linernotes (?P<name>{'|'.join(_REMED
 def for_the_form(message: str, *, is_below: bool = True) -> str:
     """With the options of `import` and `fetch` as the fields that stand for them."""
 
-    def reworded(phrase: re.Match[str]) -> str:
-        return _FOR_THE_FORM[phrase[0]].replace("{below}", " below" if is_below else "")
+    below = " below" if is_below else ""
 
-    return _PHRASE.sub(reworded, message)
+    def reworded(phrase: re.Match[str]) -> str:
+        return _FOR_THE_FORM[phrase[0]].replace("{below}", below)
+
+    def chosen(column: re.Match[str]) -> str:
+        if column["ours"] == "-":
+            return f'leave "{column["theirs"]}" out{below}'
+        meaning = "count" if column["ours"] == "plays" else column["ours"].replace("_", " ")
+        return f'choose "{meaning}" for the column "{column["theirs"]}"{below}'
+
+    return _COLUMN.sub(chosen, _PHRASE.sub(reworded, message))
 
 
 def settings_asked(messages: Iterable[str]) -> list[str]:

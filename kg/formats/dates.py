@@ -1,10 +1,11 @@
 """Dates and times as exports and spreadsheets write them. A column is read in one way only."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from itertools import islice
 
 from dateutil import parser
 
@@ -97,8 +98,8 @@ def _orders_shown(cells: Iterable[str]) -> dict[str, str]:
     return shown
 
 
-def _given(table: Table, column: str) -> list[str]:
-    return [cell for cell in table.distinct(column) if cell.lower() not in MISSING]
+def _given(table: Table, column: str) -> Iterator[str]:
+    return (cell for cell in table.distinct(column) if cell.lower() not in MISSING)
 
 
 def _parsed(table: Table, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
@@ -112,7 +113,7 @@ def _plain(cell: str) -> str:
 
 def times(table: Table, column: str, order: str | None) -> list[datetime | None]:
     cells = table.text(column)
-    distinct = _given(table, column)
+    distinct = list(_given(table, column))
     if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
         return _parsed(table, column, _from_day_number)
     if all(map(_LENGTH.fullmatch, distinct)):
@@ -152,7 +153,7 @@ def moments(table: Table, order: str | None) -> list[datetime | None]:
     """When each row happened: by its `time`, by its `date`, or by the two together."""
     if all(map(_LENGTH.fullmatch, _given(table, "date"))):
         return times(table, "time", order)
-    sample = _given(table, "time")[:20]
+    sample = list(islice(_given(table, "time"), 20))
     if any(_TIME_OF_DAY.fullmatch(cell) or _PART_OF_DAY.fullmatch(cell) for cell in sample):
         pairs = zip(times(table, "date", order), _parsed(table, "time", _time_of_day), strict=True)
         return [_dated(datetime.combine(day, at)) if day and at else day for day, at in pairs]

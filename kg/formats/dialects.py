@@ -185,7 +185,7 @@ def _tidy_albumless(table: Table, context: Context) -> None:
         table.set("loved", ["yes"] * len(table))
         context.report.note(
             f"{table.name} has no albums and no repeats, so it was read as loved tracks. "
-            "If they are listens, undo this and pass --column uts=time."
+            'If they are listens, undo this and pass --column "uts=time".'
         )
 
 
@@ -195,7 +195,9 @@ def _weighs_tags(keys: list[str], columns: dict[str, int], options: ImportOption
         return False
     chosen = {header_key(theirs): header_key(ours) for theirs, ours in options.columns.items()}
     key = keys[columns["count"]]
-    return chosen.get(key, key) in ("count", "weight")
+    if key in ("count", "weight"):
+        return key not in chosen
+    return chosen.get(key) in ("count", "weight")
 
 
 def dialect_of(context: Context) -> Dialect | None:
@@ -232,7 +234,7 @@ def dialect_of(context: Context) -> Dialect | None:
             raise NotReadError(
                 f'"{header}" beside tags is their weight, and weights of tags cannot be kept yet. '
                 f'For tags that you gave, pass --column "{header}=-"; if it does count plays, '
-                f'--column "{header}=plays"'
+                f'pass --column "{header}=plays"'
             )
     return Dialect("", layout, columns, options) if len(columns) >= 2 else None
 
@@ -251,5 +253,5 @@ def refuse_half_understood(dialect: Dialect, kinds: Collection[str]) -> None:
             if re.search(look, header_key(header)) and header_key(header) not in ignored:
                 raise NotReadError(
                     f'its column "{header}" seems to hold {meaning}. If so, pass '
-                    f'--column "{header}={column}", and if not, --column "{header}=-"'
+                    f'--column "{header}={column}", and if not, pass --column "{header}=-"'
                 )

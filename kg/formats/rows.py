@@ -9,7 +9,7 @@ from itertools import repeat
 
 from kg.errors import UserError
 from kg.formats import dates, numbers
-from kg.formats.columns import RATING_COLUMNS
+from kg.formats.columns import IGNORE, RATING_COLUMNS
 from kg.formats.context import Context
 from kg.formats.credits import mbids_in
 from kg.formats.records import (
@@ -387,9 +387,10 @@ class Rows:
         times = self._times if self._are_listens else dates.moments(self._table, None)
         if self._are_listens and len(self.kinds()) > 1:
             header = self._table.header("date" if self._table.was_read("date") else "time")
+            other = "rated_at" if "ratings" in self.kinds() else IGNORE
             self._report.note(
                 f'{self._table.name}: each row is also a listen. If "{header}" is not when it '
-                f'was played, pass --column "{header}=rated_at" or "{header}=-".'
+                f'was played, undo this and pass --column "{header}={other}".'
             )
         clock = (
             Clock.START_SECOND

@@ -2,6 +2,7 @@
 
 import pytest
 
+from api.views.site_wording import for_the_form
 from kg.errors import UserError
 from kg.formats.records import Listen, Playlist, Plays, Rating, Tagging
 
@@ -27,6 +28,7 @@ def test_an_extra_column_adds_to_the_listens(read, write, column, cell, kind, ma
     rows = "".join(f"Ann,Low,Words,{time},{cell}\n" for time in TIMES)
     result = read(write("a.csv", f"user,artist,track,time,{column}\n{rows}"))
     assert (times(result), len(result.of(kind)), +result.report.left_out) == (TIMES, many, {})
+    assert "--" not in for_the_form(result.notes)
     assert all(len(playlist.tracks) == 1 for playlist in result.of(Playlist))
 
 
@@ -97,8 +99,9 @@ def test_a_total_beside_each_of_its_tags_counts_once(read, write):
     ],
 )
 def test_a_table_that_is_half_understood_is_refused_with_the_cause(read, write, text, cause):
-    with pytest.raises(UserError, match=cause):
+    with pytest.raises(UserError, match=cause) as refusal:
         read(write("a.csv", text))
+    assert "--" not in for_the_form(str(refusal.value))
 
 
 def test_dated_playlists_of_nobody_are_only_playlists(read, write):
