@@ -29,7 +29,7 @@ import pyoxigraph as ox
 from api.cli.main import COMMANDS
 from api.cli.terminal import say, say_table
 from api.services.invite import invite
-from api.services.status import graph_sizes
+from api.services.status import graph_sizes, unnamed_size
 from api.services.stores import open_store
 from api.web.app import create_app
 from benchmarks.support import run
@@ -322,6 +322,7 @@ def time_routes(scene):
 def floors_in(scene):
     with scene.cli.read() as snapshot:
         sizes, facts = graph_sizes(snapshot), snapshot.fact_graphs()
+        triples = sum(sizes.values()) + unnamed_size(snapshot)
         database = ox.Store.read_only(str(snapshot.folder / "graph"))
         sample = io.BytesIO()
         quads = islice(database.quads_for_pattern(None, None, None, facts[0]), SAMPLED)
@@ -330,10 +331,10 @@ def floors_in(scene):
         scan = seconds(lambda: len(database))
     bare = ox.Store(scene.folder / "bare")
     loading = seconds(lambda: bare.bulk_load(sample.getvalue(), ox.RdfFormat.N_QUADS, lenient=True))
-    share = sum(sizes.values()) / len(bare)
+    share = triples / len(bare)
     results = sum(size for name, size in sizes.items() if role_of(name) == "results") / len(bare)
     queries = "query", *(name for name in ROUTES if "/sparql" in name or "/query" in name)
-    return sum(sizes.values()), {
+    return triples, {
         **dict.fromkeys(queries, query),
         **dict.fromkeys(("forget", "rebase"), loading * share),
         "train": loading * results,
