@@ -86,8 +86,7 @@ def _clear_blanks(table: Table) -> None:
         for at, column in enumerate(("artist", "track")):
             table.set(column, ["" if row[0] == row[1] in _BLANKS else row[at] for row in rows])
     for column in _MAY_BE_BLANK:
-        if column in table:
-            table.set(column, ["" if cell in _BLANKS else cell for cell in table.text(column)])
+        table.clear(column, _BLANKS)
 
 
 class Rows:

@@ -109,6 +109,11 @@ class Table:
     def set(self, column: str, cells: list[str]) -> None:
         self._columns[column] = cells
 
+    def clear(self, column: str, blanks: Container[str]) -> None:
+        """Makes these cells blank, which does not count as reading the column."""
+        if column in self:
+            self.set(column, ["" if cell in blanks else cell for cell in self._columns[column]])
+
     def rename(self, old: str, new: str) -> None:
         self._columns[new], self._headers[new] = self._columns.pop(old), self._headers[old]
 

@@ -71,6 +71,7 @@ def test_no_listen_or_count_is_invented(read, write, text, kind):
     [
         ("artist,plays,rating,year,mood\nLow,3,4,1994,sad\n", "rating, year, mood"),
         ("user,artist,tag,count\nAnn,Low,slow,100\n", "count"),
+        ("artist,tag,time\nLow,slow,2024-03-25\n", "time"),
         ("index,artist,album,track,time\n7,Low,Ones,Lies,2024-03-25\n", "index"),
     ],
 )
