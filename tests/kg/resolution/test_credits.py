@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from api.services.scrobble import listens_to_keep
+from api.services.scrobble import submission_of
 from kg.errors import UserError
 from kg.formats.credits import is_placeholder, names_in
 from kg.formats.listenbrainz import listen_of
@@ -205,4 +205,4 @@ def test_a_file_with_too_long_a_name_is_refused(books, layout):
 def test_a_live_listen_with_too_long_a_name_is_refused():
     body = {"listen_type": "single", "payload": [row("A", artist_names=["A", "x" * 1001])]}
     with pytest.raises(UserError, match="Listen 1: a name has at most 1,000"):
-        listens_to_keep(json.dumps(body).encode(), ME)
+        submission_of(body, ME)

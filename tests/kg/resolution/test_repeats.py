@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from api.services.scrobble import listens_to_keep
+from api.services.scrobble import submission_of
 from kg.formats.records import Account, Plays, Ref, Track
 from tests.kg.resolution.ledgers import ME
 
@@ -176,7 +176,7 @@ def test_two_scrobblers_in_one_export_count_once(books):
 def test_one_scrobblers_listens_are_all_plays_however_close(books):
     for second in range(3):
         body = {"listen_type": "single", "payload": [listen(Played(0), NOON + second, "A")]}
-        books.say(*listens_to_keep(json.dumps(body).encode(), ME))
+        books.say(*submission_of(body, ME).listens)
     assert books.plays() == {"A": 3}
 
 
