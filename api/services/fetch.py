@@ -124,6 +124,5 @@ def _fetch_statistics(store: Store, mirror: str, listeners: int, progress: Progr
             file.unlink()
             raise
     import_entry(store, Entry(Kind.IMPORT, parts), report, progress)
-    for downloaded in folder.iterdir():
-        downloaded.unlink()
+    file.unlink(missing_ok=True)
     return report
