@@ -37,7 +37,7 @@ _PLACEHOLDER_KEYS = frozenset(map(name_key, PLACEHOLDERS))
 
 _MBID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _GUEST = re.compile(
-    r"\s(?P<bracket>[(\[])?(?P<word>feat|ft|featuring)"
+    r"(?:(?P<bracket>[(\[\uff08])|(?:\s[-\u2013\u2014])?\s)(?P<word>feat|ft|featuring)"
     r"(?:[.:](?=\s*\S)|(?=\s+(?!(?:&|and|with|of)\s)\S))|\s•\s",
     re.I,
 )
@@ -64,7 +64,7 @@ def names_in(credit: str) -> tuple[str, ...]:
         if found["word"] and _GOES_ON.fullmatch(name_key(f"{name} {found['word']}")):
             continue
         names.append(name.strip().removesuffix(closing))
-        closing = {"(": ")", "[": "]"}.get(found["bracket"], closing)
+        closing = {"(": ")", "[": "]", "\uff08": "\uff09"}.get(found["bracket"], closing)
         start = found.end()
     if not names:
         return (credit,)

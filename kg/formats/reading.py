@@ -286,7 +286,9 @@ class _Reader:
 
 
 def _why_nothing(report: Report) -> str:
-    reasons = [f"{count:,} {reason}" for reason, count in (+report.left_out).items()]
+    reasons = [
+        f"{n:,} {'of the ' if n == 1 else ''}{what}" for what, n in (+report.left_out).items()
+    ]
     if reasons:
         return f"all was left out ({'; '.join(reasons)})"
     if report.recognised:

@@ -1,6 +1,7 @@
 """A table's rows as records. The columns present say what the rows are."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
@@ -32,6 +33,7 @@ from ontology.syntax import is_iri
 DEFAULT_SCALE = Decimal(1), Decimal(5)
 _YES = {"1", "1.0", "true", "yes", "y", "x", "loved", "liked", "♥", "❤"}
 _NO = {"0", "0.0", "-1", "false", "no", "n"}
+_TIME_OF_DAY = re.compile(r"[1-9]\d?:\d\d|:\d?[1-9]|^\d{9,}$")
 _BLANKS = "NA", "#N/A", "NaN", "NULL", "\\N"
 """What R, spreadsheets, pandas and databases write for no value."""
 _MAY_BE_BLANK = "album", "album_artist", "album_id", "artist_id", "track_id", "genres", "time"
@@ -105,10 +107,27 @@ class Rows:
     @cached_property
     def _are_listens(self) -> bool:
         """A track at a time is a listen, whatever else its row says, unless that counts plays."""
-        is_single = "count" not in self._table or self._table.distinct("count") in ([], ["1"])
+        is_single = self._table.distinct("count") in ([], ["1"]) or self._repeats_totals()
         has_tracks = self._has("track") and self._has("artist")
         is_nobodys_list = self._has("playlist") and not (self._has("user") or self._options.user)
         return has_tracks and is_single and not is_nobodys_list and dates.has_moments(self._table)
+
+    def _repeats_totals(self) -> bool:
+        """Whether a track's one total stands again beside each of its plays.
+
+        Totals by the day or the month have no time of day, or differ from row to row.
+        """
+        table = self._table
+        if not any(map(_TIME_OF_DAY.search, table.distinct("time"))):
+            return False
+        names = [name for name in ("user", "user_id", "artist", "track") if name in table]
+        counts, times = (table.cells(name) for name in ("count", "time"))
+        seen: defaultdict[tuple[str, ...], set[tuple[str, str]]] = defaultdict(set)
+        for count, time, *track in zip(counts, times, *map(table.cells, names), strict=True):
+            seen[tuple(track)].add((count, time))
+        repeated = [{count for count, _ in rows} for rows in seen.values() if len(rows) > 1]
+        is_constant = all(len(totals) == 1 for totals in repeated)
+        return "track" in table and is_constant and any(totals != {"1"} for totals in repeated)
 
     @cached_property
     def _times(self) -> list[datetime | None]:
@@ -318,7 +337,17 @@ class Rows:
                 )
             return value
 
-        given = {name: table.values(name, on_scale) for name in RATING_COLUMNS if name in table}
+        def scores(column: str) -> list[Decimal | None]:
+            try:
+                return table.values(column, on_scale)
+            except UserError as error:
+                if not self._are_listens:
+                    raise
+                raise UserError(
+                    f'{error} For the listens alone, pass --column "{table.header(column)}=-".'
+                ) from None
+
+        given = {name: scores(name) for name in RATING_COLUMNS if name in table}
         loves = table.values("loved", _is_yes)
         times = self._times
         if "rated_at" in table:

@@ -20,7 +20,9 @@ def is_maloja(value: dict[str, Any]) -> bool:
 
 
 def is_lastfmstats(value: dict[str, Any]) -> bool:
-    return "username" in value and any(text(row, "artist") for row in _rows(value))
+    """Other programs' lists look alike, but call the time something else."""
+    has_dates = any(text(row, "artist") and "date" in row for row in _rows(value))
+    return "username" in value and has_dates
 
 
 def _artists(work: Any) -> tuple[Ref, ...]:

@@ -96,9 +96,13 @@ class Table:
         self._read.add(column)
         return self._columns.get(column) or [""] * len(self)
 
+    def cells(self, column: str) -> Sequence[str]:
+        """A look at a column, which does not count as reading it."""
+        return self._columns.get(column, ())
+
     def distinct(self, column: str) -> list[str]:
         """A look at a column's filled cells, which does not count as reading it."""
-        return [cell for cell in dict.fromkeys(self._columns.get(column, ())) if cell]
+        return [cell for cell in dict.fromkeys(self.cells(column)) if cell]
 
     def was_read(self, column: str) -> bool:
         return column in self._read

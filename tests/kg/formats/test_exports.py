@@ -411,3 +411,9 @@ def test_too_many_files_are_refused_before_any_is_read(write, tmp_path, monkeypa
     archive = Path(shutil.make_archive(tmp_path / "many", format, folder))
     with pytest.raises(UserError, match="over 2 files"):
         next(documents.Unpacker(Report()).documents(archive))
+
+
+def test_a_list_like_lastfmstats_is_not_imported_without_its_times(read, write):
+    rows = [{"artist": "Low", "track": "Words", "scrobbledAt": "2024-06-01T12:00:07Z"}]
+    with pytest.raises(UserError, match="no known kind"):
+        read(write("a.json", json.dumps({"username": "rj", "scrobbles": rows})))

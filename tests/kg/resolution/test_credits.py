@@ -27,7 +27,8 @@ def row(credit, **extra):
     "credit",
     [
         *("A feat. B", "A Feat B", "A ft. B", "A FT B", "A featuring B", "A feat.B", "A • B"),
-        *("A (feat. B)", "A [ft. B]", "A, featuring B"),
+        *("A (feat. B)", "A [ft. B]", "A, featuring B", "A(feat. B)", "A - feat. B"),
+        "A\uff08feat. B\uff09",
     ],
 )
 def test_explicit_words_split_a_credit(credit):

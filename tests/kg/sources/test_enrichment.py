@@ -22,7 +22,7 @@ r:Venom dbo:genre r:Heavy_metal_music .
 r:Twin_1 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> . r:Twin_2 owl:sameAs <http://musicbrainz.org/artist/{SHARED}> .
 wd:Q2 wdt:P434 "{MBID}" ; wdt:P136 wd:Q3 . wd:Q3 rdfs:label "shoegaze"@en, "Schuhstarren"@de .
 wd:Q10 wdt:P463 wd:Q11, wd:Q12, wd:Q13 ; wdt:P527 wd:Q14, wd:Q15 .
-wd:Q11 wdt:P434 "a band's" . wd:Q12 wdt:P31 wd:Q215627 . wd:Q13 rdfs:label "an academy" ; wdt:P31 wd:Q414147 .
+wd:Q11 wdt:P434 "a band's" . wd:Q12 wdt:P31 wd:Q215380 . wd:Q13 rdfs:label "an academy" ; wdt:P31 wd:Q414147 .
 wd:Q14 wdt:P31 wd:Q5 . wd:Q15 rdfs:label "a discography" .
 """
 MAPPING = "".join(
