@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from api.cli.main import COLLECTING
 from api.services.ingest import import_records
 from api.services.stores import open_store
 from kg.sources.sample import sample_records
@@ -14,6 +16,7 @@ from tests.support import Cli, hetrec_files
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+gc.set_threshold(*COLLECTING)
 
 
 @pytest.fixture(scope="session")
@@ -121,6 +124,12 @@ def whole_sample(made_once):
 @pytest.fixture
 def demo(whole_sample, tmp_path):
     return Cli(shutil.copytree(whole_sample.store, tmp_path / "demo"))
+
+
+@pytest.fixture
+def started_demo(made_once):
+    """The demo's store, as the command leaves it."""
+    return made_once("demo", lambda cli: cli("demo", "--no-serve"))
 
 
 @pytest.fixture(scope="session")

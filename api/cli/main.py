@@ -14,6 +14,9 @@ from api.cli.options import StrictCommand
 from api.cli.terminal import tell
 from api.views.errors import UserError, lines_for
 
+COLLECTING = 100_000, 20, 100
+"""Imports and runs hold millions of small tuples, which the usual setting keeps rescanning."""
+
 COMMANDS = {
     "demo": "Try everything on a small sample, offline, in a store of its own.",
     "fetch": "Download a public data set and import it.",
@@ -109,6 +112,5 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # Imports and runs hold millions of small tuples, which the usual setting keeps rescanning.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(*COLLECTING)
     sys.exit(run(sys.argv[1:]))

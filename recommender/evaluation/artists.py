@@ -80,12 +80,12 @@ def measure_scores(
 
     The groups are "all", "few_plays" and "unseen", whose lists are of the artists that nobody
     plays in training. As in serving, a listener whom the scores say nothing of gets popularity,
-    and no list holds an artist who scores zero.
+    ties go by lot, and no list holds an artist who scores zero.
     """
     profiles, test = split.training.profiles, split.test
     height, width = test.shape
     audience = np.bincount(profiles.plays.indices, minlength=width).astype(np.float64)
-    unseen = audience == 0
+    unseen, by_lot = audience == 0, np.argsort(split.training.artists.lots, kind="stable")
     lists: dict[int, Indices] = {}
     unseen_lists: dict[int, Indices] = {}
     ranks = np.empty(test.nnz)
@@ -103,9 +103,9 @@ def measure_scores(
             allowed[row_of(profiles.dismissed, row)[0]] = False
             if scores[allowed].max() < LEAST_SCORE:
                 scores = audience
-            lists[row] = best_of(scores, np.flatnonzero(allowed), length)
+            lists[row] = best_of(scores, by_lot[allowed[by_lot]], length)
             if unseen[wanted].any():
-                unseen_lists[row] = best_of(scores, np.flatnonzero(allowed & unseen), length)
+                unseen_lists[row] = best_of(scores, by_lot[(allowed & unseen)[by_lot]], length)
             rivals = scores[_rivals(wanted, width, [seed, row])]
             ranks[test.indptr[row] : test.indptr[row + 1]] = percentile_ranks(
                 scores[wanted], rivals

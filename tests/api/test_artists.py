@@ -1,10 +1,12 @@
 """The main job, through the command line."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
+from platformdirs import user_cache_path
 
 from tests.support import COMMAND, JAZZ, METAL, TURTLE, Cli, assert_adds_up
 
@@ -199,7 +201,8 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "flask", "rdflib", "pyoxigraph"} & set(loaded.stdout.split())
 
 
-def test_the_demo_keeps_out_of_the_users_store(trained, tmp_path, monkeypatch):
+def test_the_demo_keeps_out_of_the_users_store(trained, started_demo, tmp_path, monkeypatch):
+    shutil.copytree(started_demo.store, user_cache_path("linernotes") / "demo")
     assert "keeps out" in trained.fails("demo", "--no-serve")
     monkeypatch.setenv("LINERNOTES_STORE", str(tmp_path / "mine"))
     shown = subprocess.run(

@@ -271,7 +271,7 @@ def test_a_listeners_first_playlist_is_a_seed_and_can_be_continued(tell):
         assert set(tracks[:2]) == {"punksong1", "punksong2"}
         assert {"punksong0", "unheard"}.isdisjoint(tracks)
     assert objections(cli, "ann", "mine").endswith("you made it.")
-    assert "saw no shared plays" in objections(cli, "punkfan1", "mine")
+    assert "came after the last training" in objections(cli, "punkfan1", "mine")
     assert "mine" not in offered(cli, "punkfan4", "--kind", "playlists", "-n", 99)
 
 

@@ -156,14 +156,13 @@ def test_a_parameter_that_takes_one_value_is_refused_a_second(server):
     assert (answer.status_code, answer.json()["error"]["message"]) == (400, "Give `user` once.")
 
 
-def test_the_examples_in_the_docs_work_on_the_demo(demo, require):
+def test_the_examples_in_the_docs_work_on_the_demo(started_demo, require):
     require(shutil.which("curl"), "curl is not on the PATH")
     docs = (Path(__file__).parents[3] / "docs" / "serving.md").read_text("utf-8")
     script = docs.partition("## JSON API")[2].partition("```sh\n")[2].partition("```")[0]
     examples = script.replace("\\\n", "").splitlines()
     assert len(examples) >= 5
-    demo("train")
-    with Served(demo) as served:
+    with Served(started_demo) as served:
         for example in examples:
             local = example.replace("localhost:8337", f"127.0.0.1:{served.port}")
             command = [*shlex.split(local.replace("$TOKEN", served.token)), "--fail", "--silent"]

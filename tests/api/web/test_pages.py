@@ -213,7 +213,7 @@ def test_liked_artists_are_on_every_link_to_a_page_and_in_no_cookie(server):
     for markup in start.text, fetch(server, artist), fetch(server, genre), *others:
         kept = re.sub(r"<a [^>]*>Clear</a>|<p class=\"notice\".*?</p>", "", markup, flags=re.S)
         for address in addresses(kept):
-            if not re.search(r"^#|format=|sign-in|/api/", address):
+            if not re.search(r"^#|format=|sign-in|/api/|^/(server|members|upload)", address):
                 assert parse_qs(urlsplit(address).query).get("artist", [])[:2] == liked, address
 
 

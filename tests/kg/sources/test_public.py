@@ -7,12 +7,10 @@ from decimal import Decimal
 import pytest
 
 from api.services import feedback
-from api.services.ingest import import_records
 from api.services.openness import Openness
 from api.services.stores import open_store
 from kg.names import Role, find
 from kg.sources import public
-from kg.sources.sample import sample_records
 from tests.support import TURTLE, Cli, serving_folder
 
 
@@ -39,12 +37,9 @@ def test_jamendo_is_public_fetched_or_from_its_tables_under_any_name(data, cli, 
         assert is_open(cli)
 
 
-def test_hetrec_is_public_beside_the_sample_until_one_count_differs(
-    data, untrained_hetrec, cli, write
-):
+def test_hetrec_is_public_until_one_count_differs(data, untrained_hetrec, cli, write):
     folder = data / "hetrec2011-lastfm-2k"
     shutil.copytree(untrained_hetrec.store, cli.store)
-    import_records(open_store(str(cli.store)), lambda report: sample_records())
     assert is_open(cli)
     changed = write("user_artists.dat", "userID\tartistID\tweight\n2\t51\t1\n")
     assert cli.json("import", folder / "artists.dat", changed)["replaced"] == 1

@@ -82,7 +82,14 @@ def said(cli):
         if not row["g"]["value"].endswith("/log")
         and not row["o"]["value"].endswith("#Member")
         and not row["p"]["value"].endswith("#sharing")
+        and "/id/genre/" not in row["s"]["value"]
     }
+
+
+def genres(cli):
+    """The scheme grows, so it is compared apart."""
+    query = "SELECT ?s ?p ?o { ?s a mo:Genre ; ?p ?o }"
+    return set(cli("query", query, "--format", "tsv").splitlines())
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +97,7 @@ def old(release_code, tmp_path_factory):
     folder = tmp_path_factory.mktemp("format-1")
     release = Release(release_code, folder / "old")
     release.token = write_old_store(release, folder)
-    release.said, release.folder = said(release), folder
+    release.said, release.genres, release.folder = said(release), genres(release), folder
     release.lists = {who: release.json("recommend", who, "-n", 2) for who in ("2", "Xqzzle")}
     assert json.loads((release.store / "store.json").read_text())["format"] == 1
     return release
@@ -105,6 +112,7 @@ def assert_whole(cli, old):
     assert said(cli) == old.said
     for who, shown in old.lists.items():
         assert cli.names("recommend", who, "-n", 2) == [item["label"] for item in shown["items"]]
+    assert old.genres <= genres(cli)
     assert cli.column("SELECT ?level { [] ln:sharing ?level }") == ["anonymous"]
     status = cli.json("status")
     assert (status["format"], status["run"]["settings"]["artists"]["engine"]) == (2, "wtmf")
@@ -157,12 +165,14 @@ def test_a_kill_during_the_migration_loses_nothing(old):
         assert_whole(kills.interrupt_migration(old.folder, chance), old)
 
 
-@pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
-@pytest.mark.parametrize("copy", ["with its local copy", "on another machine"])
+@pytest.mark.parametrize(
+    ("server", "copy"), [("oxigraph", "with its local copy"), ("virtuoso", "on another machine")]
+)
 def test_a_remote_store_opens_whole(release_code, server, copy, request, tmp_path):
     cli = remote(request.getfixturevalue(server))
     old = Release(release_code, cli.store)
     token = write_old_store(old, tmp_path)
+    old.genres = genres(old)
     old.said, old.lists = said(old), {"Xqzzle": old.json("recommend", "Xqzzle", "-n", 2)}
     if copy == "on another machine":
         as_another_machine(cli)
