@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 
 import pytest
@@ -82,13 +83,13 @@ def said(cli):
         if not row["g"]["value"].endswith("/log")
         and not row["o"]["value"].endswith("#Member")
         and not row["p"]["value"].endswith("#sharing")
-        and "/id/genre/" not in row["s"]["value"]
+        and not re.search("/id/(genre|scheme)/", row["s"]["value"])
     }
 
 
 def genres(cli):
     """The scheme grows, so it is compared apart."""
-    query = "SELECT ?s ?p ?o { ?s a mo:Genre ; ?p ?o }"
+    query = "SELECT ?s ?p ?o { VALUES ?a { mo:Genre skos:ConceptScheme } ?s a ?a ; ?p ?o }"
     return set(cli("query", query, "--format", "tsv").splitlines())
 
 
