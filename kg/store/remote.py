@@ -186,7 +186,7 @@ class RemoteStore(Store):
                 if state is None or state.rules != RULES:
                     return None
                 if state.id == snapshot.state.mirrors:
-                    found = edits(snapshot, self._facts(state))
+                    found = edits(snapshot, self._facts(state), is_migrated=state.format == FORMAT)
                     if self._remote.state() == state:
                         return found
 

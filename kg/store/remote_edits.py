@@ -41,7 +41,8 @@ def _key(quad: ox.Quad) -> int:
     return hash((quad.subject, quad.predicate, _value(quad.object), role_of(graph) or graph))
 
 
-def edits(ours: Facts, theirs: Iterable[ox.Quad]) -> Entry | None:
+def edits(ours: Facts, theirs: Iterable[ox.Quad], *, is_migrated: bool) -> Entry | None:
+    """Until its first write, a server of format 1 lacks what the migration has added."""
     graphs = [name for name in ours.graph_names() if role_of(name) in ("facts", None)]
     held = {_key(quad) for name in graphs for quad in ours.quads(name)}
     speller, found = Speller(ours.base), set()
@@ -55,6 +56,7 @@ def edits(ours: Facts, theirs: Iterable[ox.Quad]) -> Entry | None:
             statement = speller.statement(quad)
             subject, line = placed(statement)
             is_given = subject in scheme() and line in scheme()[subject].facts
-            if not is_given and statement.value != f"<{LN.Member}>":
+            is_added = not is_migrated and statement.property == LN.sharing
+            if not (is_given or is_added) and statement.value != f"<{LN.Member}>":
                 said.append(Retraction(statement))
     return Entry(Kind.EDIT, [Part(said)]) if said else None

@@ -181,4 +181,4 @@ def test_a_remote_store_opens_whole(release_code, server, copy, request, tmp_pat
     assert (sender(open_store(cli.store), token) is None) == (copy == "on another machine")
     cli("train", "--engine", "wtmf")
     assert [entry["kind"] for entry in as_another_machine(cli).log()] == ["migration"]
-    assert said(cli) == old.said
+    assert_whole(cli, old)
