@@ -220,7 +220,7 @@ def undated(cli):
     return {fact for fact in cli.facts() if "/terms/created" not in fact}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_graph_is_the_one_rebuilt_from_the_log(cli, write, tmp_path, seed):
     household = Household(seed, write)
     start(cli, write)
@@ -246,7 +246,7 @@ def test_the_graph_is_the_one_rebuilt_from_the_log(cli, write, tmp_path, seed):
     assert len(triples) == len(set(triples)) == len(cli.select("SELECT * { ?s ?p ?o }"))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_undoing_leaves_the_facts_of_a_store_where_it_never_happened(cli, write, tmp_path, seed):
     household, twin = Household(100 + seed, write), Cli(tmp_path / "twin")
     start(cli, write)

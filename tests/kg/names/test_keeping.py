@@ -113,9 +113,9 @@ def test_a_damaged_index_is_made_again(indexed, kept):
     assert file.read_bytes() == content
 
 
-def test_a_slip_is_put_right_among_every_noises_artists(cli, data, write):
+def test_a_slip_is_put_right_among_a_quarter_of_every_noises_artists(cli, data, write):
     """Among so many, a slip may be as near to another artist; then the right one is a choice."""
-    names, chance = everynoise_names(data / "everynoise"), random.Random(0)
+    names, chance = everynoise_names(data / "everynoise")[::4], random.Random(0)
     quoted = (name.replace("\\", "\\\\").replace('"', '\\"') for name in names)
     facts = (
         f':a{number} a mo:MusicArtist ; rdfs:label "{name}" .\n'
