@@ -89,7 +89,7 @@ def _number(text: str) -> ox.Literal | None:
     return ox.Literal(f"{number:f}", datatype=ox.NamedNode(XSD.decimal))
 
 
-def _time(text: str) -> datetime | None:
+def time_in(text: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -138,7 +138,7 @@ class Conclusions:
         if head in _NUMBERS:
             return _number(text)
         if head == LN.playedAt:
-            time, kind = _time(text), ox.NamedNode(XSD.dateTime)
+            time, kind = time_in(text), ox.NamedNode(XSD.dateTime)
             return ox.Literal(f"{time.isoformat()[:19]}Z", datatype=kind) if time else None
         if not text or head in _LINKS:
             return None
@@ -244,7 +244,7 @@ class Conclusions:
         for listener, artist, work, listen, time in self._reasoner.select(bind("inference/plays")):
             key = _key(listener), _key(work), _key(listen) if listen else ""
             maker = _key(artist) if isinstance(artist, ox.NamedNode) else ""
-            play = maker, _time(time.value) if time else None
+            play = maker, time_in(time.value) if time else None
             if key not in plays or maker < plays[key][0]:
                 plays[key] = play
         times: defaultdict[tuple[str, str, str], list[datetime | None]] = defaultdict(list)

@@ -5,9 +5,10 @@ which hides what is entailed of it until a file says it again.
 """
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
 from kg.resolution import ratings
+from kg.resolution.conclusions import time_in
 from kg.resolution.context import Context
 from kg.resolution.entailed import HIDDEN, SUPERSEDED, whole
 from kg.resolution.identity import NAMED
@@ -66,13 +67,7 @@ def _is_entailed_rating(node: Node) -> bool:
 
 
 def _date(node: Node) -> datetime | None:
-    for text in node.texts(DCTERMS.created):
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            continue
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None
+    return next(filter(None, map(time_in, node.texts(DCTERMS.created))), None)
 
 
 def settle_reviews(context: Context, keys: Iterable[str]) -> None:
