@@ -28,7 +28,8 @@ from api.services.studies import read_study
 from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported
 from kg.sources.sample import sample_records
-from recommender.evaluation.artists import ArtistSplit, hold_out, measure_engine, measure_scores
+from recommender.evaluation.artist_splits import ArtistSplit, hold_out
+from recommender.evaluation.artists import measure_engine, measure_scores
 from recommender.evaluation.intervals import estimate, paired_difference
 from recommender.evaluation.trials import Study, Task
 from recommender.items.factorisation import confidence

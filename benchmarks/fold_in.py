@@ -22,7 +22,8 @@ from api.views.evaluation_tables import interval_text
 from benchmarks.real_data import imported
 from recommender.arrays import Vocabulary
 from recommender.datasets import ArtistNews
-from recommender.evaluation.artists import hold_out, measure_scores
+from recommender.evaluation.artist_splits import hold_out
+from recommender.evaluation.artists import measure_scores
 from recommender.evaluation.intervals import estimate, paired_difference
 from recommender.evaluation.trials import Task
 from recommender.items.fold_in import with_audiences, with_news

@@ -1,13 +1,12 @@
-"""Holding out some of the artists that listeners play, and seeing where an engine ranks them."""
+"""Where an engine ranks the artists that were held out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Floats, Indices, Sparse, row_of
-from recommender.datasets import Listening
+from recommender.arrays import Floats, Indices, row_of
+from recommender.evaluation.artist_splits import ArtistSplit
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
 from recommender.evaluation.remainders import measure_remainders
@@ -15,7 +14,6 @@ from recommender.explanation import LEAST_SCORE
 from recommender.items.model import fit
 from recommender.items.ranking import BLOCK_CELLS, best_of
 from recommender.items.settings import ArtistSettings
-from recommender.sparse import within, without
 from recommender.threads import single_blas_thread
 
 RIVALS = 100
@@ -23,45 +21,6 @@ RIVALS = 100
 
 FEW_PLAYS = 10
 """A listener with at most this many artists in training has few plays."""
-
-
-@dataclass(frozen=True)
-class ArtistSplit:
-    training: Listening
-    test: Sparse
-    """Listeners × artists: the held-out play counts."""
-
-
-def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
-    """Take these (listener, artist) cells out of the plays, with all that would give them away.
-
-    That is the listener's taggings of the artist, and the mark that keeps an artist whose album
-    they rated out of their lists. Their taggings of tracks and albums go too, whoever made those.
-    """
-    profiles, test = data.profiles, within(data.profiles.plays, pairs)
-    held, width = test.tocoo(), len(data.artists)
-    who, what, _ = data.taggings.T
-    telling = np.where(
-        what >= 0,
-        np.isin(who * width + what, held.row.astype(np.int64) * width + held.col),
-        np.isin(who, held.row),
-    )
-    taggings = data.taggings[~telling]
-
-    def counted(column: int, like: Sparse) -> Sparse:
-        rows = taggings[taggings[:, column] >= 0]
-        return csr_array((np.ones(len(rows)), (rows[:, column], rows[:, 2])), shape=like.shape)
-
-    left = replace(
-        profiles,
-        plays=without(profiles.plays, test),
-        tags=counted(0, profiles.tags),
-        dismissed=without(profiles.dismissed, test),
-    )
-    artist_tags = counted(1, data.artist_tags)
-    return ArtistSplit(
-        replace(data, profiles=left, artist_tags=artist_tags, taggings=taggings), test
-    )
 
 
 def measure_engine(

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, Sparse, row_of, top
 from recommender.datasets import Listening, Profiles, TrackProfiles
-from recommender.evaluation.artists import hold_out
+from recommender.evaluation.artist_splits import hold_out
 from recommender.evaluation.metrics import Measures, list_measures, surprisal
 from recommender.evaluation.remainders import measure_remainders
 from recommender.items.model import fit

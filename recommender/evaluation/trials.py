@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from recommender.arrays import Sparse
 from recommender.datasets import Listening
 from recommender.evaluation import playlist_splits as splits
-from recommender.evaluation.artists import hold_out, measure_engine
+from recommender.evaluation.artist_splits import hold_out
+from recommender.evaluation.artists import measure_engine
 from recommender.evaluation.folds import FOLDS, fold_of
 from recommender.evaluation.metrics import Measures
 from recommender.evaluation.playlist_splits import Library

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from recommender.evaluation.artists import hold_out, measure_engine, measure_scores
+from recommender.evaluation.artist_splits import hold_out
+from recommender.evaluation.artists import measure_engine, measure_scores
 from recommender.evaluation.folds import fold_of
 from recommender.evaluation.trials import Study, Task
 from recommender.items.model import fit

@@ -1,0 +1,49 @@
+"""Holding out some of the artists that listeners play, with all that would give them away."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Sparse
+from recommender.datasets import Listening
+from recommender.sparse import within, without
+
+
+@dataclass(frozen=True)
+class ArtistSplit:
+    training: Listening
+    test: Sparse
+    """Listeners × artists: the held-out play counts."""
+
+
+def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
+    """Take these (listener, artist) cells out of the plays, with all that would give them away.
+
+    That is the listener's taggings of the artist, and the mark that keeps an artist whose album
+    they rated out of their lists. Their taggings of tracks and albums go too, whoever made those.
+    """
+    profiles, test = data.profiles, within(data.profiles.plays, pairs)
+    held, width = test.tocoo(), len(data.artists)
+    who, what, _ = data.taggings.T
+    telling = np.where(
+        what >= 0,
+        np.isin(who * width + what, held.row.astype(np.int64) * width + held.col),
+        np.isin(who, held.row),
+    )
+    taggings = data.taggings[~telling]
+
+    def counted(column: int, like: Sparse) -> Sparse:
+        rows = taggings[taggings[:, column] >= 0]
+        return csr_array((np.ones(len(rows)), (rows[:, column], rows[:, 2])), shape=like.shape)
+
+    left = replace(
+        profiles,
+        plays=without(profiles.plays, test),
+        tags=counted(0, profiles.tags),
+        dismissed=without(profiles.dismissed, test),
+    )
+    artist_tags = counted(1, data.artist_tags)
+    return ArtistSplit(
+        replace(data, profiles=left, artist_tags=artist_tags, taggings=taggings), test
+    )
