@@ -9,7 +9,7 @@ from api.services.recent_listens import seconds_of
 from api.services.recordings import find_recording, msid_of, recording_mbids, track_metadata
 from kg.errors import NotFoundError, UserError
 from kg.extraction.activity import Activity
-from kg.formats.rows import mbid_in
+from kg.formats.credits import mbid_in
 from kg.log.remarks import HATED, LOVED, NEITHER
 from kg.store.embedded import Store
 from kg.store.facts import Facts

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
 from kg.extraction.activity import Activity
-from kg.formats.rows import mbid_in
+from kg.formats.credits import mbid_in
 from kg.identity import portable
 from kg.names import labels_of, makers_of
 from kg.store.facts import Facts

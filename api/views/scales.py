@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from kg.extraction.activity import Rated
+from kg.extraction.ratings import Rated
 from recommender.ratings import on_scale
 
 

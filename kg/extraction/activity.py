@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, Self, TypeAlias
+from typing import Self, TypeAlias
 
 from kg.extraction.aliases import Aliases, aliases_in
 from kg.extraction.background import background_listeners, everyones_tracks, foreground_plays
 from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
 from kg.extraction.placeholders import Placeholders, placeholders_in
+from kg.extraction.ratings import Rated, read_ratings
 from kg.names import stated_labels
 from kg.sharing import TEACHING, Sharing
 from kg.store.database import Row
@@ -25,8 +26,8 @@ from kg.store.lookups import (
     values_of,
     while_described,
 )
-from kg.terms import ANONYMOUS, RATING_PROPERTIES, WEIGHT_PROPERTIES, WORK_CLASSES
-from ontology.namespaces import DCTERMS, FOAF, IRI, LN, MO, PBO, RDF, REV, TAGS
+from kg.terms import ANONYMOUS, WEIGHT_PROPERTIES, WORK_CLASSES
+from ontology.namespaces import FOAF, IRI, LN, MO, PBO, RDF, TAGS
 from queries.binder import bind
 from recommender.ratings import COMMON_SCALE
 
@@ -38,56 +39,6 @@ PROBED = 2000
 
 _BESIDE_BACKGROUND = {"plays": foreground_plays, "heard": everyones_tracks}
 _playlists = while_described(lambda facts: instances_of(facts, PBO.Playlist))
-
-
-class Rated(NamedTuple):
-    listener: IRI
-    item: IRI
-    values: dict[str, float]
-    """On the common scale."""
-    scale: tuple[float, float]
-    """The scale that it was given on."""
-
-    @property
-    def verdict(self) -> float:
-        """The overall rating or, if that is blank, the mean of the others."""
-        return self.values.get("overall", sum(self.values.values()) / len(self.values))
-
-    @property
-    def liked(self) -> bool:
-        """Whether the verdict is in the upper half of the scale."""
-        return self.verdict >= sum(COMMON_SCALE) / 2
-
-
-def _read_ratings(facts: Facts, rows: Iterable[Row], everything: bool) -> list[Rated]:
-    """From rows of (rating, listener, item). With `everything`, scans take the place of probes."""
-    found = sorted(row for row in rows if type(row[1]) is IRI)
-    if not found:
-        return []
-    usual = aliases_in(facts).usual
-    if len({(row[1], usual.get(row[2], row[2])) for row in found}) < len(found):
-        # Of two ratings of one thing, the later is read last, and stands.
-        times = dict(values_of(facts, DCTERMS.created, (row[0] for row in found)))
-        found.sort(key=lambda row: str(times.get(row[0], "")))
-
-    def numbers(property: IRI) -> dict[IRI, float]:
-        pairs = values_of(facts, property, None if everything else (row[0] for row in found))
-        return dict(sorted(pair for pair in pairs if is_number(pair[1])))
-
-    lows, highs = numbers(REV.minRating), numbers(REV.maxRating)
-    given = {name: numbers(property) for name, property in RATING_PROPERTIES.items()}
-    (bottom, top), ratings = COMMON_SCALE, {}
-    for rating, listener, stated in found:
-        item = usual.get(stated, stated)
-        low, high = lows.get(rating, bottom), highs.get(rating, top)
-        values = {
-            name: bottom + (top - bottom) * (column[rating] - low) / (high - low)
-            for name, column in given.items()
-            if rating in column and low <= column[rating] <= high != low
-        }
-        if values:
-            ratings[listener, item] = Rated(listener, item, values, (low, high))
-    return list(ratings.values())
 
 
 class Activity:
@@ -221,7 +172,7 @@ class Activity:
         if hidden:
             unseen = self.facts.unshared(LN.Member)
             rows = [row for row in rows if row[2] not in hidden or row[1] in unseen]
-        return _read_ratings(self.facts, rows, everything=self.only is None)
+        return read_ratings(self.facts, rows, everything=self.only is None)
 
     @cached_property
     def _scales(self) -> defaultdict[str, list[tuple[float, float]]]:
@@ -389,12 +340,6 @@ class Activity:
             for listener, thing in self.dismissals
             for work in works[self.aliases.of(thing)]
         ]
-
-
-def ratings_on(facts: Facts, item: str) -> list[Rated]:
-    """Everyone's ratings of one item."""
-    rows = facts.select(bind("extract/ratings-on", item=aliases_in(facts).every([item])))
-    return _read_ratings(facts, rows, everything=False)
 
 
 def rating_of(facts: Facts, listener: str, item: str) -> Rated | None:

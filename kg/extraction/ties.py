@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from kg.extraction.activity import Activity, Rated, ratings_on
+from kg.extraction.activity import Activity
 from kg.extraction.aliases import aliases_in
+from kg.extraction.ratings import Rated, ratings_on
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, links_of, rows_for
 from ontology.namespaces import FOAF, IRI, MO

@@ -8,10 +8,11 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.extraction.activity import Activity, Rated
+from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.extraction.excerpt import Excerpt
 from kg.extraction.listening import Interests
+from kg.extraction.ratings import Rated
 from kg.names import stated_labels
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, instances_of, links_of

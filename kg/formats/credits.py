@@ -86,3 +86,9 @@ def credited(artist: Ref) -> tuple[Ref, ...]:
     """The first artist, and then the guests. One with an id or an IRI is as its source has it."""
     names = () if artist.id or artist.iri else names_in(artist.name)
     return tuple(map(Ref, names)) if len(names) > 1 else (artist,)
+
+
+def mbid_in(text: object) -> str:
+    """The MBID in a cell or an address; "" if there is none, or if there are several."""
+    found = set(mbids_in([text]))
+    return found.pop() if len(found) == 1 else ""

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kg.formats.context import Context, part, text
+from kg.formats.credits import mbid_in
 from kg.formats.dates import from_epoch
 from kg.formats.limits import too_long
 from kg.formats.listenbrainz import BROKEN_LISTENS
 from kg.formats.loves import UNNAMED, love
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
-from kg.formats.rows import mbid_in
 
 
 def _inside(page: Any) -> Any:

@@ -5,11 +5,10 @@ from datetime import timedelta
 from typing import Any
 
 from kg.formats.context import Context, part, text
-from kg.formats.credits import artists_of, mbids_in
+from kg.formats.credits import artists_of, mbid_in, mbids_in
 from kg.formats.dates import from_epoch, parse_time
 from kg.formats.limits import too_long
 from kg.formats.records import Album, Clock, Listen, Record, Ref, Track
-from kg.formats.rows import mbid_in
 
 BROKEN_LISTENS = "listens with no artist, no title, too long a name or a broken time"
 _CLIENT = "submission_client", "music_service"

@@ -14,10 +14,10 @@ import zstandard
 
 from kg.errors import UserError
 from kg.formats.context import part, text
+from kg.formats.credits import mbid_in
 from kg.formats.limits import LONGEST_NAME
 from kg.formats.records import Plays, Ref, Source
 from kg.formats.report import Report
-from kg.formats.rows import mbid_in
 
 FORMAT = "ListenBrainz statistics, as background"
 TERMS = "Made by ListenBrainz's users (listenbrainz.org), and published by MetaBrainz under CC0."

@@ -10,9 +10,8 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from kg.formats.context import Context, part, text
-from kg.formats.credits import is_placeholder
+from kg.formats.credits import is_placeholder, mbid_in
 from kg.formats.records import Album, Record, Ref, Track, track_of
-from kg.formats.rows import mbid_in
 from kg.identity import name_key
 
 _AUDIO = re.compile(

@@ -8,10 +8,11 @@ from typing import Any
 
 from kg.formats.audio import album_of, genres_in, named, year_in
 from kg.formats.context import part, text
+from kg.formats.credits import mbid_in
 from kg.formats.dates import parse_time
 from kg.formats.limits import LONGEST_NAME, too_long
 from kg.formats.records import Album, Playlist, Plays, Rating, Record, Ref, Track
-from kg.formats.rows import DEFAULT_SCALE, mbid_in
+from kg.formats.rows import DEFAULT_SCALE
 from kg.identity import digest
 
 Described = dict[str, Any]
