@@ -136,7 +136,7 @@ def _verdict(
         if not any(evidence := evidence_behind([reason])):
             return None
         other = lists.without(evidence, kind)
-        return _what_if(standing_in(snapshot, other, kind, item, length, opened=False))
+        return what_if_of(standing_in(snapshot, other, kind, item, length, opened=False))
 
     return Verdict(
         listener,
@@ -156,7 +156,7 @@ def _verdict(
     )
 
 
-def _what_if(standing: Standing | None) -> WhatIf:
+def what_if_of(standing: Standing | None) -> WhatIf:
     if standing is None:
         return WhatIf(None, None, None)
     return WhatIf(standing.method, standing.scored.score, standing.rank)

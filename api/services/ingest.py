@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from api.services.background import opened_in_turn, statistics_parts
+from api.services.index_names import index_names
 from api.services.libraries import library_parts
 from api.services.progress import Progress, quiet
 from api.services.publish import catch_up, record
@@ -52,6 +53,16 @@ def import_paths(
     if not options.dry_run:
         for scan in filter(None, scans.values()):
             scan.save(Libraries(store.folder))
+    return report
+
+
+def import_and_index(
+    store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress
+) -> Report:
+    """So that the next question does not wait for the new names."""
+    report = import_paths(store, paths, options, progress)
+    if not options.dry_run:
+        index_names(store, progress)
     return report
 
 

@@ -1,10 +1,10 @@
 """A list for someone who names artists. One name that is of no use leaves the others standing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from api.services.ask_models import for_fan_of
-from api.services.find import Finder, Note
+from api.services.find import Finder, Note, names_a_work
 from kg.errors import NotTrainedError, UnclearNameError, UserError
 from kg.names import label_of
 from kg.results.model import ListKind, ResultList
@@ -70,3 +70,14 @@ def fan_list(finder: Finder, liked: Liked, kind: ListKind, count: int) -> FanLis
             finder.note(Note(liked.artists[artist], text))
             artists.remove(artist)
     return _made(finder, artists, kind, count)
+
+
+def list_like(finder: Finder, names: Sequence[str], kind: ListKind, count: int) -> FanList:
+    """Someone who names a work, where only artists count, is told how to ask for it."""
+    liked = liked_artists(finder, names, kind)
+    is_lost = bool(names) and not liked.artists and kind is not ListKind.TRACKS
+    if is_lost and names_a_work(finder.snapshot, names[0]):
+        raise UserError(
+            f"{liked.unclear[0]} For the track, album or playlist, add `--kind tracks`."
+        )
+    return fan_list(finder, liked, kind, count)

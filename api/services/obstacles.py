@@ -16,7 +16,7 @@ from recommender.arrays import row_of
 from recommender.datasets import Catalogue
 from recommender.items.ranking import is_crowded_out
 
-_ONLY_NEW = "Only what is new to you is recommended"
+ONLY_NEW = "Only what is new to you is recommended"
 _GOES_WITH = "You said “not this” of {}, and it goes with that."
 _ANY_VERSION = "You said “not this” of {}, and so of this song in any version."
 _AFTER_TRAINING = "It can be recommended after the next training."
@@ -36,9 +36,9 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle("You said not to use this artist.")
     if kind is ListKind.ARTISTS and ties.to_artist(listener, item) is not None:
         known = Clauses(ties, labels, Occasion(listener), graded=True).known_artist(item)
-        yield Obstacle(f"{_ONLY_NEW}, and {known}.")
+        yield Obstacle(f"{ONLY_NEW}, and {known}.")
     elif kind is ListKind.ARTISTS and (listener, item) in lists.activity.also_known:
-        yield Obstacle(f"{_ONLY_NEW}, and your own data gives it as an artist whom you play.")
+        yield Obstacle(f"{ONLY_NEW}, and your own data gives it as an artist whom you play.")
     elif kind is ListKind.ARTISTS and _is_withheld(lists, kind, item):
         yield Obstacle(
             "It has no tags or descriptions, and the last training saw no shared plays of it."
@@ -48,11 +48,11 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
     if kind is not ListKind.PLAYLISTS:
         return
     if rated := ties.rating(listener, item):
-        yield Obstacle(f"{_ONLY_NEW}, and you gave it {rating_text(rated)}.")
+        yield Obstacle(f"{ONLY_NEW}, and you gave it {rating_text(rated)}.")
     elif ties.owns(listener, item):
-        yield Obstacle(f"{_ONLY_NEW}, and you made it.")
+        yield Obstacle(f"{ONLY_NEW}, and you made it.")
     elif played := _played(lists, item):
-        yield Obstacle(f"{_ONLY_NEW}, and you have played {played}.")
+        yield Obstacle(f"{ONLY_NEW}, and you have played {played}.")
     elif _is_withheld(lists, kind, item):
         yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
 
@@ -66,7 +66,7 @@ def _of_song(
         yield Obstacle(f"You said not to use {labels[ignored[0]]}.")
     elif row in row_of(profiles.plays, 0)[0]:
         known = Clauses(ties, labels, Occasion(listener), graded=True).known_track(song)
-        yield Obstacle(f"{_ONLY_NEW}, and {known}.")
+        yield Obstacle(f"{ONLY_NEW}, and {known}.")
     elif poorly := lists.track_interests.rated_poorly(engine.model.repertoire, row):
         yield Obstacle(f"You gave {rating_text(poorly)} to {labels[poorly.item]}.")
     elif row in engine.withheld:

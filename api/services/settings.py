@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from kg.errors import UserError
 from kg.files import replacing
@@ -17,6 +17,8 @@ from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
 from recommender.playlists.settings import PlaylistSettings
 
 Section = TypeVar("Section")
+Config: TypeAlias = Path | Mapping[str, Any]
+"""A TOML file, or what one would hold."""
 
 TRACKS, PLAYLISTS = "tracks", "playlists"
 """The names under which those recommenders are tuned, beside the artist engines' names."""
@@ -108,7 +110,7 @@ def save_tuned(store: Store, tuned: Mapping[str, Tuned]) -> None:
 def choose_settings(
     preset: str = "default",
     engine: str | None = None,
-    configs: Sequence[Path] = (),
+    configs: Sequence[Config] = (),
     tuned: Mapping[str, Tuned] | None = None,
 ) -> Settings:
     if preset not in ARTIST_PRESETS:
@@ -120,12 +122,17 @@ def choose_settings(
     return _as_asked(override(shipped, saved), engine, configs)
 
 
-def _as_asked(settings: Settings, engine: str | None, configs: Sequence[Path]) -> Settings:
+def _values_in(config: Config) -> Mapping[str, Any]:
+    return tomllib.loads(config.read_text("utf-8-sig")) if isinstance(config, Path) else config
+
+
+def _as_asked(settings: Settings, engine: str | None, configs: Sequence[Config]) -> Settings:
     for config in configs:
         try:
-            settings = override(settings, tomllib.loads(config.read_text("utf-8-sig")))
+            settings = override(settings, _values_in(config))
         except ValueError as error:
-            raise UserError(f"{config}: {error}.") from None
+            source = config if isinstance(config, Path) else "settings"
+            raise UserError(f"{source}: {error}.") from None
     try:
         return override(settings, {"artists": {"engine": engine.lower()}} if engine else {})
     except ValueError as error:

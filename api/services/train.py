@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from api.services.index_names import index_names
 from api.services.kept_plays import keep_plays, read_background
 from api.services.models import save_models
 from api.services.progress import Progress, quiet
@@ -12,6 +13,7 @@ from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edi
 from api.services.published_lists import publish_everything
 from api.services.runs import last_run, note_descriptions
 from api.services.settings import Settings, settings_of
+from api.services.shelf import read_shelves
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.background_plays import background_plays
@@ -76,6 +78,16 @@ def train(
                     write.commit(draft)
                     return trained
         progress("Starting again, since the log was changed meanwhile")
+
+
+def train_and_index(
+    store: Store, settings: Settings, progress: Progress, cluster: Runner | None = None
+) -> Trained:
+    """So that the next question, or the next mix, waits for nothing."""
+    trained = train(store, settings, progress, cluster)
+    index_names(store, progress)
+    read_shelves(store)
+    return trained
 
 
 def _settle_the_log(store: Store, progress: Progress) -> None:

@@ -27,26 +27,31 @@ def _opened(shown: Presenter, scored: Scored, rank: int | None) -> dict[str, Any
     return item | {"remainder_terms": [shown.reason(term, scored.item) for term in scored.rest]}
 
 
-def verdict_json(snapshot: Snapshot, verdict: Verdict) -> dict[str, Any]:
+def standing_json(shown: Presenter, verdict: Verdict, simulated: bool) -> dict[str, Any]:
     """An item of a list, with more: `user` is null for a visitor, who has `liked` instead."""
-    sheet, prediction = ScoreSheet(snapshot, verdict), None
-    item = _opened(sheet.shown, verdict.scored, verdict.rank)
+    item = _opened(shown, verdict.scored, verdict.rank)
     for reason, other in zip(item["reasons"], verdict.what_ifs, strict=False):
         reason["without"] = other and other._asdict()
-    if verdict.prediction:
-        scored, scale = verdict.prediction
-        prediction = _opened(sheet.rating_shown, scored, None) | {"scale": list(scale)}
     return item | {
-        "user": None if verdict.listener == ANONYMOUS else sheet.shown.named(verdict.listener),
-        "liked": list(map(sheet.shown.named, verdict.liked)),
+        "user": None if verdict.listener == ANONYMOUS else shown.named(verdict.listener),
+        "liked": list(map(shown.named, verdict.liked)),
         "method": verdict.method,
         "fallback": verdict.method in FALLBACKS,
-        "simulated": simulation_notice(snapshot) is not None,
+        "simulated": simulated,
         "listed": verdict.listed,
         "candidates": verdict.candidates,
         "obstacles": [obstacle.text for obstacle in verdict.obstacles],
-        "prediction": prediction,
     }
+
+
+def verdict_json(snapshot: Snapshot, verdict: Verdict) -> dict[str, Any]:
+    """The item's standing, and its predicted rating if it has one."""
+    sheet, prediction = ScoreSheet(snapshot, verdict), None
+    if verdict.prediction:
+        scored, scale = verdict.prediction
+        prediction = _opened(sheet.rating_shown, scored, None) | {"scale": list(scale)}
+    simulated = simulation_notice(snapshot) is not None
+    return standing_json(sheet.shown, verdict, simulated) | {"prediction": prediction}
 
 
 def _standing_lines(node: str, verdict: Verdict, sheet: ScoreSheet) -> Iterator[str]:

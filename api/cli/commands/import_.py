@@ -9,8 +9,7 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json
-from api.services.index_names import index_names
-from api.services.ingest import import_paths
+from api.services.ingest import import_and_index
 from api.services.stores import open_store
 from api.services.typed_input import import_options
 from api.views.import_report import report_json, report_lines
@@ -43,10 +42,7 @@ def command(
     chosen = import_options(user, source, columns, scale, dates, encoding, dry_run=dry_run)
     chosen = replace(chosen, background=background)
     with showing_progress() as progress:
-        opened = open_store(store, progress)
-        report = import_paths(opened, paths, chosen, progress)
-        if not dry_run:
-            index_names(opened, progress)
+        report = import_and_index(open_store(store, progress), paths, chosen, progress)
     if as_json:
         say_json(report_json(report))
     else:

@@ -7,7 +7,7 @@ import typer
 from api.cli import options
 from api.cli.lists import say_list, say_lists
 from api.cli.terminal import tell
-from api.services.find import Finder, names_a_work
+from api.services.find import Finder
 from api.services.recommend import ListKind, list_for, lists_for_all
 from api.services.rediscover import old_favourites
 from api.services.stores import open_store
@@ -51,14 +51,9 @@ def command(
             results = old_favourites(snapshot, finder.listener(names[0]), count)
         elif like:
             # NumPy and SciPy take 0.25 s to load, as long as all the rest for a published list.
-            from api.services.liked import fan_list, liked_artists  # noqa: PLC0415
+            from api.services.liked import list_like  # noqa: PLC0415
 
-            liked = liked_artists(finder, names, ListKind(kind))
-            if not liked.artists and kind != "tracks" and names_a_work(snapshot, names[0]):
-                raise UserError(
-                    f"{liked.unclear[0]} For the track, album or playlist, add `--kind tracks`."
-                )
-            fan = fan_list(finder, liked, ListKind(kind), count)
+            fan = list_like(finder, names, ListKind(kind), count)
             results, title = fan.results, f"{kind.capitalize()} for a fan of {listed(fan.labels)}"
         else:
             results = list_for(snapshot, ListKind(kind), finder.listener(names[0]), count)

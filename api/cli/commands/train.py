@@ -8,12 +8,11 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, tell
 from api.services.cluster import connected
-from api.services.index_names import index_names
 from api.services.settings import PLAYLISTS, TRACKS, choose_settings, read_tuned
-from api.services.shelf import read_shelves
 from api.services.stores import open_store
-from api.services.train import train
+from api.services.train import train_and_index
 from api.views.plurals import counted
+from api.views.training import training_json
 
 
 def command(
@@ -34,13 +33,9 @@ def command(
     if used := [name for name in (settings.artists.engine, TRACKS, PLAYLISTS) if name in tuned]:
         tell(f"Using the tuned settings for {' and '.join(used)}. `tune --reset` forgets them.")
     with showing_progress() as progress, connected(scheduler) as cluster:
-        opened = open_store(store, progress)
-        trained = train(opened, settings, progress, cluster)
-        index_names(opened, progress)
-        read_shelves(opened)
+        trained = train_and_index(open_store(store, progress), settings, progress, cluster)
     if as_json:
-        run = {"run": trained.iri, "engine": settings.artists.engine, "sizes": trained.sizes}
-        say_json(run | {"private_members": trained.private})
+        say_json(training_json(trained))
     else:
         sizes = ", ".join(counted(count, what) for what, count in trained.sizes.items() if count)
         if trained.private:
