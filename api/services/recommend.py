@@ -59,6 +59,19 @@ def list_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> R
     return _shortened(stored, count)
 
 
+def lists_of(snapshot: Snapshot, listener: str) -> list[ResultList]:
+    """Of each kind that the last run can give them, as long as the published ones."""
+    count, lists = published_length(require_run(snapshot)), list[ResultList]()
+    for kind in ListKind:
+        if kind is not ListKind.NEIGHBOURS and (stored := read_list(snapshot, kind, listener)):
+            lists.append(stored)
+    if lists:
+        return lists
+    from api.services.make_lists import live_lists  # NumPy takes 0.3 s to load.
+
+    return list(live_lists(snapshot, [listener]).personal(count))
+
+
 def _copy_for(snapshot: Snapshot, kind: ListKind, listener: str, count: int) -> ResultList:
     copy = read_copy(snapshot, kind, listener)
     return _shortened(copy, count) if copy else list_for(snapshot, kind, listener, count)

@@ -58,6 +58,25 @@ def table_of(answer: Answer) -> Table:
     return Table(header, ([_plain(term) for term in row] for row in answer))
 
 
+def answer_values(answer: Answer) -> dict[str, Any]:
+    """All of it: `columns` and `rows` of Python values, a `boolean`, or `triples` as N-Triples."""
+
+    def value(term: Any) -> Any:
+        found = value_of(term)
+        return str(found) if isinstance(found, str) else found
+
+    if isinstance(answer, ox.QueryBoolean):
+        return {"boolean": bool(answer)}
+    try:
+        if isinstance(answer, ox.QueryTriples):
+            return {"triples": ox.serialize(answer, format=ox.RdfFormat.N_TRIPLES)}
+        columns = tuple(variable.value for variable in answer.variables)
+        rows = [dict(zip(columns, map(value, row), strict=True)) for row in answer]
+    except (OSError, RuntimeError, ValueError) as error:
+        raise UserError(f"The query cannot be run. {error}") from None
+    return {"columns": columns, "rows": rows}
+
+
 def media_for(answer: Answer, format: str) -> str:
     """The media type that a `--format` stands for."""
     if form_of(answer) == "graph":

@@ -1,0 +1,48 @@
+"""Music recommendations that explain themselves, on an open knowledge graph.
+
+`open` works on a store, and `fit` on your own matrices. The names in `__all__` are public, and
+the modules that hold them are not. The manual is docs/python.md.
+"""
+
+from linernotes.engine import Engine, fit
+from linernotes.errors import AmbiguousError, Error, NotFoundError, NotTrainedError
+from linernotes.matrices import Factors, Matrices, Vocabulary
+from linernotes.results import (
+    Answer,
+    Choice,
+    Explanation,
+    ImportReport,
+    Item,
+    Named,
+    NameNote,
+    Reason,
+    Recommendations,
+    Training,
+    WhatIf,
+)
+from linernotes.store import Store, open
+
+__all__ = [
+    "AmbiguousError",
+    "Answer",
+    "Choice",
+    "Engine",
+    "Error",
+    "Explanation",
+    "Factors",
+    "ImportReport",
+    "Item",
+    "Matrices",
+    "NameNote",
+    "Named",
+    "NotFoundError",
+    "NotTrainedError",
+    "Reason",
+    "Recommendations",
+    "Store",
+    "Training",
+    "Vocabulary",
+    "WhatIf",
+    "fit",
+    "open",
+]

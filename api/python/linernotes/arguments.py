@@ -1,0 +1,83 @@
+"""Checks of what a caller passes, where the command line has its parser's."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from linernotes.errors import Error
+
+Place: TypeAlias = str | os.PathLike[str]
+Settings: TypeAlias = Mapping[str, object] | Place
+"""What a `--config` file holds, or that file."""
+Kind: TypeAlias = Literal["artists", "tracks", "playlists"]
+Preset: TypeAlias = Literal["default", "paper"]
+
+
+def _wrong(name: str, value: object, wanted: str) -> Error:
+    return Error(f"{name} is {repr(value)[:80]}, but must be {wanted}.")
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise _wrong(name, value, "text")
+    return str(value)
+
+
+def texts(name: str, value: object) -> list[str]:
+    """One text counts as a list of one."""
+    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return [text(name, each) for each in several]
+
+
+def place(name: str, value: object) -> str:
+    found = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(found, str) or not found or "\0" in found:
+        raise _wrong(name, value, "a path")
+    return found
+
+
+def path(name: str, value: object) -> Path:
+    """No shell has expanded `~`."""
+    return Path(os.path.expanduser(place(name, value)))  # noqa: PTH111 - Path's raises for `~x.csv`
+
+
+def whole(name: str, value: object, most: int | None = None) -> int:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    number = int(value) if isinstance(value, Integral) and is_whole else 0
+    if number < 1 or (most and number > most):
+        raise _wrong(name, value, f"a whole number from 1{f' to {most}' if most else ''}")
+    return number
+
+
+def choice(name: str, value: object, literal: object) -> str:
+    """One of the values of a `Literal`."""
+    if not isinstance(value, str) or value not in get_args(literal):
+        raise _wrong(name, value, f"one of {', '.join(get_args(literal))}")
+    return str(value)
+
+
+def mapping(name: str, value: object) -> dict[str, object]:
+    if not isinstance(value, Mapping | None):
+        raise _wrong(name, value, "a dict")
+    return {text(f"A key of {name}", key): each for key, each in (value or {}).items()}
+
+
+def _plain(value: object) -> object:
+    """The values of a grid are often NumPy's."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{value!r} is no number, text or dict")
+
+
+def configs(settings: Settings | None) -> list[Path | Mapping[str, object]]:
+    if isinstance(settings, str | os.PathLike):
+        return [path("settings", settings)]
+    try:
+        return [json.loads(json.dumps(mapping("settings", settings), default=_plain))]
+    except (TypeError, ValueError) as error:
+        raise Error(f"settings: {error}.") from None

@@ -1,0 +1,87 @@
+"""What the artist engine learns from and what it has learnt, with names for rows and columns."""
+
+from typing import NamedTuple
+
+from api.services.kept_plays import read_background
+from api.services.make_lists import nothing_to_offer
+from api.services.models import artist_model
+from api.services.publish import take_in_edits
+from api.services.runs import require_run
+from kg.errors import NotTrainedError
+from kg.extraction.activity import Activity
+from kg.extraction.listening import Interests
+from kg.names import Labels, last_segment
+from kg.results.model import ListKind
+from kg.store.embedded import Store
+from kg.terms import shared_term
+from ontology.namespaces import IRI
+from recommender.arrays import Floats32, Sparse, Vocabulary
+from recommender.items.model import ArtistModel
+
+
+class Names(NamedTuple):
+    """Of a matrix's rows or columns, in their order."""
+
+    iris: tuple[str, ...]
+    labels: tuple[str, ...]
+
+
+def _named(things: Vocabulary, labels: Labels) -> Names:
+    return Names(tuple(map(str, things)), tuple(labels[thing] for thing in things))
+
+
+def _described(descriptions: Vocabulary, labels: Labels) -> Names:
+    """Each goes by its value's IRI or, as in a reason, by its property's if the value is text."""
+    iris, words = [], []
+    for key in descriptions:
+        property, value = key.partition(" ")[0], shared_term(key)
+        iri, text = (value, labels[value]) if isinstance(value, IRI) else (property, value)
+        iris.append(str(iri))
+        words.append(f"{text} ({last_segment(property)})")
+    return Names(tuple(iris), tuple(words))
+
+
+def read_matrices(store: Store) -> tuple[dict[str, Names], dict[str, Sparse]]:
+    """What a training would see now. So private members are left out."""
+    take_in_edits(store)
+    with store.read() as snapshot:
+        facts = snapshot.for_engines()
+        read_background(store, facts)
+        data = Interests(Activity(facts).prefetch()).listening()
+        labels, profiles = Labels(facts, everything=True), data.profiles
+        names = {
+            "listeners": _named(profiles.listeners, labels),
+            "artists": _named(data.artists, labels),
+            "tags": _named(data.tags, labels),
+            "descriptions": _described(data.descriptions, labels),
+        }
+    return names, {
+        "plays": profiles.plays,
+        "listener_tags": profiles.tags,
+        "artist_tags": data.artist_tags,
+        "artist_descriptions": data.artist_descriptions,
+        "friends": profiles.friends,
+        "dismissed": profiles.dismissed,
+    }
+
+
+def factors_of(model: ArtistModel) -> tuple[Floats32, Floats32, Floats32]:
+    """Of listeners, artists and tags. They are copies, since the model goes on serving."""
+    found = model.factorisation
+    if found is None:
+        raise NotTrainedError(f"The engine {model.method} has no factors. Train another.")
+    if found.listener_factors is None:
+        raise NotTrainedError("The models are from another version. Run `linernotes train`.")
+    return found.listener_factors.copy(), found.artist_factors.copy(), found.tag_factors.copy()
+
+
+def read_factors(store: Store) -> tuple[list[Names], tuple[Floats32, Floats32, Floats32]]:
+    """Those of the last training, with the names of their rows."""
+    with store.read() as snapshot:
+        require_run(snapshot)
+        model, labels = artist_model(snapshot), Labels(snapshot, everything=True)
+        if model is None:
+            raise nothing_to_offer(ListKind.ARTISTS)
+        factors = factors_of(model)
+        axes = model.listeners, model.artists, model.tags
+        return [_named(each, labels) for each in axes], factors
