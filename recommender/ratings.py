@@ -16,3 +16,9 @@ def on_scale(rating: float, scale: tuple[float, float]) -> float:
     """A rating on the common scale, moved to another."""
     (bottom, top), (low, high) = COMMON_SCALE, scale
     return low + (high - low) * (rating - bottom) / (top - bottom)
+
+
+def from_scale(rating: float, scale: tuple[float, float]) -> float:
+    """A rating on this scale, moved to the common one."""
+    (bottom, top), (low, high) = COMMON_SCALE, scale
+    return bottom + (top - bottom) * (rating - low) / (high - low)

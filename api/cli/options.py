@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -60,6 +61,21 @@ Kind = Annotated[
 TestPairs = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="A fixed split: a listener and an item on each line."),
+]
+TestFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Test rows that are not in the store, which trains whole."),
+]
+_TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"]
+TestFrom = Annotated[
+    datetime | None,
+    typer.Option(
+        formats=_TIMES, metavar="DATE", help="Split by time: train on what came before, in UTC."
+    ),
+]
+TestUntil = Annotated[
+    datetime | None,
+    typer.Option(formats=_TIMES, metavar="DATE", help="The test ends before this."),
 ]
 
 

@@ -22,7 +22,7 @@ Config: TypeAlias = Path | Mapping[str, Any]
 
 TRACKS, PLAYLISTS = "tracks", "playlists"
 """The names under which those recommenders are tuned, beside the artist engines' names."""
-_TUNED_FILE = "tuned.json"
+_TUNED_FILES = {"default": "tuned.json", "paper": "tuned-paper.json"}
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,8 @@ def kind_tuned(name: str) -> str:
 
 
 def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
-    """What `tune` saved for each engine. It applies to the default preset only."""
-    file = store.folder / _TUNED_FILE
-    if preset != "default" or not file.is_file():
+    """What `tune` saved for each engine. Each preset has its own."""
+    if preset not in _TUNED_FILES or not (file := store.folder / _TUNED_FILES[preset]).is_file():
         return {}
     try:
         saved = {name: Tuned(**entry) for name, entry in json.loads(file.read_bytes()).items()}
@@ -98,8 +97,8 @@ def read_tuned(store: Store, preset: str = "default") -> dict[str, Tuned]:
     return saved
 
 
-def save_tuned(store: Store, tuned: Mapping[str, Tuned]) -> None:
-    file = store.folder / _TUNED_FILE
+def save_tuned(store: Store, tuned: Mapping[str, Tuned], preset: str = "default") -> None:
+    file = store.folder / _TUNED_FILES[preset]
     if not tuned:
         file.unlink(missing_ok=True)
         return
@@ -126,13 +125,17 @@ def _values_in(config: Config) -> Mapping[str, Any]:
     return tomllib.loads(config.read_text("utf-8-sig")) if isinstance(config, Path) else config
 
 
+def with_config(settings: Settings, config: Config) -> Settings:
+    try:
+        return override(settings, _values_in(config))
+    except ValueError as error:
+        source = config if isinstance(config, Path) else "settings"
+        raise UserError(f"{source}: {error}.") from None
+
+
 def _as_asked(settings: Settings, engine: str | None, configs: Sequence[Config]) -> Settings:
     for config in configs:
-        try:
-            settings = override(settings, _values_in(config))
-        except ValueError as error:
-            source = config if isinstance(config, Path) else "settings"
-            raise UserError(f"{source}: {error}.") from None
+        settings = with_config(settings, config)
     try:
         return override(settings, {"artists": {"engine": engine.lower()}} if engine else {})
     except ValueError as error:

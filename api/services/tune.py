@@ -2,11 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from api.services.evaluate import simulation_warning
+from api.services.fixed_splits import split_asked
+from api.services.grids import Grid, at_edges, points_of, settings_in
 from api.services.progress import Progress, quiet
 from api.services.settings import (
     PLAYLISTS,
@@ -21,11 +25,17 @@ from api.services.settings import (
 from api.services.studies import read_study
 from kg.errors import UserError
 from kg.store.embedded import Store
+from recommender.evaluation.experiments import FACTORISATIONS
 from recommender.evaluation.intervals import Interval
+from recommender.evaluation.metrics import ACCURACY
 from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search, track_goals
 from recommender.evaluation.trials import Study, Task
-from recommender.items.settings import ENGINES
+from recommender.items.settings import ENGINES, PRESETS
 from recommender.threads import IN_TURN, Runner
+
+BUDGET = 300
+"""The seconds that a search without a grid takes by default."""
+GOALS = (*ACCURACY, "percentile_rank", "mae", "rmse")
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,8 @@ class Searched:
     difference: Interval | None
     changes: dict[str, Any]
     """Empty unless the best settings clearly beat those that the search started from."""
+    grid: list[dict[str, Any]]
+    """The "settings" and the "figure" of each point of the grid that was measured."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ class Tuning:
 
 def tune(
     store: Store,
-    budget: float,
+    budget: float | None,
     engines: Sequence[str] = (),
     kind: str | None = None,
     test_pairs: Path | None = None,
@@ -69,21 +81,43 @@ def tune(
     clock: Callable[[], float] = time.monotonic,
     *,
     encoding: str = "",
+    preset: str = "default",
+    measure: str | None = None,
+    grid: Grid | None = None,
+    length: int | None = None,
+    test_file: Path | None = None,
+    test_from: datetime | None = None,
+    test_until: datetime | None = None,
 ) -> Tuning:
-    """No trial starts after `budget` seconds. Time that a search leaves goes to the next."""
-    end, saved = clock() + budget, read_tuned(store)
-    default = Settings().artists.engine
-    names = engines or sorted(ENGINES, key=lambda name: name != default)
+    """No trial starts after `budget` seconds. Time that a search leaves goes to the next.
+
+    With no budget, a grid is searched to its end.
+    """
+    if measure and measure not in GOALS:
+        raise UserError(f'There is no measure "{measure}". Choose from {", ".join(GOALS)}.')
+    end = clock() + (budget or (inf if grid else BUDGET))
+    usual, saved = choose_settings(preset), read_tuned(store, preset)
+    default, split = usual.artists.engine, split_asked(test_pairs, test_file, test_from, test_until)
+    every = (
+        FACTORISATIONS if preset == "paper" else sorted(ENGINES, key=lambda name: name != default)
+    )
+    names = engines or ([default] if grid else every)
     shipped: dict[str, Any] = {
-        each.engine: each for each in (choose_settings(engine=name).artists for name in names)
+        each.engine: each for each in (choose_settings(preset, name).artists for name in names)
     }
+    kind = kind or ("artists" if engines else None)
+    if grid:
+        kind = kind or _kind_of(grid, usual)
+        points_of(grid, getattr(usual, kind))
     with store.read() as snapshot:
-        kind = kind or ("artists" if engines else None)
-        whole, notes = read_study(snapshot, kind, test_pairs, progress, encoding)
+        whole, notes = read_study(snapshot, kind, split, progress, encoding)
         warning = simulation_warning(snapshot)
-    study = whole.for_validation()
-    goals = _goals(study, list(shipped))
-    shipped |= {TRACKS: Settings().tracks, PLAYLISTS: Settings().playlists}
+    study = replace(whole, length=length).for_validation()
+    goals = _goals(study, list(shipped), measure)
+    if grid:
+        # One grid is one search, by the first of a recommender's goals.
+        goals = list(dict(reversed(goals)).items())[::-1]
+    shipped |= {TRACKS: usual.tracks, PLAYLISTS: usual.playlists}
     # The default engine is the one in use, so it gets three shares of the time.
     shares = [3 if name == default else 1 for name, _ in goals]
     chosen, searches = dict(shipped), []
@@ -91,6 +125,7 @@ def tune(
     def searching(name: str, goal: Goal, until: float) -> Searched:
         progress(step := f"Tuning {name}")
         start = chosen[name]
+        points = points_of(grid, start) if grid else []
         found = search(
             study,
             goal,
@@ -98,10 +133,19 @@ def tune(
             run or IN_TURN,
             lambda: clock() < until,
             lambda n: progress(f"{step}: {n} trials"),
+            points,
         )
         chosen[name] = found.settings
         figures = found.trials, found.finished, found.start, found.best, found.difference
-        return Searched(name, goal.task, goal.measure, *figures, _changes(start, found.settings))
+        tried = [
+            {"settings": settings_in(grid, each), "figure": found.figures[each]}
+            for each in points
+            if grid and each in found.figures
+        ]
+        if grid and found.settings != start and (edges := at_edges(grid, found.settings)):
+            notes.append(f"For {name}, the best lies at the grid's edge in {', '.join(edges)}.")
+        changes = _changes(start, found.settings)
+        return Searched(name, goal.task, goal.measure, *figures, changes, tried)
 
     for at, (name, goal) in enumerate(goals):
         now = clock()
@@ -110,13 +154,26 @@ def tune(
         saved.pop(name, None)
         if changes := _changes(shipped[name], chosen[name]):
             saved[name] = Tuned(changes, whole.fingerprint(kind_tuned(name)))
-    save_tuned(store, saved)
+    save_tuned(store, saved, preset)
     if not all(each.finished for each in searches):
         notes.append("The time ran out before every search ended. A larger --budget may find more.")
     return Tuning(bool(warning), warning + notes, searches)
 
 
-def _goals(study: Study, engines: list[str]) -> list[tuple[str, Goal]]:
+def _kind_of(grid: Grid, settings: Settings) -> str:
+    """The first recommender that has all of the grid's settings."""
+    named = {name for names in grid for name in names.split("+")}
+    kinds = "artists", TRACKS, PLAYLISTS
+    return next((kind for kind in kinds if named <= vars(getattr(settings, kind)).keys()), kinds[0])
+
+
+def _can_measure(task: Task, measure: str) -> bool:
+    if task is Task.PREDICTIONS:
+        return measure in ("mae", "rmse")
+    return measure in ACCURACY or (task, measure) == (Task.ARTISTS, "percentile_rank")
+
+
+def _goals(study: Study, engines: list[str], measure: str | None) -> list[tuple[str, Goal]]:
     goals = [(name, artist_goal(name, study)) for name in engines if Task.ARTISTS in study.tasks]
     goals += [(TRACKS, goal) for goal in track_goals(study)]
     goals += [(PLAYLISTS, goal) for goal in playlist_goals(study)]
@@ -124,6 +181,14 @@ def _goals(study: Study, engines: list[str]) -> list[tuple[str, Goal]]:
         raise UserError("Too little is left to tune on once the test data is out. Import more.")
     if not (goals := [(name, goal) for name, goal in goals if goal.settings]):
         raise UserError(f"{' and '.join(engines)} has no settings to tune. Name another engine.")
+    if measure:
+        goals = [
+            (name, replace(goal, measure=measure))
+            for name, goal in goals
+            if _can_measure(goal.task, measure)
+        ]
+    if not goals:
+        raise UserError(f"Nothing that is tuned here has the measure {measure}. Choose another.")
     return goals
 
 
@@ -133,4 +198,5 @@ def _changes(old: Any, new: Any) -> dict[str, Any]:
 
 def forget_tuning(store: Store) -> None:
     store.pointer()
-    save_tuned(store, {})
+    for preset in PRESETS:
+        save_tuned(store, {}, preset)

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from importlib import resources
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from api.services.evaluate import Evaluation
-from api.views.evaluation_tables import LEGEND, MEASURES, grids, label
+from api.views.evaluation_tables import LEGEND, MEASURES, WIDEST, grids, label
+from api.views.safe_text import one_line
 from kg.files import replacing
 from recommender.evaluation.intervals import Interval
 from recommender.evaluation.tables import Table
@@ -47,9 +49,13 @@ def _plot(table: Table) -> str | None:
         return None
     height = 3.4 if table.swept else 0.9 + 0.32 * len(table.rows)
     width = 11 if len(table.units) > 1 else 6.5
-    figure = Figure(figsize=(width, height), layout="constrained")
-    panels = figure.subplots(1, len(table.units), sharey=not table.swept, squeeze=False)[0]
-    for panel, measure in zip(panels, table.units, strict=True):
+    count = len(table.units)
+    down, across = ceil(count / WIDEST), min(count, WIDEST)
+    figure = Figure(figsize=(width, down * height), layout="constrained")
+    panels = figure.subplots(down, across, sharey=not table.swept, squeeze=False).ravel()
+    for spare in panels[count:]:
+        spare.remove()
+    for panel, measure in zip(panels[:count], table.units, strict=True):
         (_curves if table.swept else _dots)(panel, table, measure)
         panel.set_title(label(table, measure), fontsize=11)
         panel.spines[["top", "right"]].set_visible(False)
@@ -64,12 +70,17 @@ def _arms(figures: list[Interval]) -> np.ndarray:
     return np.maximum([(each.value - each.low, each.high - each.value) for each in figures], 0).T
 
 
+def _plain(name: str) -> str:
+    """Matplotlib would read what stands between dollar signs as a formula."""
+    return one_line(name).replace("$", r"\$")
+
+
 def _dots(panel: Axes, table: Table, measure: str) -> None:
     for at, row in enumerate(table.rows):
         if figure := row.figures.get(measure):
             colour = _COLOURS[at % len(_COLOURS)]
             panel.errorbar(figure.value, at, xerr=_arms([figure]), fmt="o", color=colour, capsize=3)
-    panel.set_yticks(range(len(table.rows)), [row.method for row in table.rows])
+    panel.set_yticks(range(len(table.rows)), [_plain(row.method) for row in table.rows])
     panel.set_ylim(len(table.rows) - 0.5, -0.5)
     panel.xaxis.set_major_locator(MaxNLocator(3))
 

@@ -15,6 +15,10 @@ class Measure(NamedTuple):
 MEASURES = {
     "ndcg": Measure("NDCG@{k}", ".4f", "How near the top the held-out items are; 1 is best."),
     "recall": Measure("recall@{k}", ".4f", "The share of held-out items that are in the list."),
+    "precision": Measure("precision@{k}", ".4f", "The share of the k places that hold one."),
+    "map": Measure(
+        "MAP@{k}", ".4f", "The mean precision at each held-out item that could be listed."
+    ),
     "hits": Measure("HITS@{k}", ".1f", "Held-out items in all lists together, per fold."),
     "coverage": Measure("coverage", ".1%", "The share of all items that are in some list."),
     "novelty": Measure("novelty", ".2f", "Bits: 1 more is items that half as many people have."),
@@ -30,10 +34,14 @@ MEASURES = {
         "90th percentile", ".1%", "Nine in ten remainders are at most this share of their score."
     ),
     "mae": Measure("MAE", ".4f", "The mean absolute error of the overall rating; 0 is best."),
+    "rmse": Measure("RMSE", ".4f", "The root of the mean squared error of the overall rating."),
     "af": Measure("AF", ".3f", "The cosine of a composition's genres and the listener's."),
     "af_increase": Measure("AF increase", ".1%", "AF's gain over the recommended playlists."),
     "mgr": Measure("MGR", ".1%", "The share of a composed track's genres that the listener has."),
 }
+
+WIDEST = 4
+"""The most measures side by side."""
 
 LEGEND = "In brackets: 95% intervals. A difference is paired; * marks one that excludes zero."
 
@@ -71,11 +79,14 @@ def grids(table: Table) -> list[Grid]:
     }
     methods = list(dict.fromkeys(method for method, _, _ in cells))
     if not table.swept:
-        header = ["", *(label(table, measure) for measure in table.units)]
-        rows = [[name, *(cells.get((name, None, m), "") for m in table.units)] for name in methods]
-        return [Grid(table.title, header, rows)]
+        return [_grid(table, methods, cells, at) for at in range(0, len(table.units), WIDEST)]
     points = dict.fromkeys(row.at for row in table.rows)
     measured = list(dict.fromkeys(row.method for row in table.rows))
+    chosen = {
+        (row.method, row.at): f"{row.regularisation:g}" for row in table.rows if row.regularisation
+    }
+    rows = [[f"{at:g}", *(chosen.get((name, at), "") for name in measured)] for at in points]
+    ladder = [Grid(f"{table.title}: λ chosen", [table.swept, *measured], rows)] if chosen else []
     return [
         Grid(
             f"{table.title}: {label(table, measure)}{suffix}",
@@ -85,4 +96,13 @@ def grids(table: Table) -> list[Grid]:
         for measure in table.units
         for suffix, names in (("", measured), (", differences", methods[len(measured) :]))
         if names
-    ]
+    ] + ladder
+
+
+def _grid(
+    table: Table, methods: list[str], cells: dict[tuple[str, float | None, str], str], first: int
+) -> Grid:
+    measures = list(table.units)[first : first + WIDEST]
+    rows = [[name, *(cells.get((name, None, each), "") for each in measures)] for name in methods]
+    title = f"{table.title}, continued" if first else table.title
+    return Grid(title, ["", *(label(table, each) for each in measures)], rows)

@@ -50,6 +50,8 @@ class Activity:
 
     things: Collection[str] | None = None
     """The music whose descriptions matter, if not all."""
+    existing: set[IRI] | None = None
+    """In a period of time, the only music that there is."""
     has_background_lists = True
 
     def __init__(self, facts: Facts, listeners: Collection[str] | None = None) -> None:
@@ -89,6 +91,9 @@ class Activity:
         if self.only is not None:
             return self.only
         return active if self.has_background_lists else set(active) - self.background
+
+    def existing_among(self, things: set[IRI]) -> set[IRI]:
+        return things if self.existing is None else things & self.existing
 
     def prefetch(self) -> Self:
         """Run the three largest queries side by side."""

@@ -31,8 +31,9 @@ class Descriptions:
 
     def _values(self, property: IRI) -> list[Row]:
         rows = values_of(self._facts, property, self._activity.things)
-        usual = self._activity.aliases.usual
-        return [(usual.get(thing, thing), value) for thing, value in rows]
+        usual, existing = self._activity.aliases.usual, self._activity.existing
+        values = [(usual.get(thing, thing), value) for thing, value in rows]
+        return values if existing is None else [row for row in values if row[0] in existing]
 
     @cached_property
     def _attributes(self) -> defaultdict[IRI, set[Pair]]:

@@ -52,7 +52,7 @@ def extract_described(
     """The catalogue, and where its descriptions come from. `about` saves reading them again."""
     facts, rated = activity.facts, {each.item for each in activity.ratings}
     albums = {*map(activity.aliases.of, instances_of(facts, MO.Record)), *dict(activity.on_albums)}
-    items = (activity.playlists | albums | rated) - activity.generated_lists
+    items = activity.existing_among(activity.playlists | albums | rated) - activity.generated_lists
     playlists = Vocabulary(items - instances_of(facts, MO.Track)) if items else None
     return _described(activity, playlists, about) if playlists else None
 

@@ -59,6 +59,7 @@ def every_track(interests: Interests) -> list[Track]:
     """The interests are everyone's."""
     activity = interests.activity
     tracks = set(map(activity.aliases.of, instances_of(activity.facts, MO.Track)))
+    tracks = activity.existing_among(tracks)
     return list(_described(activity, interests.descriptions, tracks)) if tracks else []
 
 

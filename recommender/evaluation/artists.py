@@ -7,10 +7,18 @@ from scipy.sparse import csr_array
 
 from recommender.arrays import Floats, Indices, row_of
 from recommender.evaluation.artist_splits import ArtistSplit
+from recommender.evaluation.choosing import best_or_popular
 from recommender.evaluation.intervals import Observations
-from recommender.evaluation.metrics import Measures, list_measures, percentile_ranks, surprisal
+from recommender.evaluation.metrics import (
+    Lengths,
+    Measures,
+    first_length,
+    list_measures,
+    longest,
+    percentile_ranks,
+    surprisal,
+)
 from recommender.evaluation.remainders import measure_remainders
-from recommender.explanation import LEAST_SCORE
 from recommender.items.model import fit
 from recommender.items.ranking import BLOCK_CELLS, best_of
 from recommender.items.settings import ArtistSettings
@@ -24,16 +32,22 @@ FEW_PLAYS = 10
 
 
 def measure_engine(
-    split: ArtistSplit, settings: ArtistSettings, length: int, seed: int, explained: bool = False
+    split: ArtistSplit,
+    settings: ArtistSettings,
+    lengths: Lengths,
+    seed: int,
+    explained: bool = False,
 ) -> dict[str, Measures]:
     """Train an engine on the training part, and measure it; if `explained`, its reasons too."""
     model, profiles = fit(split.training, settings, seed), split.training.profiles
-    found = measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), length, seed)
-    return found | ({"reasons": measure_remainders(model, profiles, length)} if explained else {})
+    found = measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), lengths, seed)
+    if explained:
+        found["reasons"] = measure_remainders(model, profiles, first_length(lengths))
+    return found
 
 
 def measure_scores(
-    split: ArtistSplit, scores_of: Callable[[range], Floats], length: int, seed: int = 0
+    split: ArtistSplit, scores_of: Callable[[range], Floats], lengths: Lengths, seed: int = 0
 ) -> dict[str, Measures]:
     """Measure anything that scores all artists for a range of listeners.
 
@@ -44,7 +58,9 @@ def measure_scores(
     profiles, test = split.training.profiles, split.test
     height, width = test.shape
     audience = np.bincount(profiles.plays.indices, minlength=width).astype(np.float64)
-    unseen, by_lot = audience == 0, np.argsort(split.training.artists.lots, kind="stable")
+    unseen, lots, length = audience == 0, split.training.artists.lots, longest(lengths)
+    by_lot = np.argsort(lots, kind="stable")
+    newcomers, known = by_lot[unseen[by_lot]], profiles.plays + profiles.dismissed
     lists: dict[int, Indices] = {}
     unseen_lists: dict[int, Indices] = {}
     ranks = np.empty(test.nnz)
@@ -53,18 +69,17 @@ def measure_scores(
         rows = range(first, min(first + step, height))
         with single_blas_thread():
             block = scores_of(rows)
-        for row, scores in zip(rows, block, strict=True):
+        for row, own in zip(rows, block, strict=True):
             wanted = row_of(test, row)[0]
             if not len(wanted):
                 continue
-            allowed = np.ones(width, dtype=bool)
-            allowed[row_of(profiles.plays, row)[0]] = False
-            allowed[row_of(profiles.dismissed, row)[0]] = False
-            if scores[allowed].max() < LEAST_SCORE:
-                scores = audience
-            lists[row] = best_of(scores, by_lot[allowed[by_lot]], length)
+            barred = row_of(known, row)[0]
+            lists[row], scores = best_or_popular(own, audience, barred, lots, length)
             if unseen[wanted].any():
-                unseen_lists[row] = best_of(scores, by_lot[(allowed & unseen)[by_lot]], length)
+                offered = newcomers
+                if unseen[barred].any():
+                    offered = newcomers[~np.isin(newcomers, barred)]
+                unseen_lists[row] = best_of(scores, offered, length)
             rivals = scores[_rivals(wanted, width, [seed, row])]
             ranks[test.indptr[row] : test.indptr[row + 1]] = percentile_ranks(
                 scores[wanted], rivals
@@ -82,9 +97,9 @@ def measure_scores(
         "unseen": (unseen_lists, unseen_test, int(unseen.sum()), unseen[held.col]),
     }
     return {
-        name: list_measures(made, relevant, length, novelty, offered)
+        name: list_measures(made, relevant, lengths, novelty, among)
         | {"percentile_rank": Observations.of(pairs[at], ranks[at], held.data[at])}
-        for name, (made, relevant, offered, at) in groups.items()
+        for name, (made, relevant, among, at) in groups.items()
         if made
     }
 

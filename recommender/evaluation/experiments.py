@@ -1,17 +1,17 @@
 """What `evaluate` compares: the chosen settings beside baselines, and both papers' sweeps."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
 from recommender.evaluation.artists import FEW_PLAYS
-from recommender.evaluation.predictions import Variant
+from recommender.evaluation.metrics import ACCURACY
+from recommender.evaluation.predictions import Variant, usual_scale
 from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
 from recommender.items.settings import ArtistSettings, TrackSettings
 from recommender.playlists.settings import PlaylistSettings
-from recommender.ratings import COMMON_SCALE
 
 FACTORISATIONS = ("wtmf", "tmf", "mf")
 SIZES = (5, 10, 20, 50, 100)
@@ -22,7 +22,7 @@ SCENARIOS = {"hybrid 0.7": 0.7, "hybrid 0.5": 0.5, "semantic": 1.0, "CF": 0.0}
 """W_S in Chedrawy and Abidi's scenarios 4, 3, 2 and 1."""
 NEIGHBOURHOODS = (5, 10, 20, 30, 40, 50)
 
-_LISTS = ("ndcg", "recall", "coverage", "novelty")
+_LISTS = (*ACCURACY, "coverage", "novelty")
 _GENRES = ("af", "af_increase", "mgr")
 
 
@@ -72,18 +72,21 @@ def track_plans(
             yield Plan("tracks-reasons", unnamed, tuple(REMAINDERS), lines)
 
 
-def artist_sweeps(engines: Mapping[str, ArtistSettings]) -> Iterator[Plan]:
+def artist_sweeps(
+    engines: Mapping[str, ArtistSettings], retuned: Callable[[ArtistSettings], ArtistSettings]
+) -> Iterator[Plan]:
+    """`retuned` chooses λ for a point. Its search starts from the λ of the point before."""
     basic = {
-        name: replace(each, factors=BASIC_SIZE, iterations=BASIC_SIZE)
+        name: retuned(replace(each, factors=BASIC_SIZE, iterations=BASIC_SIZE))
         for name, each in engines.items()
         if name in FACTORISATIONS
     }
     for figure, swept in enumerate(("factors", "iterations") if basic else (), start=1):
-        lines = [
-            Line(name, Trial(Task.ARTISTS, _sized(each, swept, size)), at=size)
-            for size in SIZES
-            for name, each in basic.items()
-        ]
+        lines, last = [], dict(basic)
+        for size, name in product(SIZES, basic):
+            point = basic[name] if size == BASIC_SIZE else retuned(_sized(last[name], swept, size))
+            last[name] = point
+            lines.append(Line(name, Trial(Task.ARTISTS, point), "all", size, point.regularisation))
         title = f"Artists, by {swept} (Vall et al., Figure {figure})"
         yield Plan(f"sweep-{swept}", title, ("percentile_rank", "ndcg"), lines, swept)
 
@@ -106,9 +109,7 @@ def _predicting(
 def _scale(study: Study) -> str:
     """The scale that most overall ratings are on, as their errors are."""
     assert study.library
-    tastes = study.library.tastes
-    scales = Counter(map(tuple, tastes.scales[tastes.ratings["overall"].tocoo().row].tolist()))
-    low, high = max(scales, key=scales.__getitem__, default=COMMON_SCALE)
+    low, high = usual_scale(study.library.tastes)
     return f"on a scale from {low:g} to {high:g}"
 
 
@@ -119,7 +120,7 @@ def playlist_plans(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
         lines = _predicting(settings, {("hybrid", None): chosen})
         for name, biases in ("biases alone", True), ("listener's mean", False):
             lines += _predicting(replace(settings, biases=biases), {(name, None): alone})
-        yield Plan("ratings", f"Predicted ratings, {_scale(study)}", ("mae",), lines)
+        yield Plan("ratings", f"Predicted ratings, {_scale(study)}", ("mae", "rmse"), lines)
     for task, group, key, title in (
         (Task.RECOMMENDATIONS, "all", "playlists", "Playlists and albums"),
         (Task.PLAYLISTS, "compose", "compose-playlists", "Compositions, with playlists held out"),
@@ -174,3 +175,12 @@ def playlist_sweeps(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
         }
         lines = [Line(name, Trial(Task.RECOMMENDATIONS, each)) for name, each in mixes.items()]
         yield Plan("hits", f"Playlists and albums ({source}, Table 2)", ("hits", "ndcg"), lines)
+
+
+def with_outsider(plan: Plan, trial: Trial) -> Plan:
+    """With a line for a method that is not ours, if the plan is about its task."""
+    first = plan.lines[0]
+    if first.trial.task is not trial.task:
+        return plan
+    group = "all" if trial.task is Task.PREDICTIONS else first.group
+    return plan.joined_by(Line(trial.outsider, trial, group))

@@ -1,5 +1,6 @@
 """Means and quantiles with 95% basic bootstrap intervals (Vall et al. 2015, Section 3.2)."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recommender.arrays import Floats, Indices
+from recommender.sparse import sums
 
 SAMPLES = 1000
 _TAILS = (0.975, 0.025)
@@ -35,6 +37,8 @@ class Observations:
     weights: Floats
     quantile: float | None = None
     """If given, the figure is this quantile of the values, not their mean."""
+    is_squared: bool = False
+    """Whether the values are squares, and the figure is the root of their mean."""
 
     @classmethod
     def of(cls, units: ArrayLike, values: ArrayLike, weights: ArrayLike = 1.0) -> Self:
@@ -49,7 +53,7 @@ class Observations:
         listed = list(parts)
         columns = zip(*((part.units, part.values, part.weights) for part in listed), strict=True)
         units, values, weights = map(np.concatenate, columns)
-        return cls(units, values, weights, listed[0].quantile)
+        return cls(units, values, weights, listed[0].quantile, listed[0].is_squared)
 
     def __len__(self) -> int:
         return len(self.units)
@@ -60,7 +64,16 @@ class Observations:
 
     @property
     def figure(self) -> float:
-        return self.mean if self.quantile is None else float(self.quantiles(np.ones((1, 1)))[0])
+        if self.quantile is not None:
+            return float(self.quantiles(np.ones((1, 1)))[0])
+        return math.sqrt(self.mean) if self.is_squared else self.mean
+
+    def by_unit(self) -> tuple[Indices, Floats, Floats]:
+        """Each unit once, with its own figure and its weight."""
+        units, places = np.unique(self.units, return_inverse=True)
+        weights = sums(places, self.weights, len(units))
+        means = sums(places, self.weights * self.values, len(units)) / weights
+        return units, np.sqrt(means) if self.is_squared else means, weights
 
     def quantiles(self, repeats: Floats) -> Floats:
         """For each row of how often each value counts, the least that reaches the quantile."""
@@ -91,8 +104,10 @@ class Bootstrap(Generic[Name]):
             blocks.append(counts @ table)
             for name, found in ranked.items():
                 found.append(series[name].quantiles(counts[:, places[name]]))
-        sums = np.vstack(blocks)
-        means = sums[:, ::2] / np.where(sums[:, 1::2] > 0, sums[:, 1::2], np.nan)
+        totals = np.vstack(blocks)
+        means = totals[:, ::2] / np.where(totals[:, 1::2] > 0, totals[:, 1::2], np.nan)
+        squared = [each.is_squared for each in series.values()]
+        means[:, squared] = np.sqrt(means[:, squared])
         self.units = size
         self._resampled = dict(zip(series, means.T, strict=True))
         self._resampled |= {name: np.concatenate(found) for name, found in ranked.items()}

@@ -5,11 +5,32 @@ from typing import TypeAlias
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, Sparse, row_of
+from recommender.arrays import Floats, Indices, Sparse
 from recommender.evaluation.intervals import Observations
+from recommender.sparse import owners, sums
 
 Measures: TypeAlias = dict[str, Observations]
 """What was observed in one fold, by the name of the measure."""
+
+Lengths: TypeAlias = int | tuple[int, ...]
+"""How long the lists are. For any length but the first, a measure is named like `ndcg@20`."""
+
+ACCURACY = ("ndcg", "recall", "precision", "map")
+LOWER_IS_BETTER = ("mae", "rmse", "percentile_rank")
+
+
+def suffixes(lengths: Lengths) -> dict[int, str]:
+    """Each length, and what it adds to the names of its measures."""
+    first, *others = (lengths,) if isinstance(lengths, int) else dict.fromkeys(lengths)
+    return {first: ""} | {length: f"@{length}" for length in others}
+
+
+def first_length(lengths: Lengths) -> int:
+    return next(iter(suffixes(lengths)))
+
+
+def longest(lengths: Lengths) -> int:
+    return max(suffixes(lengths))
 
 
 def ndcg(listed: Indices, relevant: Indices, length: int) -> float:
@@ -31,7 +52,7 @@ def surprisal(audience: Floats, listeners: int) -> Floats:
 
 
 def list_measures(
-    lists: Mapping[int, Indices], wanted: Sparse, length: int, novelty: Floats, offered: int
+    lists: Mapping[int, Indices], wanted: Sparse, lengths: Lengths, novelty: Floats, offered: int
 ) -> Measures:
     """Measure lists of columns against the same rows of `wanted`, none of which is empty.
 
@@ -39,27 +60,49 @@ def list_measures(
     """
     if not lists:
         return {}
-    rows, size = list(lists), len(lists)
-    pairs = [(listed, row_of(wanted, row)[0]) for row, listed in lists.items()]
-    hits = np.array([np.isin(listed, relevant).sum() for listed, relevant in pairs])
-    rarity = [novelty[listed].mean() if len(listed) else np.nan for listed in lists.values()]
+    rows, size, width = np.fromiter(lists, np.int64), len(lists), wanted.shape[1]
+    table = np.full((size, longest(lengths)), -1)
+    for at, listed in enumerate(lists.values()):
+        table[at, : len(listed)] = listed[: table.shape[1]]
+    is_hit = np.isin(rows[:, None] * width + table, owners(wanted) * width + wanted.indices)
+    gains = np.where(is_hit & (table >= 0), 1.0, 0.0)
+    relevant = np.diff(wanted.indptr)[rows]
+
+    def measured(length: int) -> Measures:
+        found, places = gains[:, :length], np.arange(1, length + 1)
+        hits, possible = found.sum(axis=1), np.minimum(relevant, length)
+        discounts = 1 / np.log2(places + 1)
+        precisions = found.cumsum(axis=1) / places
+        whose, place = np.nonzero(table[:, :length] >= 0)
+        items, sizes = table[whose, place], np.bincount(whose, minlength=size)
+        rarity = sums(whose, novelty[items], size) / np.where(sizes > 0, sizes, np.nan)
+        return {
+            "ndcg": Observations.of(rows, found @ discounts / discounts.cumsum()[possible - 1]),
+            "recall": Observations.of(rows, hits / relevant),
+            "precision": Observations.of(rows, hits / length),
+            "map": Observations.of(rows, (precisions * found).sum(axis=1) / possible),
+            # Weighted so that the mean, over any number of folds, is the number of hits in a fold.
+            "hits": Observations.of(rows, hits * size, 1 / size),
+            "coverage": Observations.of(
+                rows, _covered(whose, items, size) / max(offered, 1), 1 / size
+            ),
+            "novelty": Observations.of(rows, rarity),
+        }
+
     return {
-        "ndcg": Observations.of(rows, [ndcg(*pair, length) for pair in pairs]),
-        "recall": Observations.of(rows, hits / np.diff(wanted.indptr)[rows]),
-        # Weighted so that the mean, over any number of folds, is the number of hits in a fold.
-        "hits": Observations.of(rows, hits * size, 1 / size),
-        "coverage": Observations.of(rows, _coverage(lists, max(offered, 1)), 1 / size),
-        "novelty": Observations.of(rows, rarity),
+        name + suffix: observed
+        for length, suffix in suffixes(lengths).items()
+        for name, observed in measured(length).items()
     }
 
 
-def _coverage(lists: Mapping[int, Indices], offered: int) -> Floats:
-    """Values whose mean is the share of items that are in some list, with its jackknife's spread.
+def _covered(whose: Indices, items: Indices, lists: int) -> Floats:
+    """Values whose mean is the number of items in some list, with its jackknife's spread.
 
     Resampled lists can only lose items, so the plain bootstrap of a coverage is far off.
     What leaving out one list would lose is the items that no other list has.
     """
-    holders = np.bincount(np.concatenate(list(lists.values())))
-    alone = np.array([np.count_nonzero(holders[listed] == 1) for listed in lists.values()])
-    values: Floats = np.count_nonzero(holders) + (len(lists) - 1) * (alone - alone.mean())
-    return values / offered
+    holders = np.bincount(items)
+    alone = np.bincount(whose[holders[items] == 1], minlength=lists)
+    values: Floats = np.count_nonzero(holders) + (lists - 1) * (alone - alone.mean())
+    return values

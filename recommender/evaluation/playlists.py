@@ -1,13 +1,21 @@
 """Measures of recommended and composed playlists. With no settings, popularity is measured."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from recommender.arrays import Floats, Indices, Sparse, row_of, top
+from recommender.evaluation.choosing import best_or_popular
 from recommender.evaluation.folds import filled_rows
 from recommender.evaluation.intervals import Observations
-from recommender.evaluation.metrics import Measures, list_measures, surprisal
+from recommender.evaluation.metrics import (
+    Lengths,
+    Measures,
+    first_length,
+    list_measures,
+    longest,
+    surprisal,
+)
 from recommender.evaluation.playlist_splits import Library
 from recommender.playlists.composition import Composition, compose, compose_from, continue_playlist
 from recommender.playlists.model import fit
@@ -24,14 +32,27 @@ def _liked(ratings: Sparse) -> Sparse:
     return pattern(liked)
 
 
+def _fans(library: Library) -> Floats:
+    fans: Floats = (_liked(library.tastes.ratings["overall"]) + library.tastes.owned).sum(axis=0)
+    return fans
+
+
+def barred_playlists(library: Library) -> Sparse:
+    """Listeners × playlists: 1 for each that their list may not hold."""
+    tastes = library.tastes
+    return pattern(library.rated + tastes.owned + tastes.dismissed_playlists + tastes.played_albums)
+
+
 def _popular(counts: Floats, known: Sparse, rows: list[int], length: int) -> dict[int, Indices]:
     order = top(counts, length + int(np.diff(known.indptr).max(initial=0)))
     return {row: order[~np.isin(order, row_of(known, row)[0])][:length] for row in rows}
 
 
-def _measured(lists: Mapping[int, Indices], wanted: Sparse, had: Sparse, length: int) -> Measures:
+def _measured(
+    lists: Mapping[int, Indices], wanted: Sparse, had: Sparse, lengths: Lengths
+) -> Measures:
     novelty = surprisal(had.sum(axis=0), had.shape[0])
-    return list_measures(lists, wanted, length, novelty, had.shape[1])
+    return list_measures(lists, wanted, lengths, novelty, had.shape[1])
 
 
 def _genre_fit(made: Mapping[int, Composition]) -> Measures:
@@ -47,7 +68,7 @@ def _genre_fit(made: Mapping[int, Composition]) -> Measures:
 
 
 def measure_recommendations(
-    training: Library, test: Sparse, settings: PlaylistSettings | None, length: int
+    training: Library, test: Sparse, settings: PlaylistSettings | None, lengths: Lengths
 ) -> Measures:
     """Lists against the held-out ratings in the upper half of the scale, and their compositions.
 
@@ -57,17 +78,32 @@ def measure_recommendations(
     known = pattern(training.rated + tastes.owned)
     rows = filled_rows(wanted, known)
     if settings is None:
-        fans: Floats = (_liked(tastes.ratings["overall"]) + tastes.owned).sum(axis=0)
-        barred = known + tastes.dismissed_playlists + tastes.played_albums
-        lists = _popular(fans, pattern(barred), rows, length)
-        return _measured(lists, wanted, known, length)
+        lists = _popular(_fans(training), barred_playlists(training), rows, longest(lengths))
+        return _measured(lists, wanted, known, lengths)
     model, lists, made = fit(catalogue, tastes, settings), {}, {}
     for row in rows:
         scores = PlaylistScores(model, listener_profile(model, tastes, row))
-        lists[row] = scores.unplayed().best(length)
+        lists[row] = scores.unplayed().best(longest(lengths))
         if catalogue.track_genres.nnz:
-            made[row] = compose_from(scores, length, None)
-    return _measured(lists, wanted, known, length) | _genre_fit(made)
+            made[row] = compose_from(scores, first_length(lengths), None)
+    return _measured(lists, wanted, known, lengths) | _genre_fit(made)
+
+
+def measure_playlist_lists(
+    training: Library, test: Sparse, scores_of: Callable[[range], Floats], lengths: Lengths
+) -> Measures:
+    """The same lists, of anything that scores all playlists for a range of listeners."""
+    wanted, known = _liked(test), pattern(training.rated + training.tastes.owned)
+    fans, barred, lots = (
+        _fans(training),
+        barred_playlists(training),
+        training.catalogue.playlists.lots,
+    )
+    lists = {}
+    for row in filled_rows(wanted, known):
+        scores, own = scores_of(range(row, row + 1))[0], row_of(barred, row)[0]
+        lists[row] = best_or_popular(scores, fans, own, lots, longest(lengths))[0]
+    return _measured(lists, wanted, known, lengths)
 
 
 def measure_compositions(

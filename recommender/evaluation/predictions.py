@@ -1,5 +1,6 @@
 """The error of predicted ratings, for many neighbourhoods and weights at the cost of one."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from recommender.arrays import Floats, Sparse, row_of
 from recommender.datasets import Tastes
 from recommender.evaluation.folds import filled_rows
 from recommender.evaluation.intervals import Observations
+from recommender.evaluation.metrics import Measures
 from recommender.playlists.baselines import usual_ratings, without_noise
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
@@ -85,3 +87,15 @@ def absolute_errors(predicted: Floats, tastes: Tastes, test: Sparse) -> Observat
     widths, uses = np.unique(np.ptp(tastes.scales[rows], axis=1), return_counts=True)
     stretch = widths[uses.argmax()] / (COMMON_SCALE[1] - COMMON_SCALE[0])
     return Observations.of(rows, np.abs(predicted - test.data) * stretch)
+
+
+def error_measures(predicted: Floats, tastes: Tastes, test: Sparse) -> Measures:
+    errors = absolute_errors(predicted, tastes, test)
+    return {"mae": errors, "rmse": replace(errors, values=errors.values**2, is_squared=True)}
+
+
+def usual_scale(tastes: Tastes) -> tuple[float, float]:
+    """The scale that most overall ratings are on."""
+    scales = Counter(map(tuple, tastes.scales[tastes.ratings["overall"].tocoo().row].tolist()))
+    low, high = max(scales, key=scales.__getitem__, default=COMMON_SCALE)
+    return low, high

@@ -1,10 +1,13 @@
-"""Choosing settings on validation data, one at a time, until none helps or the time is up."""
+"""Choosing settings on validation data, from a grid or one at a time, while there is time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
+from math import log
+from numbers import Real
 from typing import Any, Generic, TypeVar
 
 from recommender.evaluation.intervals import Interval, Observations, paired_difference
+from recommender.evaluation.metrics import LOWER_IS_BETTER
 from recommender.evaluation.predictions import Variant
 from recommender.evaluation.trials import Study, Task, Trial, run_trial
 from recommender.items.settings import ArtistSettings, TrackSettings
@@ -17,6 +20,8 @@ _STRIDES = (4.0, 2.0, 1.4)
 """A setting is multiplied and divided by each in turn, coarse to fine."""
 _MOST = {"factors": 256, "neighbourhood": 200, "reach": 400, "sources": 240}
 """Beyond these, training and serving cost more than they are likely to gain."""
+_LADDER = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5)
+"""The values of λ that a sweep chooses from."""
 
 
 @dataclass(frozen=True)
@@ -30,20 +35,26 @@ class Goal:
 
     @property
     def sign(self) -> int:
-        return -1 if self.measure in ("mae", "percentile_rank") else 1
+        return -1 if self.measure in LOWER_IS_BETTER else 1
 
 
 _MF = ("regularisation", "play_confidence", "relative_plays", "factors")
 _TMF = ("artist_tag_weight", "listener_tag_weight", *_MF)
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
 _EFFORT = ("engine", "iterations", "steps", "regularisation_cap")
+_OF_ENGINE = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
+
+
+def is_idle(engine: str, setting: str) -> bool:
+    """Whether this is one of the factorisation's settings that the engine leaves unused."""
+    return setting in _WTMF and setting not in _OF_ENGINE.get(engine, _WTMF)
 
 
 def artist_goal(engine: str, study: Study) -> Goal:
     """An engine that is no plain factorisation has every setting but those of effort searched."""
-    others = [each.name for each in fields(ArtistSettings) if each.name not in (*_WTMF, *_EFFORT)]
-    known = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
-    names = known.get(engine, (*others, *_WTMF))
+    numbers = (name for name, value in asdict(ArtistSettings()).items() if isinstance(value, Real))
+    others = [name for name in numbers if name not in (*_WTMF, *_EFFORT)]
+    names = _OF_ENGINE.get(engine, (*others, *_WTMF))
     if study.listening and not len(study.listening.taggings):
         names = tuple(name for name in names if name in _MF or name not in _WTMF)
     return Goal(Task.ARTISTS, "ndcg", names)
@@ -84,6 +95,8 @@ class Found(Generic[Tunable]):
     best: float | None = None
     difference: Interval | None = None
     """The best less the start, paired."""
+    figures: dict[Tunable, float] = field(default_factory=dict)
+    """Of all that were measured."""
 
 
 def _nearby(settings: Tunable, start: Tunable, name: str, stride: float) -> Iterator[Tunable]:
@@ -110,8 +123,12 @@ def search(
     run: Runner,
     has_time: Callable[[], bool],
     progress: Callable[[int], None] = lambda trials: None,
+    grid: Sequence[Tunable] = (),
 ) -> Found[Tunable]:
-    """The best settings win only if their paired interval against the start excludes zero."""
+    """Try the grid, or with none, what lies near the best so far.
+
+    The best settings win only if their paired interval against the start excludes zero.
+    """
     seen: dict[Tunable, Observations | None] = {}
 
     def attempt(candidates: Sequence[Tunable]) -> bool:
@@ -128,14 +145,15 @@ def search(
         return True
 
     def leader() -> Tunable:
-        merits = {each: goal.sign * found.mean for each, found in seen.items() if found}
+        merits = {each: goal.sign * found.figure for each, found in seen.items() if found}
         return max(merits, key=merits.__getitem__)
 
     finished = attempt([start])
     before = seen.get(start)
     if not before:
         return Found(start, len(seen), finished)
-    for stride in _STRIDES:
+    finished = finished and attempt(grid)
+    for stride in () if grid else _STRIDES:
         began = None
         while finished and began != leader():
             began = leader()
@@ -147,7 +165,27 @@ def search(
     assert after
     difference = paired_difference(after, before, study.seed)
     wins = difference.excludes_zero and goal.sign * difference.low > 0
-    return Found(best if wins else start, len(seen), finished, before.mean, after.mean, difference)
+    figures = {each: found.figure for each, found in seen.items() if found}
+    kept = best if wins else start
+    return Found(kept, len(seen), finished, before.figure, after.figure, difference, figures)
+
+
+def with_best_regularisation(study: Study, start: ArtistSettings, run: Runner) -> ArtistSettings:
+    """Step along the ladder of λ, from near the start, until the percentile rank gets worse.
+
+    Equal ranks lead downwards: a λ that is far too large gives them, whatever its value.
+    """
+    ranks: dict[float, float] = {}
+    best = min(_LADDER, key=lambda value: abs(log(value / start.regularisation)))
+    while True:
+        at = _LADDER.index(best)
+        new = [value for value in _LADDER[max(at - 1, 0) : at + 2] if value not in ranks]
+        if not new:
+            return replace(start, regularisation=best)
+        trials = [Trial(Task.ARTISTS, replace(start, regularisation=value)) for value in new]
+        for value, outcome in zip(new, run(run_trial, study, trials), strict=True):
+            ranks[value] = outcome["all"]["percentile_rank"].figure
+        best = min(sorted(ranks), key=ranks.__getitem__)
 
 
 def _trial(goal: Goal, settings: ArtistSettings | TrackSettings | PlaylistSettings) -> Trial:

@@ -1,12 +1,13 @@
 """From a plan of what to compare, through trials, to tables of figures with intervals."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from recommender.evaluation.intervals import Bootstrap, Interval, Observations
+from recommender.evaluation.metrics import ACCURACY, suffixes
 from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.trials import Outcome, Study, Trial, run_trial
 from recommender.threads import Runner
@@ -15,10 +16,13 @@ _RANGES = {
     "hits": (0.0, inf),
     "novelty": (0.0, inf),
     "mae": (0.0, inf),
+    "rmse": (0.0, inf),
     "af_increase": (-1.0, inf),
     **dict.fromkeys(REMAINDERS, (0.0, inf)),
 }
 """Of the measures that are not shares."""
+
+_BY_LENGTH = (*ACCURACY, "hits", "coverage", "novelty")
 
 
 class Line(NamedTuple):
@@ -29,6 +33,8 @@ class Line(NamedTuple):
     group: object = "all"
     at: float | None = None
     """In a sweep, the value of the setting that is swept."""
+    regularisation: float | None = None
+    """In a sweep, the λ that was chosen for this point."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,19 @@ class Plan:
     lines: Sequence[Line]
     swept: str | None = None
 
+    def parts(self, study: Study) -> Iterator[tuple[int, str, list[str]]]:
+        """A table for each length of the lists: that length, its suffix and its measures."""
+        for length, suffix in suffixes(study.length_of(self.lines[0].trial.task)).items():
+            yield (
+                length,
+                suffix,
+                [each for each in self.measures if not suffix or each in _BY_LENGTH],
+            )
+
+    def joined_by(self, line: Line) -> "Plan":
+        """With one more method, next to the one that all are compared with."""
+        return replace(self, lines=[self.lines[0], line, *self.lines[1:]])
+
 
 @dataclass(frozen=True)
 class Row:
@@ -46,6 +65,7 @@ class Row:
     at: float | None
     figures: dict[str, Interval]
     by_fold: dict[str, list[float | None]]
+    regularisation: float | None = None
 
 
 @dataclass(frozen=True)
@@ -71,35 +91,54 @@ class Table:
     differences: list[Difference]
 
 
-def measure_plans(
+Outcomes: TypeAlias = Mapping[Trial, Outcome]
+
+
+def run_plans(
     study: Study, plans: Sequence[Plan], run: Runner, progress: Callable[[int, int], None]
-) -> list[Table]:
-    """Run each trial once for every fold. A plan for which nothing was observed gives no table."""
+) -> Outcomes:
+    """Run each of our own trials once for every fold."""
     trials = dict.fromkeys(line.trial for plan in plans for line in plan.lines)
-    jobs = [replace(trial, fold=fold) for trial in trials for fold in range(study.folds)]
+    ours = (trial for trial in trials if not trial.outsider)
+    jobs = [replace(trial, fold=fold) for trial in ours for fold in range(study.folds)]
     outcomes: dict[Trial, Outcome] = {}
     progress(0, len(jobs))
     for job, outcome in zip(jobs, run(run_trial, study, jobs), strict=True):
         outcomes[job] = outcome
         progress(len(outcomes), len(jobs))
-    return [table for plan in plans if (table := _table(study, plan, outcomes)).rows]
+    return outcomes
 
 
-def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table:
-    rows = [Row(line.method, line.at, {}, {}) for line in plan.lines]
+def observed(
+    study: Study, outcomes: Outcomes, line: Line, measure: str
+) -> list[Observations | None]:
+    """In each fold."""
+    return [
+        outcomes[replace(line.trial, fold=fold)].get(line.group, {}).get(measure)
+        for fold in range(study.folds)
+    ]
+
+
+def tables_of(study: Study, plans: Sequence[Plan], outcomes: Outcomes) -> list[Table]:
+    """A plan for which nothing was observed gives no table."""
+    every = (_table(study, plan, outcomes, *part) for plan in plans for part in plan.parts(study))
+    return [table for table in every if table.rows]
+
+
+def _table(
+    study: Study, plan: Plan, outcomes: Outcomes, length: int, suffix: str, measures: list[str]
+) -> Table:
+    rows = [Row(line.method, line.at, {}, {}, line.regularisation) for line in plan.lines]
     differences = {
         (first, second): Difference(one.method, other.method, one.at, {})
         for (first, one), (second, other) in combinations(enumerate(rows), 2)
         if one.at == other.at
     }
     units = {}
-    for measure in plan.measures:
+    for measure in measures:
         series = {}
         for at, line in enumerate(plan.lines):
-            folds = [
-                outcomes[replace(line.trial, fold=fold)].get(line.group, {}).get(measure)
-                for fold in range(study.folds)
-            ]
+            folds = observed(study, outcomes, line, measure + suffix)
             if any(folds):
                 series[at] = Observations.joined(filter(None, folds))
                 rows[at].by_fold[measure] = [fold.figure if fold else None for fold in folds]
@@ -113,10 +152,10 @@ def _table(study: Study, plan: Plan, outcomes: Mapping[Trial, Outcome]) -> Table
             if series.keys() >= set(pair):
                 difference.figures[measure] = bootstrap.difference(*pair)
     return Table(
-        plan.key,
-        plan.title,
+        plan.key + suffix,
+        f"{plan.title} (k = {length})" if suffix else plan.title,
         plan.swept,
-        study.length_of(plan.lines[0].trial.task),
+        length,
         units,
         [row for row in rows if row.figures],
         [difference for difference in differences.values() if difference.figures],

@@ -10,7 +10,15 @@ from scipy.sparse import csr_array
 from recommender.arrays import Floats, Indices, Sparse, row_of, top
 from recommender.datasets import Listening, Profiles, TrackProfiles
 from recommender.evaluation.artist_splits import hold_out
-from recommender.evaluation.metrics import Measures, list_measures, surprisal
+from recommender.evaluation.choosing import best_or_popular
+from recommender.evaluation.metrics import (
+    Lengths,
+    Measures,
+    first_length,
+    list_measures,
+    longest,
+    surprisal,
+)
 from recommender.evaluation.remainders import measure_remainders
 from recommender.items.model import fit
 from recommender.items.ranking import BLOCK_CELLS, barred_for, listed, or_fallback
@@ -112,7 +120,7 @@ def measure_tracks(
     split: TrackSplit,
     of_artists: ArtistSettings,
     settings: TrackSettings | None,
-    length: int,
+    lengths: Lengths,
     seed: int,
     explained: bool = False,
 ) -> dict[str, Measures]:
@@ -123,15 +131,17 @@ def measure_tracks(
     data = split.training
     if settings is None:
         audiences = column_counts(data.tracks.collections).astype(np.float64)
-        return measure_track_scores(split, lambda rows: np.tile(audiences, (len(rows), 1)), length)
+        return measure_track_scores(split, lambda rows: np.tile(audiences, (len(rows), 1)), lengths)
     artists = fit(data.artists, of_artists, seed) if data.artists.artists else None
     engine = TrackEngine(fit_tracks(data.tracks, settings, seed), artists)
-    reasons = {"reasons": measure_remainders(engine, split.profiles, length)} if explained else {}
-    return measure_track_engine(split, engine, length) | reasons
+    found = measure_track_engine(split, engine, lengths)
+    if explained:
+        found["reasons"] = measure_remainders(engine, split.profiles, first_length(lengths))
+    return found
 
 
 def measure_track_engine(
-    split: TrackSplit, engine: TrackEngine, length: int
+    split: TrackSplit, engine: TrackEngine, lengths: Lengths
 ) -> dict[str, Measures]:
     """Its lists as they would be served: with the fallback, and with few songs of one artist."""
     profiles = split.profiles
@@ -139,29 +149,46 @@ def measure_track_engine(
     def choose(row: int, scores: Floats, withheld: Indices) -> Indices:
         barred = np.concatenate([barred_for(engine, profiles, row), withheld])
         scores = or_fallback(engine, scores, barred)[2]
-        return listed(partial(engine.thinned, profiles, row), scores, barred, length)
+        return listed(partial(engine.thinned, profiles, row), scores, barred, longest(lengths))
 
-    return _measure(split, partial(engine.scorer.scores, profiles), choose, length)
+    return _measure(split, partial(engine.scorer.scores, profiles), choose, lengths)
 
 
 def measure_track_scores(
-    split: TrackSplit, scores_of: Callable[[range], Floats], length: int
+    split: TrackSplit, scores_of: Callable[[range], Floats], lengths: Lengths
 ) -> dict[str, Measures]:
     """Measure anything that scores all songs for a range of rows."""
 
     def choose(row: int, scores: Floats, withheld: Indices) -> Indices:
         own = (row_of(each, row)[0] for each in (split.profiles.plays, split.profiles.dismissed))
         candidates = np.delete(np.arange(len(scores)), np.concatenate([*own, withheld]))
-        return candidates[top(scores[candidates], length)]
+        return candidates[top(scores[candidates], longest(lengths))]
 
-    return _measure(split, scores_of, choose, length)
+    return _measure(split, scores_of, choose, lengths)
+
+
+def measure_track_lists(
+    split: TrackSplit, scores_of: Callable[[range], Floats], lengths: Lengths
+) -> dict[str, Measures]:
+    """The same, where a score of zero keeps a song out of the list, as it does for the engine."""
+    tracks, known = split.training.tracks, split.profiles.plays + split.profiles.dismissed
+    audiences, lots = (
+        column_counts(tracks.collections).astype(np.float64),
+        tracks.repertoire.songs.lots,
+    )
+
+    def choose(row: int, scores: Floats, withheld: Indices) -> Indices:
+        barred = np.concatenate([row_of(known, row)[0], withheld])
+        return best_or_popular(scores, audiences, barred, lots, longest(lengths))[0]
+
+    return _measure(split, scores_of, choose, lengths)
 
 
 def _measure(
     split: TrackSplit,
     scores_of: Callable[[range], Floats],
     choose: Callable[[int, Floats, Indices], Indices],
-    length: int,
+    lengths: Lengths,
 ) -> dict[str, Measures]:
     """Songs that somebody has in training ("all") are ranked apart from the others ("unseen").
 
@@ -181,7 +208,7 @@ def _measure(
                     lists[name][row] = choose(row, scores, withheld[name])
     novelty = surprisal(audiences, rows.shape[0])
     return {
-        name: list_measures(made, wanted[name], length, novelty, width - len(withheld[name]))
+        name: list_measures(made, wanted[name], lengths, novelty, width - len(withheld[name]))
         for name, made in lists.items()
         if made
     }

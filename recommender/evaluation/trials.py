@@ -1,24 +1,32 @@
 """One training and its measures: the unit of work, which may run in another process."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from recommender.arrays import Sparse
+from recommender.arrays import Sparse, Vocabulary
 from recommender.datasets import Listening
 from recommender.evaluation import playlist_splits as splits
-from recommender.evaluation.artist_splits import hold_out
+from recommender.evaluation.artist_splits import ArtistSplit, hold_out
 from recommender.evaluation.artists import measure_engine
 from recommender.evaluation.folds import FOLDS, fold_of
-from recommender.evaluation.metrics import Measures
+from recommender.evaluation.metrics import Lengths, Measures, suffixes
 from recommender.evaluation.playlist_splits import Library
 from recommender.evaluation.playlists import measure_compositions, measure_recommendations
-from recommender.evaluation.predictions import Variant, absolute_errors, predicted_ratings
-from recommender.evaluation.tracks import Music, hold_out_entries, hold_out_plays, measure_tracks
+from recommender.evaluation.predictions import Variant, error_measures, predicted_ratings
+from recommender.evaluation.tracks import (
+    Music,
+    TrackSplit,
+    hold_out_entries,
+    hold_out_plays,
+    measure_tracks,
+)
 from recommender.items.settings import ArtistSettings, TrackSettings
 from recommender.playlists.model import fit
 from recommender.playlists.settings import PlaylistSettings
+from recommender.sparse import pattern
 
 Outcome: TypeAlias = dict[Any, Measures]
 """A trial's measures, by group: a name, or for predictions a Variant."""
@@ -57,27 +65,45 @@ class Study:
     folds: int = FOLDS
     """With 1, only the first of the usual folds is measured."""
     seed: int = 0
-    length: int | None = None
+    length: Lengths | None = None
     """How long the lists are, if not as long as usual."""
     pairs: "Sparse | None" = None
-    """Fixed cells to hold out, of the plays or else of the ratings, in place of folds."""
+    """Fixed cells to hold out, of the one kind of data that is given, in place of folds."""
     music: Music | None = None
+    tests: Mapping[Task, Sparse] | None = None
+    """In place of folds: counts and ratings to be found, which the data does not hold."""
 
-    def length_of(self, task: Task) -> int:
+    @property
+    def is_fixed(self) -> bool:
+        return self.pairs is not None or self.tests is not None
+
+    def length_of(self, task: Task) -> Lengths:
         return self.length or (PLAYLIST_LENGTH if task.kind == "playlists" else ITEM_LENGTH)
 
     @property
     def tasks(self) -> list[Task]:
         """What there is enough data for."""
         found = [Task.ARTISTS] if self.listening else []
-        if self.music and self.pairs is None:
-            found += [Task.SONGS, Task.LISTED_SONGS]
+        if self.music:
+            found += [Task.SONGS] if self.is_fixed else [Task.SONGS, Task.LISTED_SONGS]
         if self.library:
             found += [Task.PREDICTIONS, Task.RECOMMENDATIONS]
-            found += [Task.PLAYLISTS, Task.TRACKS] if self.pairs is None else []
-        return [task for task in found if _is_enough(self._dealt(task))]
+            found += [] if self.is_fixed else [Task.PLAYLISTS, Task.TRACKS]
+        return [task for task in found if _is_enough(self.dealt(task))]
 
-    def _dealt(self, task: Task) -> Sparse:
+    def names(self, task: Task) -> tuple[Vocabulary, Vocabulary]:
+        """The listeners and the items of this kind of data."""
+        if task is Task.ARTISTS:
+            assert self.listening
+            return self.listening.profiles.listeners, self.listening.artists
+        if task.kind == "tracks":
+            assert self.music
+            return self.music.tracks.profiles.listeners, self.music.tracks.repertoire.songs
+        assert self.library
+        return self.library.tastes.listeners, self.library.catalogue.playlists
+
+    def dealt(self, task: Task) -> Sparse:
+        """All that a task can hold out."""
         if task is Task.ARTISTS:
             assert self.listening
             return self.listening.profiles.plays
@@ -94,7 +120,32 @@ class Study:
         """The cells that a task holds out in a fold."""
         if self.pairs is not None:
             return self.pairs
-        return fold_of(self._dealt(task), fold, FOLDS if self.folds == 1 else self.folds, self.seed)
+        if self.tests is not None:
+            return pattern(self.tests[Task.PREDICTIONS if task.kind == "playlists" else task])
+        return fold_of(self.dealt(task), fold, FOLDS if self.folds == 1 else self.folds, self.seed)
+
+    def artist_split(self, fold: int) -> ArtistSplit:
+        assert self.listening
+        data = self.listening
+        if self.tests is not None:
+            # Put in and taken out again, they take along the taggings that would give them away.
+            plays = data.profiles.plays + self.tests[Task.ARTISTS]
+            data = replace(data, profiles=replace(data.profiles, plays=plays))
+        return hold_out(data, self.cells(Task.ARTISTS, fold))
+
+    def song_split(self, task: Task, fold: int) -> TrackSplit:
+        assert self.music
+        split = _SONG_SPLITS[task](self.music, self.cells(task, fold))
+        return split if self.tests is None else replace(split, test=self.tests[task])
+
+    def rating_split(self, fold: int) -> tuple[Library, Sparse]:
+        """What is left to train on, and the overall ratings to be found."""
+        assert self.library
+        cells = self.cells(Task.PREDICTIONS, fold)
+        training = splits.without_ratings(self.library, cells)
+        if self.tests is not None:
+            return training, self.tests[Task.PREDICTIONS]
+        return training, splits.lost_ratings(self.library, cells)
 
     def fingerprint(self, kind: str) -> str:
         """Tells whether two studies hold out the same of one kind of data in their first fold."""
@@ -106,7 +157,7 @@ class Study:
         """The training part of the first fold, cut once more. It holds none of that fold's test."""
         listening, library, tasks = self.listening, self.library, self.tasks
         if listening:
-            listening = hold_out(listening, self.cells(Task.ARTISTS, 0)).training
+            listening = self.artist_split(0).training
         for task, remove in (
             (Task.PREDICTIONS, splits.without_ratings),
             (Task.TRACKS, splits.without_entries),
@@ -137,35 +188,42 @@ class Trial:
     """Whether to measure how much of an item's score its reasons leave unnamed."""
     of_artists: ArtistSettings = field(default_factory=ArtistSettings)
     """Of the engine that tracks inherit from."""
+    outsider: str = ""
+    """The name of a method that is not ours, whose outcome is given rather than run."""
 
 
 def run_trial(study: Study, trial: Trial) -> Outcome:
     task, settings, library = trial.task, trial.settings, study.library
-    cells, length = study.cells(task, trial.fold), study.length_of(task)
+    lengths = study.length_of(task)
     if isinstance(settings, ArtistSettings):
-        assert study.listening
-        split = hold_out(study.listening, cells)
-        return measure_engine(split, settings, length, study.seed, trial.explained)
+        split = study.artist_split(trial.fold)
+        return measure_engine(split, settings, lengths, study.seed, trial.explained)
     if isinstance(settings, TrackSettings) or task in _SONG_SPLITS:
-        assert study.music and not isinstance(settings, PlaylistSettings)
-        songs = _SONG_SPLITS[task](study.music, cells)
+        assert not isinstance(settings, PlaylistSettings)
+        songs = study.song_split(task, trial.fold)
         return measure_tracks(
-            songs, trial.of_artists, settings, length, study.seed, trial.explained
+            songs, trial.of_artists, settings, lengths, study.seed, trial.explained
         )
     assert library
     if task in (Task.PLAYLISTS, Task.TRACKS):
+        cells = study.cells(task, trial.fold)
         remove = splits.without_entries if task is Task.TRACKS else splits.without_playlists
         training, entries = remove(library, cells), cells if task is Task.TRACKS else None
-        wanted = splits.lost_tracks(library, training)
-        return measure_compositions(training, wanted, entries, settings, length)
-    training, test = splits.without_ratings(library, cells), splits.lost_ratings(library, cells)
+        wanted, outcome = splits.lost_tracks(library, training), Outcome()
+        # A short composition need not be the start of a longer one.
+        for length, suffix in suffixes(lengths).items():
+            groups = measure_compositions(training, wanted, entries, settings, length)
+            for group, found in groups.items():
+                outcome.setdefault(group, {}).update({name + suffix: found[name] for name in found})
+        return outcome
+    training, test = study.rating_split(trial.fold)
     if task is Task.RECOMMENDATIONS:
-        return {"all": measure_recommendations(training, test, settings, length)}
+        return {"all": measure_recommendations(training, test, settings, lengths)}
     assert settings
     # Predictions follow no links, so the fewest are stored.
     model = fit(training.catalogue, training.tastes, replace(settings, reach=1))
     predicted = predicted_ratings(model, training.tastes, test, trial.variants)
     return {
-        variant: {"mae": absolute_errors(ratings, training.tastes, test)}
+        variant: error_measures(ratings, training.tastes, test)
         for variant, ratings in zip(trial.variants, predicted, strict=True)
     }

@@ -78,6 +78,8 @@ def test_engines_stand_beside_popularity_with_intervals(played):
     assert set(rows["mf"]["figures"]) == {
         "ndcg",
         "recall",
+        "precision",
+        "map",
         "coverage",
         "novelty",
         "percentile_rank",
@@ -117,6 +119,8 @@ def test_the_papers_sweeps_are_run_and_drawn_in_one_safe_page(tmp_path, write):
             "hits",
         ),
     }
+    assert "λ is chosen again" in result["notes"][0]
+    assert tables(result)["sweep-factors"]["mf"]["regularisation"] > 0
     page = (tmp_path / "report/index.html").read_text()
     assert "&lt;b&gt;&amp;store" in page and "<b>" not in page
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}

@@ -8,11 +8,13 @@ import typer
 from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, say_table, tell
+from api.services.baselines import Baseline
 from api.services.cluster import connected
 from api.services.evaluate import Scope, evaluate, settings_to_compare
 from api.services.publish import take_in_edits
-from api.services.settings import read_tuned
+from api.services.settings import read_tuned, with_config
 from api.services.stores import open_store
+from api.views.errors import UserError
 from api.views.evaluation_tables import LEGEND, grids
 
 
@@ -32,19 +34,37 @@ def command(
             help="5 by default. 1 is the first of five, as after `tune`.",
         ),
     ] = None,
-    length: Annotated[
-        int | None,
+    lengths: Annotated[
+        list[str] | None,
         typer.Option(
-            "-k", min=1, max=1000, metavar="N", help="List length: 15 for playlists, else 10."
+            "-k", metavar="N", help="List length: 15 for playlists, else 10. Several: 5,10,20."
         ),
     ] = None,
+    versus: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Settings, in TOML, to pair with those in use."),
+    ] = None,
+    baselines: Annotated[
+        list[str] | None,
+        typer.Option("--baseline", metavar="NAME=FILE", help="Your own rankings or predictions."),
+    ] = None,
     test_pairs: options.TestPairs = None,
+    test_file: options.TestFile = None,
+    test_from: options.TestFrom = None,
+    test_until: options.TestUntil = None,
     encoding: options.Encoding = "",
     sweeps: Annotated[
         bool, typer.Option("--sweeps", help="Add both papers' sweeps, which take longer.")
     ] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write an HTML report with plots.")
+    ] = None,
+    write_folds: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write the training and test data.")
+    ] = None,
+    per_listener: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write each listener's figures, as CSV."),
     ] = None,
     scheduler: options.Scheduler = None,
     store: options.Store = None,
@@ -53,12 +73,31 @@ def command(
     opened = open_store(store, tell)
     tuned = read_tuned(opened, preset)
     compared = settings_to_compare(preset, engines or (), configs or (), tuned, sweeps=sweeps)
+    others = {file.stem: with_config(compared[0], file) for file in versus or ()}
+    if len(others) < len(versus or ()):
+        raise UserError("--versus names each configuration after its file. Rename one of them.")
+    files = options.pairs("--baseline", "NAME=FILE", baselines)
+    outside = [Baseline(name, Path(file).expanduser()) for name, file in files.items()]
+    scope = Scope(
+        kind,
+        folds,
+        _lengths(lengths),
+        test_pairs,
+        sweeps,
+        encoding,
+        test_file,
+        test_from,
+        test_until,
+        write_folds,
+        per_listener,
+    )
     take_in_edits(opened, tell)
     if report:
         report.mkdir(parents=True, exist_ok=True)
-    scope = Scope(kind, folds, length, test_pairs, sweeps, encoding)
     with showing_progress() as progress, connected(scheduler) as cluster:
-        evaluation = evaluate(opened, compared, scope, tuned, progress, cluster)
+        evaluation = evaluate(
+            opened, compared, scope, tuned, progress, cluster, versus=others, baselines=outside
+        )
     if as_json:
         say_json(evaluation.to_json())
     else:
@@ -66,8 +105,17 @@ def command(
         for grid in (grid for table in evaluation.tables for grid in grids(table)):
             say("", grid.title, "")
             say_table(grid.header, grid.rows)
+    for written in filter(None, (write_folds, per_listener)):
+        tell(f"Wrote {written}")
     if report:
         # Matplotlib takes 0.3 s to load, and builds a cache of fonts the first time.
         from api.views.evaluation_report import write_report  # noqa: PLC0415
 
         tell(f"Wrote {write_report(evaluation, report, opened.folder.name)}")
+
+
+def _lengths(given: list[str] | None) -> tuple[int, ...] | None:
+    try:
+        return tuple(int(each) for text in given or () for each in text.split(",")) or None
+    except ValueError:
+        raise UserError("-k takes whole numbers, as in -k 10 or -k 5,10,20.") from None

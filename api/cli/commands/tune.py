@@ -1,6 +1,6 @@
 """`linernotes tune`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -8,19 +8,39 @@ from api.cli import options
 from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, say_table, tell
 from api.services.cluster import connected
+from api.services.grids import typed_grid
 from api.services.stores import open_store
-from api.services.tune import forget_tuning, tune
+from api.services.tune import GOALS, forget_tuning, tune
 from api.views.errors import UserError
 from api.views.evaluation_tables import LEGEND, MEASURES, interval_text
 
 
 def command(
     budget: Annotated[
-        int, typer.Option(min=1, metavar="SECONDS", help="No trial starts after this long.")
-    ] = 300,
+        int | None,
+        typer.Option(
+            min=1, metavar="SECONDS", help="No trial starts after this long: 300, but for a grid."
+        ),
+    ] = None,
     engines: options.Engines = None,
     kind: options.Kind = None,
+    preset: Annotated[
+        Literal["default", "paper"], typer.Option(help="The settings to start from.")
+    ] = "default",
+    measure: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{', '.join(GOALS)}.")
+    ] = None,
+    length: Annotated[
+        int | None, typer.Option("-k", min=1, max=1000, metavar="N", help="The lists' length.")
+    ] = None,
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SETTING=A,B", help="Try these values. Repeat it for each setting."),
+    ] = None,
     test_pairs: options.TestPairs = None,
+    test_file: options.TestFile = None,
+    test_from: options.TestFrom = None,
+    test_until: options.TestUntil = None,
     encoding: options.Encoding = "",
     reset: Annotated[bool, typer.Option("--reset", help="Forget the tuned settings.")] = False,
     scheduler: options.Scheduler = None,
@@ -29,7 +49,9 @@ def command(
 ) -> None:
     opened = open_store(store, tell)
     if reset:
-        if engines or kind or test_pairs:
+        if any(
+            (engines, kind, measure, grid, test_pairs, test_file, test_from, preset != "default")
+        ):
             raise UserError("--reset forgets all tuned settings. Give it alone.")
         forget_tuning(opened)
         if as_json:
@@ -47,11 +69,26 @@ def command(
             progress,
             cluster,
             encoding=encoding,
+            preset=preset,
+            measure=measure,
+            grid=typed_grid(options.pairs("--grid", "SETTING=A,B", grid)),
+            length=length,
+            test_file=test_file,
+            test_from=test_from,
+            test_until=test_until,
         )
     if as_json:
         say_json(result.to_json())
         return
     say(*result.notes, f"Measured on validation data. {LEGEND}", "")
+    for each in (each for each in result.searches if each.grid):
+        spec = MEASURES[each.measure].format
+        points = [
+            [*map(str, one["settings"].values()), f"{one['figure']:{spec}}"] for one in each.grid
+        ]
+        say(f"The grid for {each.name}", "")
+        say_table([*each.grid[0]["settings"], each.measure], points)
+        say("")
     rows = [
         [
             each.name,
@@ -65,6 +102,7 @@ def command(
     ]
     say_table(["", "measure", "trials", "before", "best", "difference", "changes"], rows)
     if any(each.changes for each in result.searches):
-        say("", "Saved. Next: linernotes train, or linernotes evaluate.")
+        same = "" if preset == "default" else f" --preset {preset}"
+        say("", f"Saved. Next: linernotes train{same}, or linernotes evaluate{same}.")
     else:
         say("", "Nothing that was tried clearly beat the shipped settings.")

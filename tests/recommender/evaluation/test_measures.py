@@ -42,6 +42,25 @@ def test_percentile_rank_is_what_auc_lacks_ties_included():
     assert percentile_ranks(own, rivals) == pytest.approx(1 - np.array(auc))
 
 
+def test_precision_and_map_agree_with_scikit_learn_at_each_length():
+    chance = np.random.default_rng(0)
+    scores, wanted = chance.random((20, 30)), chance.random((20, 30)) < 0.3
+    lists = dict(enumerate(np.argsort(-scores)))
+    found = list_measures(lists, csr_array(wanted), (30, 5), np.zeros(30), 30)
+    whole = list(map(metrics.average_precision_score, wanted, scores))
+    assert found["map"].values == pytest.approx(whole)
+    is_listed = scores >= np.sort(scores)[:, [-5]]
+    precision = metrics.precision_score(wanted, is_listed, average="samples")
+    assert found["precision@5"].mean == pytest.approx(precision)
+    assert found["ndcg@5"].mean == pytest.approx(metrics.ndcg_score(wanted, scores, k=5))
+
+
+def test_a_short_list_is_measured_against_what_a_full_one_could_hold():
+    wanted = csr_array([[1.0, 0, 1, 1, 1, 1]])
+    found = list_measures({0: np.array([0, 1, 2])}, wanted, 4, np.zeros(6), 6)
+    assert (found["precision"].mean, found["map"].mean) == pytest.approx((2 / 4, (1 + 2 / 3) / 4))
+
+
 def test_coverage_and_novelty_of_a_worked_example():
     lists = {0: np.array([0, 1]), 1: np.array([1, 2]), 2: np.array([], dtype=int)}
     novelty = surprisal(np.array([7.0, 3, 1, 0]), listeners=7)

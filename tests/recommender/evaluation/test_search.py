@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.evaluation.intervals import Observations
-from recommender.evaluation.search import Goal, artist_goal, search
+from recommender.evaluation.search import Goal, artist_goal, search, with_best_regularisation
 from recommender.evaluation.trials import Study, Task
 from recommender.items.settings import ENGINES, ArtistSettings
 
@@ -56,3 +56,13 @@ def test_every_engine_but_popularity_has_settings_to_search():
     assert [engine for engine in ENGINES if not artist_goal(engine, Study()).settings] == [
         "popularity"
     ]
+
+
+def test_a_sweep_finds_its_regularisation_from_below_and_from_a_plateau_above():
+    def rank(settings):
+        return min(abs(np.log(settings.regularisation / 30)), 3)
+
+    for start in 3.0, 10_000.0:
+        run = landscape(rank, [], "percentile_rank")
+        chosen = with_best_regularisation(Study(), ArtistSettings(regularisation=start), run)
+        assert chosen.regularisation == 30

@@ -1,0 +1,60 @@
+"""Each listener's own figures, for tests and plots that the tables don't make."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from recommender.arrays import Vocabulary
+from recommender.evaluation.remainders import REMAINDERS
+from recommender.evaluation.tables import Line, Outcomes, Plan, observed
+from recommender.evaluation.trials import Study, Task
+
+_OF_ALL_LISTS = ("hits", "coverage", *REMAINDERS)
+
+
+class ListenerFigure(NamedTuple):
+    """The weighted mean of these is the table's figure; for RMSE, that of their squares."""
+
+    table: str
+    method: str
+    at: float | None
+    fold: int
+    """From 1."""
+    listener: str
+    """A playlist, where playlists are continued."""
+    measure: str
+    value: float
+    weight: float
+
+
+def listener_figures(
+    study: Study, plans: Sequence[Plan], outcomes: Outcomes
+) -> Iterator[ListenerFigure]:
+    for plan in plans:
+        for _, suffix, measures in plan.parts(study):
+            for line in plan.lines:
+                where = plan.key + suffix, line.method, line.at
+                for measure in (each for each in measures if each not in _OF_ALL_LISTS):
+                    for fold, whose, value, weight in _own(study, outcomes, line, measure + suffix):
+                        yield ListenerFigure(*where, fold, whose, measure, value, weight)
+
+
+def _own(
+    study: Study, outcomes: Outcomes, line: Line, measure: str
+) -> Iterator[tuple[int, str, float, float]]:
+    names = _measured(study, line)
+    for fold, found in enumerate(observed(study, outcomes, line, measure), start=1):
+        if not found:
+            continue
+        if measure == "percentile_rank":
+            # Its units are the cells of listeners × artists.
+            found = replace(found, units=found.units // len(study.names(Task.ARTISTS)[1]))
+        for row, value, weight in zip(*(each.tolist() for each in found.by_unit()), strict=True):
+            yield fold, names[row], value, weight
+
+
+def _measured(study: Study, line: Line) -> Vocabulary:
+    if study.music and line.trial.task is Task.LISTED_SONGS:
+        return study.music.tracks.playlists
+    listeners, items = study.names(line.trial.task)
+    return items if line.group == "continue" else listeners

@@ -1,0 +1,127 @@
+"""A fold as another library sees it: labelled matrices, with nothing of the test in training."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from recommender.arrays import Floats, Sparse, Vocabulary
+from recommender.evaluation.artists import measure_scores
+from recommender.evaluation.metrics import Measures
+from recommender.evaluation.playlists import barred_playlists, measure_playlist_lists
+from recommender.evaluation.predictions import usual_scale
+from recommender.evaluation.tracks import measure_track_lists
+from recommender.evaluation.trials import Outcome, Study, Task
+from recommender.ratings import on_scale
+from recommender.sparse import pattern, with_values, without
+
+Scores: TypeAlias = Callable[[range], Floats]
+"""From a range of listeners' rows to their scores of all items."""
+
+OPEN_TASKS = {"artists": Task.ARTISTS, "tracks": Task.SONGS, "ratings": Task.PREDICTIONS}
+"""The kinds of data whose folds others can use."""
+
+
+class Labelled(NamedTuple):
+    header: tuple[str, ...]
+    """What the rows and the columns are; then what the values are, unless they are all 1."""
+    rows: Vocabulary
+    columns: Vocabulary
+    matrix: Sparse
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a method may learn from in one fold."""
+
+    fold: int
+    """From 1."""
+    listeners: Vocabulary
+    items: Vocabulary
+    matrix: Sparse
+    """Listeners × items: play counts, or overall ratings on the scale that most were given on."""
+    barred: Sparse
+    """Listeners × items: 1 for what else their list may not hold, such as what they dismissed."""
+    extras: Mapping[str, Labelled]
+    """Tags, friends, descriptions and the like."""
+
+
+class OpenFold(NamedTuple):
+    training: Training
+    test: Sparse
+    """In the units of the training matrix."""
+    measure: Callable[[Scores], Outcome]
+    """Of the lists that these scores give. An item that scores zero is not listed."""
+
+
+def open_fold(study: Study, task: Task, fold: int) -> OpenFold:
+    return {"artists": _artists, "tracks": _tracks, "playlists": _ratings}[task.kind](study, fold)
+
+
+def _artists(study: Study, fold: int) -> OpenFold:
+    split = study.artist_split(fold)
+    data, profiles = split.training, split.training.profiles
+    listeners, artists = study.names(Task.ARTISTS)
+    extras = {
+        "item-tags": Labelled(("item", "tag", "count"), artists, data.tags, data.artist_tags),
+        "listener-tags": Labelled(
+            ("listener", "tag", "count"), listeners, data.tags, profiles.tags
+        ),
+        "friends": Labelled(("listener", "friend"), listeners, listeners, profiles.friends),
+        "descriptions": Labelled(
+            ("item", "description"), artists, data.descriptions, data.artist_descriptions
+        ),
+    }
+    barred = without(pattern(profiles.dismissed), profiles.plays)
+    training = Training(fold + 1, listeners, artists, profiles.plays, barred, extras)
+    lengths = study.length_of(Task.ARTISTS)
+    return OpenFold(
+        training, split.test, partial(measure_scores, split, lengths=lengths, seed=study.seed)
+    )
+
+
+def _tracks(study: Study, fold: int) -> OpenFold:
+    split = study.song_split(Task.SONGS, fold)
+    data, repertoire = split.training.tracks, split.training.tracks.repertoire
+    listeners, songs = study.names(Task.SONGS)
+    extras = {
+        "playlists": Labelled(("playlist", "item"), data.playlists, songs, data.listed),
+        "makers": Labelled(("item", "artist"), songs, repertoire.artists, repertoire.makers),
+        "descriptions": Labelled(
+            ("item", "description", "weight"), songs, repertoire.descriptions, repertoire.described
+        ),
+    }
+    plays = split.profiles.plays
+    barred = without(split.profiles.dismissed, plays)
+    training = Training(fold + 1, listeners, songs, plays, barred, extras)
+    lengths = study.length_of(Task.SONGS)
+    return OpenFold(training, split.test, partial(measure_track_lists, split, lengths=lengths))
+
+
+def _ratings(study: Study, fold: int) -> OpenFold:
+    assert study.library
+    library, test = study.rating_split(fold)
+    catalogue, tastes, scale = library.catalogue, library.tastes, usual_scale(study.library.tastes)
+    listeners, playlists = study.names(Task.PREDICTIONS)
+
+    def as_given(ratings: Sparse) -> Sparse:
+        return with_values(ratings, np.array([on_scale(each, scale) for each in ratings.data]))
+
+    def measure(scores_of: Scores) -> dict[str, Measures]:
+        lengths = study.length_of(Task.RECOMMENDATIONS)
+        return {"all": measure_playlist_lists(library, test, scores_of, lengths)}
+
+    extras = {
+        name: Labelled(("listener", "item", "rating"), listeners, playlists, as_given(given))
+        for name, given in tastes.ratings.items()
+    }
+    overall = extras.pop("overall").matrix
+    extras["owners"] = Labelled(("listener", "item"), listeners, playlists, tastes.owned)
+    extras["descriptions"] = Labelled(
+        ("item", "description"), playlists, catalogue.descriptions, catalogue.widened
+    )
+    barred = without(barred_playlists(library), tastes.ratings["overall"])
+    training = Training(fold + 1, listeners, playlists, overall, barred, extras)
+    return OpenFold(training, as_given(test), measure)

@@ -1,0 +1,129 @@
+"""Measuring the lists, scores and predicted ratings of a method that is not ours."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats, Indices, Sparse, no_rows
+from recommender.evaluation.folds import FOLDS
+from recommender.evaluation.metrics import longest
+from recommender.evaluation.open_folds import OpenFold, Scores
+from recommender.evaluation.predictions import error_measures, usual_scale
+from recommender.evaluation.trials import Outcome, Study, Task
+from recommender.ratings import from_scale
+from recommender.sparse import look_up, owners
+
+_TELLING = 10
+"""So many training items fall into one other fold by chance a few times in a million."""
+
+
+class Entries(NamedTuple):
+    """Cells of listeners × items. In lists, a higher value comes first, and then the earlier."""
+
+    rows: Indices
+    columns: Indices
+    values: Floats
+
+    def where(self, kept: np.ndarray) -> "Entries":
+        return Entries(self.rows[kept], self.columns[kept], self.values[kept])
+
+    def among(self, matrix: Sparse) -> np.ndarray:
+        """Whether each is stored in the matrix, if only as a rating of zero."""
+        width = matrix.shape[1]
+        return np.isin(self.rows * width + self.columns, owners(matrix) * width + matrix.indices)
+
+    def once(self, width: int) -> "Entries":
+        """Of a cell that is named twice, only the first."""
+        firsts = np.unique(self.rows * width + self.columns, return_index=True)[1]
+        return self.where(np.sort(firsts))
+
+
+class Measured(NamedTuple):
+    outcome: Outcome
+    counts: Counter[str]
+    """How many answers were "asked" for, and how often each thing was amiss."""
+
+
+def _count(marks: np.ndarray) -> int:
+    return int(np.count_nonzero(marks))
+
+
+def measure_scorer(fold: OpenFold, scores_of: Scores) -> Measured:
+    """Only the order of a listener's scores counts, so scores that are all equal say nothing.
+
+    An item that scores NaN or minus infinity is not listed.
+    """
+
+    # SciPy's statistics take 0.4 s to load.
+    from scipy.stats import rankdata
+
+    def places(rows: range) -> Floats:
+        given = scores_of(rows)
+        scores = np.where(np.isnan(given), -np.inf, given)
+        ranks = rankdata(scores, "min", axis=1)
+        says_something = ranks.max(axis=1, keepdims=True) > 1
+        return np.where(says_something & (scores > -np.inf), ranks, 0.0)
+
+    return Measured(fold.measure(places), Counter())
+
+
+def measure_lists(study: Study, task: Task, fold: OpenFold, given: Entries) -> Measured:
+    """A list says nothing of what lies below it, so it has no percentile rank."""
+    training, shape = fold.training, fold.test.shape
+    entries = given.where(np.argsort(-given.values, kind="stable")).once(shape[1])
+    is_known = entries.among(training.matrix)
+    new = entries.where(~is_known & ~entries.among(training.barred))
+    order = np.arange(len(new.rows), 0.0, -1.0)
+    scores = csr_array((order, (new.rows, new.columns)), shape=shape)
+    outcome = fold.measure(lambda rows: scores[rows.start : rows.stop].toarray())
+    outcome.pop("unseen", None)
+    for measures in outcome.values():
+        measures.pop("percentile_rank", None)
+    asked = outcome["all"]["recall"].units if outcome.get("all") else no_rows()
+    sizes, history = np.diff(scores.indptr)[asked], np.diff(training.matrix.indptr)[asked]
+    counts = {
+        "asked": _count(history),
+        "missing": _count(sizes[history > 0] == 0),
+        "short": _count((sizes > 0) & (sizes < longest(study.length_of(task)))),
+        "known": _count(is_known),
+        "barred": _count(~is_known) - len(new.rows),
+        "repeated": len(given.rows) - len(entries.rows),
+        "found": _count(new.among(fold.test)),
+    }
+    return Measured(outcome, Counter(counts))
+
+
+def measure_predictions(study: Study, fold: OpenFold, given: Entries) -> Measured:
+    """They are clipped to the scale, as ours are. The mean rating stands in for a missing one."""
+    assert study.library
+    tastes, test, width = study.library.tastes, fold.test, fold.test.shape[1]
+    entries, scale = given.once(width), usual_scale(tastes)
+    keys, wanted = entries.rows * width + entries.columns, owners(test) * width + test.indices
+    order, is_given = np.argsort(keys), np.isin(wanted, keys)
+    found = look_up(keys[order], entries.values[order], wanted)
+    predicted = np.where(is_given, found, fold.training.matrix.data.mean())
+    clipped = np.clip(predicted, *scale)
+    common = np.array([from_scale(each, scale) for each in clipped])
+    held = study.rating_split(fold.training.fold - 1)[1]
+    counts = {
+        "asked": len(wanted),
+        "unpredicted": _count(~is_given),
+        "clipped": _count(clipped != predicted),
+        "repeated": len(given.rows) - len(entries.rows),
+    }
+    outcome = {"all": error_measures(common, tastes, held)}
+    return Measured(outcome, Counter(counts))
+
+
+def fold_meant(study: Study, task: Task, fold: OpenFold, given: Entries) -> int | None:
+    """The other fold, from 1, that these were plainly made for.
+
+    They then hold nothing of this fold's test, and of its training only that fold's test.
+    """
+    known = given.where(given.among(fold.training.matrix))
+    if study.is_fixed or len(known.rows) < _TELLING or given.among(fold.test).any():
+        return None
+    others = range(FOLDS if study.folds == 1 else study.folds)
+    return next((at + 1 for at in others if known.among(study.cells(task, at)).all()), None)
