@@ -1,13 +1,13 @@
 """Workers on a dask.distributed cluster. They run the same functions as threads do."""
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from distributed import Client
 
-from recommender.threads import Job, Result, Shared, single_blas_thread
+from recommender.threads import Job, Result, Shared, in_order, single_blas_thread
 
 
 class _Sealed:
@@ -40,14 +40,8 @@ class Cluster:
     def __call__(
         self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job], /
     ) -> Iterator[Result]:
-        """Only so many jobs are out at once, so that results never pile up on the workers."""
         if self._last is None or self._last[0] is not shared:
             self._last = shared, self.keep(shared)
         common, ahead = self._last[1], 8 * max(sum(self._client.nthreads().values()), 1)
-        waiting: deque[Any] = deque()
-        for job in jobs:
-            waiting.append(self._client.submit(_call, function, common, job, pure=False))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        submit = partial(self._client.submit, _call, function, common, pure=False)
+        yield from in_order(submit, jobs, ahead)

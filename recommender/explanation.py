@@ -105,6 +105,11 @@ class Reason:
     members: tuple["Reason", ...] = ()
     """A group's terms, where they were asked for."""
 
+    def __reduce__(self) -> tuple[type["Reason"], tuple[object, ...]]:
+        """Workers send them by the hundred thousand, and a dataclass's own way is slow."""
+        details = self.contribution, self.through, self.shared, self.count, self.members
+        return Reason, (self.kind, self.evidence, *details)
+
     @property
     def is_group(self) -> bool:
         return self.count > 1

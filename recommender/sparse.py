@@ -116,9 +116,9 @@ def without_columns(matrix: Sparse, columns: Indices) -> Sparse:
 
 def with_columns(matrix: Sparse, columns: Indices) -> Sparse:
     """1 wherever the matrix is not zero, and in all of these columns."""
-    marks = np.zeros(matrix.shape)
-    marks[:, columns] = 1.0
-    return pattern(matrix + csr_array(marks))
+    height = matrix.shape[0]
+    places = np.repeat(np.arange(height), len(columns)), np.tile(columns, height)
+    return pattern(matrix + csr_array((np.ones(len(places[0])), places), shape=matrix.shape))
 
 
 def within(matrix: Sparse, cells: Sparse) -> Sparse:

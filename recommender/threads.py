@@ -1,8 +1,10 @@
 """Where work runs: all cores for our own, and one for BLAS within each piece of it."""
 
 import os
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -20,14 +22,15 @@ def cores() -> int:
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _libraries(has_scipys: bool) -> ThreadpoolController:
+    """Those that are loaded. SciPy brings a BLAS of its own, but only with `linalg`."""
     return ThreadpoolController()
 
 
 @contextmanager
 def single_blas_thread() -> Iterator[None]:
     """BLAS's own threads would fight ours, and its rounding would depend on their number."""
-    with _libraries().limit(limits=1, user_api="blas"):
+    with _libraries("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"):
         yield
 
 
@@ -38,8 +41,21 @@ def workers() -> Iterator[ThreadPoolExecutor]:
         yield pool
 
 
+def in_order(
+    submit: Callable[[Job], Future[Result]], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Only so many jobs are out at once, so that results never pile up."""
+    waiting = deque[Future[Result]]()
+    for job in jobs:
+        waiting.append(submit(job))
+        if len(waiting) > ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
 class Runner(Protocol):
-    """Where jobs run: in turn, on threads, or on a cluster."""
+    """Where jobs run: in turn, on threads, in processes, or on a cluster."""
 
     def __call__(
         self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job], /

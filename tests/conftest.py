@@ -1,5 +1,4 @@
 import fcntl
-import gc
 import json
 import os
 import shutil
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from api.cli.main import COLLECTING
+from api.services.collector import collect_rarely
 from api.services.ingest import import_records
 from api.services.stores import open_store
 from kg.sources.sample import sample_records
@@ -17,7 +16,7 @@ from tests.support import Cli, hetrec_files
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
-gc.set_threshold(*COLLECTING)
+collect_rarely()
 # Started in a shell's background, the tests and their children would ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

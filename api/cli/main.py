@@ -1,6 +1,5 @@
 """The `linernotes` command."""
 
-import gc
 import keyword
 import os
 import sys
@@ -12,10 +11,8 @@ from typer.core import TyperCommand, TyperGroup
 
 from api.cli.options import StrictCommand
 from api.cli.terminal import tell
+from api.services.collector import collect_rarely
 from api.views.errors import UserError, lines_for
-
-COLLECTING = 100_000, 20, 100
-"""Imports and runs hold millions of small tuples, which the usual setting keeps rescanning."""
 
 COMMANDS = {
     "demo": "Try everything on a small sample, offline, in a store of its own.",
@@ -112,5 +109,5 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(*COLLECTING)
+    collect_rarely()
     sys.exit(run(sys.argv[1:]))

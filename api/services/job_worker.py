@@ -1,6 +1,5 @@
 """The process that does one job, and gives way to the server."""
 
-import gc
 import logging
 import os
 import pkgutil
@@ -11,6 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from api.services.collector import collect_rarely
 from api.services.jobs import Jobs
 from api.services.stores import open_store
 from kg.errors import UserError
@@ -75,8 +75,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _give_way()
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    # Imports and runs hold millions of small tuples, which the usual setting keeps rescanning.
-    gc.set_threshold(100_000, 20, 100)
+    collect_rarely()
     jobs, id = Jobs(open_store(None).folder), sys.argv[1]
     jobs.update(id, process=os.getpid())
     if jobs.is_waiting(id):

@@ -32,8 +32,9 @@ from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
 from recommender.items.ranking import Engine, rank
 from recommender.items.track_model import TrackEngine
+from recommender.processes import Processes
 from recommender.sparse import with_columns, without_columns
-from recommender.threads import IN_TURN, Runner, Shared
+from recommender.threads import Runner, Shared
 from recommender.what_if import Evidence, profiles_without, tastes_without, tracks_without
 
 if TYPE_CHECKING:
@@ -140,7 +141,7 @@ class Lists:
         there are none, unless the training saw no tracks at all.
         """
         self._offered, activity = offered, activity.for_engines(asked)
-        self.activity, self._progress, self._run = activity, progress, cluster or IN_TURN
+        self.activity, self._progress, self._run = activity, progress, cluster or Processes()
         self._interests, self._asked = (
             Interests(activity),
             roles_of(activity.facts, asked) if asked else {},

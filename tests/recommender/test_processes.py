@@ -1,0 +1,82 @@
+"""Jobs in forked workers, and BLAS within them."""
+
+import fcntl
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from recommender.explanation import Reason, ReasonKind
+from recommender.processes import Processes
+from recommender.threads import cores
+
+forks = pytest.mark.skipif(sys.platform != "linux" or cores() < 2, reason="Nothing is forked here")
+
+
+def where(factor, job):
+    return factor * job, os.getpid()
+
+
+@forks
+def test_workers_give_their_results_in_order():
+    results, places = zip(*Processes()(where, 3, range(20)), strict=True)
+    assert results == tuple(range(0, 60, 3))
+    assert os.getpid() not in places
+
+
+def test_a_thread_does_its_jobs_itself():
+    with ThreadPoolExecutor(1) as pool:
+        found = pool.submit(list, Processes()(where, 1, range(20))).result()
+    assert found == [(job, os.getpid()) for job in range(20)]
+
+
+@forks
+def test_the_jobs_of_a_killed_worker_are_still_done():
+    def fatal(parent, job):
+        if job == 7 and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return job
+
+    assert list(Processes()(fatal, os.getpid(), range(20))) == list(range(20))
+
+
+def test_a_jobs_error_is_the_callers():
+    with pytest.raises(ZeroDivisionError):
+        list(Processes()(divmod, 1, range(-9, 9)))
+
+
+@forks
+def test_workers_of_a_killed_process_let_go_of_its_lock(tmp_path):
+    script = """import fcntl, os, sys
+from recommender.processes import Processes
+fcntl.flock(held := open(sys.argv[1], "w"), fcntl.LOCK_EX)
+for _ in Processes()(max, 1, range(99)):
+    os.kill(os.getpid(), 9)"""
+    # The output ends only when the workers have.
+    command = [sys.executable, "-c", script, tmp_path / "lock"]
+    assert subprocess.run(command, capture_output=True, timeout=60).returncode == -signal.SIGKILL
+    with (tmp_path / "lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+def test_a_reason_travels_whole():
+    term = Reason(ReasonKind.FRIEND, "ann", 0.25)
+    group = Reason(ReasonKind.FRIENDS, "bo", 0.5, {"tunes": 0.5}, ("jazz",), 2, (term, term))
+    assert pickle.loads(pickle.dumps(group)) == group
+
+
+def test_a_blas_that_is_loaded_late_gets_one_thread_too():
+    script = """import numpy, threadpoolctl
+from recommender.threads import single_blas_thread
+with single_blas_thread():
+    pass
+import scipy.linalg
+with single_blas_thread():
+    print({each["num_threads"] for each in threadpoolctl.threadpool_info()})"""
+    settings = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, env=settings)
+    assert said.stdout == b"{1}\n"
