@@ -1,8 +1,9 @@
 """Other people's rankings and predictions, taken in as named baselines."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -190,7 +191,12 @@ def _best_matched(
 def _from_rankings(rankings: Rankings, names: Names, tasks: list[Task]) -> _Rows:
     listeners, items, scores = list[str](), list[str](), list[float]()
     for listener, own in rankings.items():
-        if isinstance(own, str) or (tasks == [Task.PREDICTIONS] and not isinstance(own, Mapping)):
+        if isinstance(own, Mapping):
+            is_usable = all(isinstance(score, Real) for score in own.values())
+        else:
+            is_list = isinstance(own, Collection) and not isinstance(own, str | Set)
+            is_usable = is_list and tasks != [Task.PREDICTIONS]
+        if not is_usable:
             raise UserError(f"give {listener} a list of items, or a number for each item.")
         listeners += [str(listener)] * len(own)
         items += map(str, own)

@@ -11,7 +11,15 @@ from api.services.baselines import Baseline, measure_baseline
 from api.services.fixed_splits import Period, Split, split_asked
 from api.services.pair_tables import Names
 from api.services.progress import Progress, quiet
-from api.services.settings import PLAYLISTS, TRACKS, Settings, Tuned, choose_settings, kind_tuned
+from api.services.settings import (
+    PLAYLISTS,
+    TRACKS,
+    Config,
+    Settings,
+    Tuned,
+    choose_settings,
+    kind_tuned,
+)
 from api.services.studies import read_study
 from api.views.evaluation_files import refuse_used_folder, write_folds, write_listener_figures
 from api.views.explained_lists import simulation_notice
@@ -29,7 +37,7 @@ from recommender.evaluation.trials import Outcome, Study, Task, Trial
 from recommender.items.settings import ArtistSettings
 from recommender.threads import IN_TURN, Runner
 
-LONGEST = 1000
+LONGEST, MOST_FOLDS = 1000, 20
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,7 @@ def simulation_warning(facts: Facts) -> list[str]:
 def settings_to_compare(
     preset: str,
     engines: Sequence[str],
-    configs: Sequence[Path],
+    configs: Sequence[Config],
     tuned: Mapping[str, Tuned],
     *,
     sweeps: bool,

@@ -10,7 +10,7 @@ from api.cli.progress import showing_progress
 from api.cli.terminal import say, say_json, say_table, tell
 from api.services.baselines import Baseline
 from api.services.cluster import connected
-from api.services.evaluate import Scope, evaluate, settings_to_compare
+from api.services.evaluate import MOST_FOLDS, Scope, evaluate, settings_to_compare
 from api.services.publish import take_in_edits
 from api.services.settings import read_tuned, with_config
 from api.services.stores import open_store
@@ -29,7 +29,7 @@ def command(
         int | None,
         typer.Option(
             min=1,
-            max=20,
+            max=MOST_FOLDS,
             metavar="N",
             help="5 by default. 1 is the first of five, as after `tune`.",
         ),
