@@ -1,5 +1,6 @@
 """What the artist engine learns from and what it has learnt, with names for rows and columns."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from api.services.kept_plays import read_background
@@ -26,19 +27,26 @@ class Names(NamedTuple):
     labels: tuple[str, ...]
 
 
+def _name(key: str, labels: Labels) -> tuple[str, str]:
+    """A description goes by its value's IRI or, as in a reason, by its property's if it is text."""
+    property, is_description, _ = key.partition(" ")
+    if not is_description:
+        return str(key), labels[key]
+    value = shared_term(key)
+    iri, text = (value, labels[value]) if isinstance(value, IRI) else (property, value)
+    return str(iri), f"{text} ({last_segment(property)})"
+
+
 def _named(things: Vocabulary, labels: Labels) -> Names:
-    return Names(tuple(map(str, things)), tuple(labels[thing] for thing in things))
+    pairs = [_name(key, labels) for key in things]
+    return Names(tuple(iri for iri, _ in pairs), tuple(label for _, label in pairs))
 
 
-def _described(descriptions: Vocabulary, labels: Labels) -> Names:
-    """Each goes by its value's IRI or, as in a reason, by its property's if the value is text."""
-    iris, words = [], []
-    for key in descriptions:
-        property, value = key.partition(" ")[0], shared_term(key)
-        iri, text = (value, labels[value]) if isinstance(value, IRI) else (property, value)
-        iris.append(str(iri))
-        words.append(f"{text} ({last_segment(property)})")
-    return Names(tuple(iris), tuple(words))
+def names_in(store: Store, axes: Iterable[Vocabulary]) -> list[Names]:
+    """Of each axis, as the store has them now."""
+    with store.read_at_once() as snapshot:
+        labels = Labels(snapshot, everything=True)
+        return [_named(each, labels) for each in axes]
 
 
 def read_matrices(store: Store) -> tuple[dict[str, Names], dict[str, Sparse]]:
@@ -53,7 +61,7 @@ def read_matrices(store: Store) -> tuple[dict[str, Names], dict[str, Sparse]]:
             "listeners": _named(profiles.listeners, labels),
             "artists": _named(data.artists, labels),
             "tags": _named(data.tags, labels),
-            "descriptions": _described(data.descriptions, labels),
+            "descriptions": _named(data.descriptions, labels),
         }
     return names, {
         "plays": profiles.plays,
@@ -79,9 +87,8 @@ def read_factors(store: Store) -> tuple[list[Names], tuple[Floats32, Floats32, F
     """Those of the last training, with the names of their rows."""
     with store.read() as snapshot:
         require_run(snapshot)
-        model, labels = artist_model(snapshot), Labels(snapshot, everything=True)
-        if model is None:
-            raise nothing_to_offer(ListKind.ARTISTS)
-        factors = factors_of(model)
-        axes = model.listeners, model.artists, model.tags
-        return [_named(each, labels) for each in axes], factors
+        model = artist_model(snapshot)
+    if model is None:
+        raise nothing_to_offer(ListKind.ARTISTS)
+    factors = factors_of(model)
+    return names_in(store, [model.listeners, model.artists, model.tags]), factors

@@ -6,6 +6,7 @@ the modules that hold them are not. The manual is docs/python.md.
 
 from linernotes.engine import Engine, fit
 from linernotes.errors import AmbiguousError, Error, NotFoundError, NotTrainedError
+from linernotes.evaluation import Difference, Evaluation, Extra, Fold, Interval, Row, Table
 from linernotes.matrices import Factors, Matrices, Vocabulary
 from linernotes.results import (
     Answer,
@@ -26,11 +27,16 @@ __all__ = [
     "AmbiguousError",
     "Answer",
     "Choice",
+    "Difference",
     "Engine",
     "Error",
+    "Evaluation",
     "Explanation",
+    "Extra",
     "Factors",
+    "Fold",
     "ImportReport",
+    "Interval",
     "Item",
     "Matrices",
     "NameNote",
@@ -39,7 +45,9 @@ __all__ = [
     "NotTrainedError",
     "Reason",
     "Recommendations",
+    "Row",
     "Store",
+    "Table",
     "Training",
     "Vocabulary",
     "WhatIf",

@@ -2,13 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime, time
 from numbers import Integral
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, TypeVar, get_args
 
 from linernotes.errors import Error
 
+Value = TypeVar("Value")
 Place: TypeAlias = str | os.PathLike[str]
 Settings: TypeAlias = Mapping[str, object] | Place
 """What a `--config` file holds, or that file."""
@@ -52,6 +54,29 @@ def whole(name: str, value: object, most: int | None = None) -> int:
     return number
 
 
+def wholes(name: str, value: object) -> tuple[int, ...]:
+    """One number counts as a list of one."""
+    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not (numbers := tuple(whole(name, each) for each in several)):
+        raise _wrong(name, value, "at least one number")
+    return numbers
+
+
+def moment(name: str, value: object) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, time())
+    try:
+        return datetime.fromisoformat(text(name, value))
+    except (ValueError, Error):
+        raise _wrong(name, value, 'a date, such as "2024-01-31"') from None
+
+
+def optional(check: Callable[[str, object], Value], name: str, value: object) -> Value | None:
+    return None if value is None else check(name, value)
+
+
 def choice(name: str, value: object, literal: object) -> str:
     """One of the values of a `Literal`."""
     if not isinstance(value, str) or value not in get_args(literal):
@@ -74,10 +99,10 @@ def _plain(value: object) -> object:
     raise TypeError(f"{value!r} is no number, text or dict")
 
 
-def configs(settings: Settings | None) -> list[Path | Mapping[str, object]]:
+def config(settings: object) -> Path | Mapping[str, object]:
     if isinstance(settings, str | os.PathLike):
-        return [path("settings", settings)]
+        return path("settings", settings)
     try:
-        return [json.loads(json.dumps(mapping("settings", settings), default=_plain))]
+        return dict(json.loads(json.dumps(mapping("settings", settings), default=_plain)))
     except (TypeError, ValueError) as error:
         raise Error(f"settings: {error}.") from None

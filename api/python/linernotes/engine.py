@@ -136,7 +136,7 @@ def fit(
             )
     chosen = choose_settings(
         arguments.choice("preset", preset, Preset),
-        None if engine is None else arguments.text("engine", engine),
-        arguments.configs(settings),
+        arguments.optional(arguments.text, "engine", engine),
+        [arguments.config(settings)],
     )
     return Engine(OwnEngine.fitted(matrices, names, chosen))

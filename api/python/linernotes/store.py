@@ -6,20 +6,27 @@ reading a published list takes.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from linernotes import arguments
 from linernotes.arguments import Kind, Place, Preset, Settings
 from linernotes.errors import Error, public_errors
+from linernotes.evaluation import Baseline, Evaluation, Extra, Fold
 from linernotes.matrices import Factors, Matrices, Vocabulary
 from linernotes.results import Answer, Explanation, ImportReport, Recommendations, Training, typed
 
 if TYPE_CHECKING:
     from rdflib import Graph
 
+    from api.services.baselines import Training as TrainingData
+
 Dates: TypeAlias = Literal["dmy", "mdy"]
+Measured: TypeAlias = Literal[Kind, "ratings"]
 
 
 def _graph_of(triples: str | bytes) -> Graph:
@@ -66,7 +73,7 @@ class Store:
         if not (progress is None or callable(progress)):
             raise Error(f"progress is {progress!r}, but must be a function, such as print.")
         self._progress = tell
-        self._store = open_store(None if store is None else arguments.place("store", store), tell)
+        self._store = open_store(arguments.optional(arguments.place, "store", store), tell)
         self.location: str = self._store.location
 
     def __repr__(self) -> str:
@@ -127,8 +134,8 @@ class Store:
 
         chosen = choose_settings(
             arguments.choice("preset", preset, Preset),
-            None if engine is None else arguments.text("engine", engine),
-            arguments.configs(settings),
+            arguments.optional(arguments.text, "engine", engine),
+            [arguments.config(settings)],
             read_tuned(self._store, preset),
         )
         return typed(Training, training_json(train_and_index(self._store, chosen, self._progress)))
@@ -234,6 +241,106 @@ class Store:
         names, factors = read_factors(self._store)
         listeners, artists, tags = (Vocabulary(*each) for each in names)
         return Factors(listeners, artists, tags, *factors)
+
+    @public_errors()
+    def evaluate(
+        self,
+        *,
+        kind: Measured | None = None,
+        engines: str | Iterable[str] = (),
+        preset: Preset = "default",
+        settings: Settings | None = None,
+        versus: Mapping[str, Settings] | None = None,
+        baselines: Mapping[str, Baseline] | None = None,
+        k: int | Iterable[int] | None = None,
+        folds: int | None = None,
+        test_pairs: Place | None = None,
+        test_file: Place | None = None,
+        test_from: date | str | None = None,
+        test_until: date | str | None = None,
+        encoding: str = "",
+        sweeps: bool = False,
+        write_folds: Place | None = None,
+        per_listener: Place | None = None,
+    ) -> Evaluation:
+        """As `linernotes evaluate`: hold data out, and measure how well each method finds it.
+
+        A baseline is rankings, a file of them, or a function that is called with each `Fold`.
+        The kind "ratings" is "playlists" with the baselines' scores taken as predicted ratings.
+        """
+        from api.services.baselines import Baseline as NamedBaseline
+        from api.services.evaluate import MOST_FOLDS, Scope, evaluate, settings_to_compare
+        from api.services.publish import take_in_edits
+        from api.services.settings import read_tuned, with_config
+
+        if kind is not None:
+            arguments.choice("kind", kind, Measured)
+        optional, path = arguments.optional, arguments.path
+        scope = Scope(
+            kind="playlists" if kind == "ratings" else kind,
+            folds=optional(partial(arguments.whole, most=MOST_FOLDS), "folds", folds),
+            length=optional(arguments.wholes, "k", k),
+            test_pairs=optional(path, "test_pairs", test_pairs),
+            test_file=optional(path, "test_file", test_file),
+            test_from=optional(arguments.moment, "test_from", test_from),
+            test_until=optional(arguments.moment, "test_until", test_until),
+            encoding=arguments.text("encoding", encoding),
+            sweeps=bool(sweeps),
+            write_folds=optional(path, "write_folds", write_folds),
+            per_listener=optional(path, "per_listener", per_listener),
+        )
+        tuned = read_tuned(self._store, arguments.choice("preset", preset, Preset))
+        named, configs = arguments.texts("engines", engines), [arguments.config(settings)]
+        compared = settings_to_compare(preset, named, configs, tuned, sweeps=scope.sweeps)
+        others = {
+            name: with_config(compared[0], arguments.config(own))
+            for name, own in arguments.mapping("versus", versus).items()
+        }
+        outside = [
+            NamedBaseline(name, self._baseline(name, given), kind)
+            for name, given in arguments.mapping("baselines", baselines).items()
+        ]
+        take_in_edits(self._store, self._progress)
+        found = evaluate(
+            self._store, compared, scope, tuned, self._progress, versus=others, baselines=outside
+        )
+        return typed(Evaluation, found.to_json())
+
+    def _baseline(self, name: str, given: object) -> Any:
+        """As the service takes it."""
+        if callable(given):
+            return lambda training: given(self._fold(training))
+        if isinstance(given, str | os.PathLike):
+            return arguments.path(f"baselines[{name!r}]", given)
+        several = given if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(each, Mapping) for each in several):
+            raise Error(
+                f"baselines[{name!r}] must be a function, a file, a dict of each listener's items, "
+                "or such a dict for each fold."
+            )
+        return several
+
+    def _fold(self, training: TrainingData) -> Fold:
+        from api.services.matrices import names_in
+
+        extras = training.extras
+        axes = {training.listeners, training.items}
+        axes.update(axis for each in extras.values() for axis in (each.rows, each.columns))
+        found = zip(axes, names_in(self._store, axes), strict=True)
+        names = {axis: Vocabulary(*own) for axis, own in found}
+        return Fold(
+            number=training.fold,
+            listeners=names[training.listeners],
+            items=names[training.items],
+            matrix=training.matrix.copy(),
+            barred=training.barred.copy(),
+            extras={
+                name: Extra(
+                    rows=names[each.rows], columns=names[each.columns], matrix=each.matrix.copy()
+                )
+                for name, each in extras.items()
+            },
+        )
 
 
 def open(store: Place | None = None, *, progress: Callable[[str], object] | None = None) -> Store:

@@ -1,10 +1,8 @@
 """`linernotes.open`, held to what the commands print."""
 
-import dataclasses
 import gc
 import pickle
 import signal
-import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -14,28 +12,10 @@ import rdflib
 
 import linernotes
 from ontology.namespaces import LN, REC
-from tests.support import COMMAND
+from tests.api.python.support import assert_is
 
 SMALL = {"length": 3, "artists": {"factors": 4}}
 PLAYS = "user,artist,plays\nann,Low,9\nann,Can,3\nbob,Low,2\nbob,Neu!,5\ncy,Can,1\n"
-
-
-def assert_is(result, json, unpromised=()):
-    """The same names and values. A field that this JSON lacks has its default."""
-    if dataclasses.is_dataclass(result):
-        fields = {each.name: each for each in dataclasses.fields(result)}
-        assert json.keys() - fields.keys() == set(unpromised)
-        for name, field in fields.items():
-            if name in json:
-                assert_is(getattr(result, name), json[name])
-            else:
-                assert getattr(result, name) == field.default
-    elif isinstance(json, list):
-        assert isinstance(result, tuple)
-        for pair in zip(result, json, strict=True):
-            assert_is(*pair)
-    else:
-        assert (result, type(result)) == (json, type(json))
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +93,7 @@ def test_the_matrices_and_factors_are_those_that_the_store_trains(store, trained
     assert store.factors().artist_factors.any()
 
 
-def test_it_works_in_silence_and_sees_what_another_process_writes(cli, write, capfd):
+def test_it_works_in_silence_and_sees_what_a_command_writes_later(cli, write, capfd):
     switches = gc.get_threshold(), signal.getsignal(signal.SIGINT), np.geterr()
     steps, file = [], write("plays.csv", PLAYS)
     store = linernotes.open(cli.store, progress=steps.append)
@@ -140,9 +120,7 @@ def test_it_works_in_silence_and_sees_what_another_process_writes(cli, write, ca
     later = write("later.csv", "user,artist,plays\neve,Neu!,4\n")
     with pytest.raises(linernotes.NotFoundError):
         store.recommend("eve")
-    subprocess.run(
-        [*COMMAND, "import", later, "--store", cli.store], check=True, capture_output=True
-    )
+    cli("import", later)
     assert store.recommend("eve").items[0].label == "Low"
     assert capfd.readouterr() == ("", "")
     assert switches == (gc.get_threshold(), signal.getsignal(signal.SIGINT), np.geterr())
