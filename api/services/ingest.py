@@ -20,7 +20,7 @@ from kg.formats.reading import read_files
 from kg.formats.records import Record, Ref
 from kg.formats.report import MATCHED_LISTENERS, ImportOptions, Report
 from kg.identity import absolute, portable
-from kg.log.batches import split
+from kg.log.batches import parts_of
 from kg.log.entry import Entry, Kind, Part
 from kg.names import Role, find_exactly, label_of
 from kg.resolution.entries import work_out
@@ -81,7 +81,7 @@ def _parts_of(
     files: list[Path], options: ImportOptions, base: str, report: Report, progress: Progress
 ) -> list[Part]:
     reads = read_files(files, options, base, report, progress)
-    return [part for read in reads for part in split(Part(*read, background=options.background))]
+    return [part for read in reads for part in parts_of(read, background=options.background)]
 
 
 def import_records(

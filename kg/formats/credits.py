@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from kg.formats.records import Ref
 from kg.identity import name_key
@@ -41,6 +40,7 @@ _GUEST = re.compile(
     r"(?:[.:](?=\s*\S)|(?=\s+(?!(?:&|and|with|of)\s)\S))|\s•\s",
     re.I,
 )
+_MAY_HAVE_GUEST = re.compile("[Ff](?:[Ee][Aa])?[Tt]|•")
 _GOES_ON = re.compile(r"(?:the )?little feat|\d+ ft|the \w+")
 """What precedes the word, and the word, where both are part of a name: 10 Ft. Ganja Plant."""
 
@@ -55,9 +55,10 @@ def mbids_in(values: Iterable[object]) -> list[str]:
     return [mbid for text in texts for mbid in _MBID.findall(text)]
 
 
-@lru_cache(maxsize=100_000)
 def names_in(credit: str) -> tuple[str, ...]:
     """Only "feat." and its like, and Navidrome's bullet, split. Commas and "&" are in names too."""
+    if not _MAY_HAVE_GUEST.search(credit):
+        return (credit,)
     names, start, closing = [], 0, ""
     for found in _GUEST.finditer(credit):
         name = credit[start : found.start()]

@@ -9,6 +9,7 @@ from itertools import islice
 
 from dateutil import parser
 
+from kg.formats.coded import Coded, combined
 from kg.formats.numbers import MISSING, ungrouped, written_out
 from kg.formats.tables import Table, Value
 
@@ -102,7 +103,7 @@ def _given(table: Table, column: str) -> Iterator[str]:
     return (cell for cell in table.distinct(column) if cell.lower() not in MISSING)
 
 
-def _parsed(table: Table, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
+def _parsed(table: Table, column: str, parse: Callable[[str], Value]) -> Coded[Value | None]:
     return table.values(column, lambda cell: None if cell.lower() in MISSING else parse(cell))
 
 
@@ -111,7 +112,7 @@ def _plain(cell: str) -> str:
     return cell if cell.isdecimal() or ":" in cell else written_out(cell)
 
 
-def times(table: Table, column: str, order: str | None) -> list[datetime | None]:
+def times(table: Table, column: str, order: str | None) -> Coded[datetime | None]:
     cells = table.text(column)
     distinct = list(_given(table, column))
     if all(re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", cell) for cell in distinct):
@@ -149,15 +150,18 @@ def has_moments(table: Table) -> bool:
     return not all(map(_LENGTH.fullmatch, cells))
 
 
-def moments(table: Table, order: str | None) -> list[datetime | None]:
+def moments(table: Table, order: str | None) -> Coded[datetime | None]:
     """When each row happened: by its `time`, by its `date`, or by the two together."""
     if all(map(_LENGTH.fullmatch, _given(table, "date"))):
         return times(table, "time", order)
     sample = list(islice(_given(table, "time"), 20))
     if any(_TIME_OF_DAY.fullmatch(cell) or _PART_OF_DAY.fullmatch(cell) for cell in sample):
-        pairs = zip(times(table, "date", order), _parsed(table, "time", _time_of_day), strict=True)
-        return [_dated(datetime.combine(day, at)) if day and at else day for day, at in pairs]
+        return combined(_on_day, times(table, "date", order), _parsed(table, "time", _time_of_day))
     return times(table, "time" if any(map(is_date, sample)) else "date", order)
+
+
+def _on_day(day: datetime | None, at: time | None) -> datetime | None:
+    return _dated(datetime.combine(day, at)) if day and at else day
 
 
 def _time_of_day(cell: str) -> time:

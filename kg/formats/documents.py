@@ -1,14 +1,16 @@
 """The files in a path, be it a file, a folder or an archive, within stated limits."""
 
+import codecs
 import gzip
 import io
 import re
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -25,6 +27,9 @@ MAX_EXPANSION = 200
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 100_000
 
+HEAD = 2**20
+"""Characters that tell a file's format."""
+
 AUDIO_ENDINGS = ".mp3", ".flac", ".ogg", ".oga", ".opus", ".m4a", ".wav", ".aif", ".aiff", ".wma"
 
 _LONE_AUDIO = "an audio file, which is read only as part of a folder of music"
@@ -40,13 +45,34 @@ class Document:
     """The file as messages name it."""
     source: str
     """The name of the folder or archive that it came in."""
-    data: bytes
+    content: bytes | Path
+    """A plain file stays on the disk."""
     encoding: str = ""
     """The one that the user named, if any."""
 
     @property
     def stem(self) -> str:
         return PurePosixPath(self.name.removesuffix(".gz")).stem
+
+    def _open(self) -> IO[bytes]:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        return self.content.open("rb")
+
+    def blocks(self) -> Iterator[bytes]:
+        with self._open() as stream:
+            yield from iter(partial(stream.read, 2**20), b"")
+
+    def open_text(self) -> IO[str]:
+        """With its line ends as they are. UTF-8 is decoded as it is read."""
+        if self._is_utf8:
+            return io.TextIOWrapper(self._open(), "utf-8-sig", newline="")
+        return io.StringIO(self.text, newline="")
+
+    @cached_property
+    def head(self) -> str:
+        with self.open_text() as stream:
+            return stream.read(HEAD)
 
     @property
     def text(self) -> str:
@@ -55,15 +81,27 @@ class Document:
     @property
     def is_guessed(self) -> bool:
         """Any bytes may pass for Windows-1252, so the user has to be shown the outcome."""
-        return self._decoded[1]
+        return not self._is_utf8 and self._decoded[1]
+
+    @cached_property
+    def _is_utf8(self) -> bool:
+        if self.encoding:
+            return False
+        try:
+            deque(codecs.iterdecode(self.blocks(), "utf-8"), maxlen=0)
+        except UnicodeDecodeError:
+            return False
+        return True
 
     @cached_property
     def _decoded(self) -> tuple[str, bool]:
+        with self._open() as stream:
+            data = stream.read()
         # Valid UTF-8 is never put to the guess, which takes "倖田來未" for Windows-1252.
         try:
-            return self.data.decode(self.encoding or "utf-8").removeprefix("\ufeff"), False
+            return data.decode(self.encoding or "utf-8").removeprefix("\ufeff"), False
         except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
+            line = data.count(b"\n", 0, error.start) + 1
         except LookupError:
             raise UserError(
                 f'--encoding: "{self.encoding}" is not known. Try windows-1251 or shift_jis.'
@@ -74,10 +112,8 @@ class Document:
                 "Correct it, or pass another --encoding."
             )
         # The library judges by an average, in which plain rows would drown a few garbled names.
-        is_wide = self.data.startswith(_WIDE_MARKS)
-        sample = (
-            self.data if is_wide else b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(self.data)))
-        )
+        is_wide = data.startswith(_WIDE_MARKS)
+        sample = data if is_wide else b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(data)))
         match = charset_normalizer.from_bytes(
             sample, cp_isolation=["utf_16" if is_wide else "cp1252"], preemptive_behaviour=False
         ).best()
@@ -87,7 +123,7 @@ class Document:
                 f"{self.name}, line {line}: this is not UTF-8. Correct it, or name the file's "
                 "encoding, as in --encoding windows-1251."
             )
-        return str(match) if is_wide else self.data.decode(match.encoding), not is_wide
+        return str(match) if is_wide else data.decode(match.encoding), not is_wide
 
 
 def _hidden(name: str) -> bool:
@@ -121,12 +157,18 @@ class Unpacker:
             self._allowance = min(MAX_UNPACKED_BYTES, 32 * 2**20 + MAX_EXPANSION * size)
             try:
                 with file.open("rb") as stream:
-                    yield from self._open(name, source, stream, size, 0)
+                    yield from self._open(name, source, stream, size, 0, file)
             except _DAMAGE as error:
                 raise UserError(f"{name} is damaged ({error}). Download it again.") from None
 
     def _open(
-        self, name: str, source: str, stream: IO[bytes], size: int, depth: int
+        self,
+        name: str,
+        source: str,
+        stream: IO[bytes],
+        size: int,
+        depth: int,
+        file: Path | None = None,
     ) -> Iterator[Document]:
         head = stream.read(1024)
         is_tar = head[257:262] == b"ustar"
@@ -138,6 +180,9 @@ class Unpacker:
             return
         if packed and depth >= MAX_ARCHIVE_DEPTH:
             raise UserError(f"{name}: archives nest more than {depth} deep. Unpack it first.")
+        if not packed and file and file.is_file() and size <= MAX_FILE_BYTES:
+            yield Document(name, source, file, self._encoding)
+            return
         if depth or not packed or not stream.seekable():
             data = self._read(name, head, stream, size, depth)
             if not packed:

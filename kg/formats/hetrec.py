@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kg.errors import UserError
+from kg.formats.coded import Coded
 from kg.formats.documents import Document
 from kg.formats.numbers import identifiers, whole_numbers
 from kg.formats.records import Artist, Friendship, Plays, Record, Ref, Source, Tagging
@@ -113,7 +114,5 @@ class Hetrec:
                     yield Tagging(listener, artists[artist], tags[tag])
 
 
-def _listeners(table: Table, column: str, source: str) -> list[Ref | None]:
-    ids = identifiers(table, column)
-    refs = {id: Ref(id=id, source=source) for id in set(ids) if id}
-    return [refs.get(id) for id in ids]
+def _listeners(table: Table, column: str, source: str) -> Coded[Ref | None]:
+    return identifiers(table, column).map(lambda id: Ref(id=id, source=source) if id else None)

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from kg.formats.coded import Coded
 from kg.formats.tables import Table
 
 MAX_COUNT = 10**12
@@ -37,9 +38,9 @@ def written_out(cell: str) -> str:
     return ungrouped(cell)
 
 
-def whole_numbers(table: Table, column: str) -> list[int | None]:
+def whole_numbers(table: Table, column: str) -> Coded[int | None]:
     """A column of counts or positions, with or without separators for thousands."""
-    cells = set(table.text(column)) - {""}
+    cells = set(table.text(column).values) - {""}
     all_doubtful = all(_THOUSAND_OR_ONE.fullmatch(cell) for cell in cells)
 
     def parse(cell: str) -> int | None:
@@ -53,5 +54,5 @@ def whole_numbers(table: Table, column: str) -> list[int | None]:
     return table.values(column, parse)
 
 
-def identifiers(table: Table, column: str) -> list[str]:
-    return [cell or "" for cell in table.values(column, written_out)]
+def identifiers(table: Table, column: str) -> Coded[str]:
+    return table.values(column, written_out).map(lambda cell: cell or "")

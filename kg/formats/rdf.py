@@ -42,13 +42,14 @@ _SCHEMA_ORG = {
 
 def syntax_of(document: Document) -> ox.RdfFormat | None:
     """The document's RDF syntax, by its content. TriG stands for Turtle too."""
-    text = document.text
-    if markup.XML_START.match(text):
-        return ox.RdfFormat.RDF_XML if RDF.IRI in text[:100_000] else None
-    if markup.JSON_START.match(text):
-        return ox.RdfFormat.JSON_LD if _JSON_LD_KEY.search(text) else None
-    if not _TURTLE_START.match(text):
+    head = document.head
+    if markup.XML_START.match(head):
+        return ox.RdfFormat.RDF_XML if RDF.IRI in head[:100_000] else None
+    if markup.JSON_START.match(head):
+        return ox.RdfFormat.JSON_LD if _JSON_LD_KEY.search(document.text) else None
+    if not _TURTLE_START.match(head):
         return None
+    text = document.text
     # Triples quoted within triples are parsed by recursion, which a deep nest would crash.
     if nests_deeper(text, ("<<",), (">>",), markup.MAX_NESTING):
         raise markup.too_deep(document)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from kg.errors import UserError
 from kg.formats import (
@@ -25,6 +25,7 @@ from kg.formats import (
 from kg.formats.context import Context, NotReadError, part, text
 from kg.formats.dialects import dialect_of, refuse_half_understood
 from kg.formats.documents import Document, Unpacker
+from kg.formats.gathered import Gathered, Read
 from kg.formats.hetrec import Hetrec
 from kg.formats.limits import require_short_names
 from kg.formats.records import Listen, Rating, Record, Ref, Statement
@@ -43,14 +44,6 @@ _UNKNOWN = "it is in no known format; if it is a table, name its columns with --
 _NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
 
 
-class Read(NamedTuple):
-    """What some files hold of one member, or of nobody in particular."""
-
-    records: list[Record]
-    member: Ref | None
-    files: tuple[str, ...]
-
-
 def read_files(
     paths: Sequence[Path],
     options: ImportOptions,
@@ -60,18 +53,21 @@ def read_files(
 ) -> list[Read]:
     """Raises UserError for a broken file, a named file of no known kind, or if nothing is kept."""
     hetrec, reader = Hetrec(report), _Reader(options)
-    records: dict[Ref | None, list[Record]] = {None: []}
+    records: dict[Ref | None, Gathered] = {None: Gathered()}
     files: dict[Ref | None, list[str]] = {None: []}
 
-    def keep(member: Ref | None, document: Document, found: Sequence[Record]) -> None:
-        require_short_names([member, *found], document.name)
-        records.setdefault(member, []).extend(found)
+    def add(member: Ref | None, found: Gathered) -> None:
+        records[member] = records[member].extend(found) if records.get(member) else found
+
+    def keep(member: Ref | None, document: Document, found: Gathered) -> None:
+        require_short_names([member, *found.values()], document.name)
+        add(member, found)
         # Only the last part of its name: a folder's may say more than the file does.
         files.setdefault(member, []).append(document.name.rpartition("/")[2])
 
-    def keep_own(name: str, document: Document, said: list[Record]) -> None:
-        if said:
-            account = None if options.background else _account_of(name, said)
+    def keep_own(name: str, document: Document, found: Iterable[Record]) -> None:
+        if said := Gathered(found):
+            account = None if options.background else _account_of(name, said.others)
             keep(options.user or account, document, said)
 
     for number, document in enumerate(_documents(paths, options.encoding, report)):
@@ -85,8 +81,8 @@ def read_files(
             report.recognised[document.name] = rdf.describe(syntax)
             statements = rdf.read_rdf(document, syntax, base, report)
             _check_whose(document, statements, options, report)
-            keep(options.user, document, statements)
-        elif options.columns or markup.JSON_START.match(document.text) or not hetrec.take(document):
+            keep(options.user, document, Gathered(statements))
+        elif options.columns or markup.JSON_START.match(document.head) or not hetrec.take(document):
             try:
                 name, found = reader.read(Context(document, number, options, report, base))
             except NotReadError as why:
@@ -95,19 +91,19 @@ def read_files(
                     raise UserError(f"{document.name} was not imported: {why}.") from None
             else:
                 report.recognised[document.name] = name
-                keep_own(name, document, list(found))
+                keep_own(name, document, found)
         elif options.upload:
             raise UserError(f"{document.name} is a data set's. Use `linernotes import` for those.")
         else:
-            keep(None, document, ())
+            keep(None, document, Gathered())
         # HetRec's own tags are known to be in Windows-1252.
         if report.recognised.get(document.name) not in (None, "HetRec tags"):
             _show_guess(document, report)
     for context, said in reader.read_together():
         keep_own(report.recognised[context.document.name], context.document, said)
-    data_set = list(hetrec.records(options.source))
-    require_short_names(data_set, "The data set")
-    records[None] += data_set
+    data_set = Gathered(hetrec.records(options.source))
+    require_short_names(data_set.values(), "The data set")
+    add(None, data_set)
     if reader.unused and report.recognised:
         raise UserError(
             f'--column: no table has a column "{min(reader.unused.values())}". Check its spelling.'
@@ -156,14 +152,21 @@ def _documents(paths: Sequence[Path], encoding: str, report: Report) -> Iterator
     seen: dict[bytes, str] = {}
     for path in paths:
         for document in Unpacker(report, encoding).documents(path):
-            content = hashlib.sha256(document.data).digest()
-            if not document.data or document.data.isspace():
+            content = _digest(document)
+            if all(block.isspace() for block in document.blocks()):
                 report.skipped[document.name] = "it is empty"
             elif content in seen:
                 report.skipped[document.name] = f"the same as {seen[content]}"
             else:
                 seen[content] = document.name
                 yield document
+
+
+def _digest(document: Document) -> bytes:
+    digest = hashlib.sha256()
+    for block in document.blocks():
+        digest.update(block)
+    return digest.digest()
 
 
 class _Reader:
@@ -181,7 +184,7 @@ class _Reader:
             yield context, list(self._recordings.loves(rows, context, self._account))
 
     def read(self, context: Context) -> Reading:
-        content = context.document.text
+        content = context.document.head
         if markup.JSON_START.match(content):
             return self._json(context)
         if markup.XML_START.match(content) or content.lstrip()[:9] == "<playlist":

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from kg.errors import UserError
 from kg.formats import dates, numbers
+from kg.formats.coded import Coded, combined
 from kg.formats.context import Context
 from kg.formats.credits import mbid_in
 from kg.formats.records import (
@@ -42,7 +43,7 @@ def listed(cell: str) -> tuple[str, ...]:
 
 
 class Subjects:
-    """Each list has one entry for each row."""
+    """Each column has one entry for each row."""
 
     def __init__(
         self,
@@ -56,20 +57,21 @@ class Subjects:
         self._are_listens = are_listens
         self._source = context.options.source or context.options.upload or context.document.source
 
-    def refs(self, entity: str) -> list[Ref | None]:
+    def refs(self, entity: str) -> Coded[Ref | None]:
         table = self._table
         ids = numbers.identifiers(table, f"{entity}_id")
-        if any(id and not mbid_in(id) for id in set(ids)):
+        if any(id and not mbid_in(id) for id in ids.values):
             self._note_source()
 
         names = table.text(entity)
-        distinct = set(names) - {""}
+        distinct = set(names.values) - {""}
         are_iris = 2 * sum(1 for name in distinct if "://" in name and _iri_in(name)) > len(
             distinct
         )
 
-        @cache
         def ref(name: str, id: str, mbid: str, iri: str) -> Ref | None:
+            if not (id or mbid or iri or "://" in name):
+                return Ref(name) if name else None
             id, mbid = ("", id) if mbid_in(id) == id.lower() != "" else (id, mbid)
             if iri or (are_iris and _iri_in(name)):
                 name, id, iri = name if iri else "", "", iri or _iri_in(name)
@@ -82,18 +84,17 @@ class Subjects:
             found = Ref(name, id, self._source if id else "", mbid_in(mbid), iri)
             return found if any(found) else None
 
-        iris = (each or "" for each in table.values(f"{entity}_iri", _required_iri))
-        return list(map(ref, names, ids, table.text(f"{entity}_mbid"), iris))
+        iris = table.values(f"{entity}_iri", _required_iri).map(lambda each: each or "")
+        return combined(ref, names, ids, table.text(f"{entity}_mbid"), iris)
 
     def _note_source(self) -> None:
         self._report.note(f'Ids belong to the source "{self._source}"; --source names another.')
 
     @cached_property
-    def listeners(self) -> list[Ref | None]:
+    def listeners(self) -> Coded[Ref | None]:
         if not has(self._table, "user"):
-            return [self._options.user] * len(self._table)
+            return self._table.constant(self._options.user)
 
-        @cache
         def scoped(ref: Ref | None) -> Ref | None:
             if ref and ref.iri:
                 return ref if ref.insists else ref._replace(iri="")
@@ -102,15 +103,15 @@ class Subjects:
                 return Ref(id=ref.name, source=self._source)
             return ref and ref._replace(source=ref.source or self._options.source)
 
-        listeners = list(map(scoped, self.refs("user")))
+        listeners = self.refs("user").map(scoped)
         if self._options.user:
-            people = {ref._replace(name=name_key(ref.name)) for ref in set(listeners) if ref}
+            people = {ref._replace(name=name_key(ref.name)) for ref in listeners.values if ref}
             if len(people) > 1:
                 raise UserError(f"{self._table.name} names several listeners. Leave out --user.")
-            return [self._options.user] * len(listeners)
+            return self._table.constant(self._options.user)
         return listeners
 
-    def whose(self, what: str) -> list[Ref | None]:
+    def whose(self, what: str) -> Coded[Ref | None]:
         if not has(self._table, "user") and not self._options.user:
             raise UserError(
                 f"{self._table.name} does not say whose {what} these are. "
@@ -118,86 +119,76 @@ class Subjects:
             )
         return self.listeners
 
-    def _credits(self, entity: str) -> list[tuple[Ref, ...]]:
-        @cache
+    def _credits(self, entity: str) -> Coded[tuple[Ref, ...]]:
         def credit(ref: Ref | None) -> tuple[Ref, ...]:
             if ref and ref.iri:
                 return (ref,)
             names = self._split_artists(ref.name) if ref else []
-            return (
-                (ref._replace(name=names[0]),)
-                if ref and len(names) == 1
-                else tuple(map(Ref, names))
-            )
+            if ref and len(names) == 1:
+                return (ref if names[0] == ref.name else ref._replace(name=names[0]),)
+            return tuple(map(Ref, names))
 
-        return list(map(credit, self.refs(entity)))
+        return self.refs(entity).map(credit)
 
     @cached_property
-    def artists(self) -> list[tuple[Ref, ...]]:
+    def artists(self) -> Coded[tuple[Ref, ...]]:
         return self._credits("artist")
 
     @cached_property
-    def albums(self) -> list[Album | None]:
+    def albums(self) -> Coded[Album | None]:
         table = self._table
         if not has(self._table, "album"):
-            return [None] * len(table)
-        genres = [""] * len(table) if has(self._table, "track") else table.text("genres")
+            return table.constant(None)
+        genres = table.constant("") if has(self._table, "track") else table.text("genres")
 
-        @cache
         def album(
             ref: Ref | None, own: tuple[Ref, ...], artists: tuple[Ref, ...], genre: str, year: str
         ) -> Album | None:
             return ref and Album(ref, own or artists[:1], listed(genre), dates.year_of(year))
 
         own = self._credits("album_artist")
-        return list(map(album, self.refs("album"), own, self.artists, genres, table.text("year")))
+        return combined(album, self.refs("album"), own, self.artists, genres, table.text("year"))
 
     @cached_property
-    def tracks(self) -> list[Track | None]:
+    def tracks(self) -> Coded[Track | None]:
         table = self._table
         if not has(self._table, "track"):
-            return [None] * len(table)
-        lengths = zip(
+            return table.constant(None)
+        lengths = combined(
+            lambda given, seconds: given or float(1000 * max(seconds or 0, 0)) or None,
             numbers.whole_numbers(table, "milliseconds"),
             table.values("seconds", numbers.decimal),
-            strict=True,
         )
         is_album = (
             has(self._table, "album") and not has(self._table, "playlist") and not self._are_listens
         )
         on_album = "position" if is_album else "track_number"
-        track = cache(lambda ref, *details: ref and Track(ref, *details))
-        return list(
-            map(
-                track,
-                self.refs("track"),
-                self.artists,
-                self.albums,
-                map(listed, table.text("genres")),
-                table.values("year", dates.year_of),
-                (given or float(1000 * max(seconds or 0, 0)) or None for given, seconds in lengths),
-                numbers.whole_numbers(
-                    table, "track_number" if "track_number" in table else on_album
-                ),
-            )
+        return combined(
+            lambda ref, *details: ref and Track(ref, *details),
+            self.refs("track"),
+            self.artists,
+            self.albums,
+            table.text("genres").map(listed),
+            table.values("year", dates.year_of),
+            lengths,
+            numbers.whole_numbers(table, "track_number" if "track_number" in table else on_album),
         )
 
-    def things(self) -> list[Artist | Album | Track | Playlist | None]:
+    def things(self) -> Coded[Artist | Album | Track | Playlist | None]:
         """The most particular thing that each row names."""
-        return [
-            track
-            or album
-            or (playlist and Playlist(self.scoped(playlist)))
-            or (Artist(artists[0], listed(genres)) if artists else None)
-            for track, album, playlist, artists, genres in zip(
-                self.tracks,
-                self.albums,
-                self.refs("playlist"),
-                self.artists,
-                self._table.text("genres"),
-                strict=True,
-            )
-        ]
+        return combined(
+            lambda track, album, playlist, artists, genres: (
+                track
+                or album
+                or (playlist and Playlist(self.scoped(playlist)))
+                or (Artist(artists[0], listed(genres)) if artists else None)
+            ),
+            self.tracks,
+            self.albums,
+            self.refs("playlist"),
+            self.artists,
+            self._table.text("genres"),
+        )
 
     def scoped(self, playlist: Ref) -> Ref:
         """A bare number is an id. A name with no owner is unique, but for --source."""

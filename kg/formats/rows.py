@@ -9,6 +9,7 @@ from itertools import repeat
 
 from kg.errors import UserError
 from kg.formats import dates, numbers
+from kg.formats.coded import Coded, combined
 from kg.formats.columns import IGNORE, RATING_COLUMNS
 from kg.formats.context import Context
 from kg.formats.records import (
@@ -54,9 +55,12 @@ _Counted = tuple[
 def _clear_blanks(table: Table) -> None:
     """A band or a song may be called NA, so those are blank only where both are."""
     if "artist" in table and "track" in table:
-        rows = list(zip(table.text("artist"), table.text("track"), strict=True))
-        for at, column in enumerate(("artist", "track")):
-            table.set(column, ["" if row[0] == row[1] in _BLANKS else row[at] for row in rows])
+        both = table.text("artist"), table.text("track")
+        if any(all(blank in each.values for each in both) for blank in _BLANKS):
+            are_blank = combined(lambda artist, track: artist == track in _BLANKS, *both)
+            for column, cells in zip(("artist", "track"), both, strict=True):
+                rows = zip(cells, are_blank, strict=True)
+                table.set(column, ("" if is_blank else cell for cell, is_blank in rows))
     for column in _MAY_BE_BLANK:
         table.clear(column, _BLANKS)
 
@@ -87,9 +91,9 @@ class Rows:
         return {kind: readers[kind] for kind in self._kinds}
 
     @cached_property
-    def _times(self) -> list[datetime | None]:
+    def _times(self) -> Coded[datetime | None]:
         if not dates.has_moments(self._table):
-            return [None] * len(self._table)
+            return self._table.constant(None)
         return dates.moments(self._table, self._options.dates)
 
     def _leave_out(self, what: str) -> None:
@@ -119,7 +123,7 @@ class Rows:
                 )
             return value
 
-        def scores(column: str) -> list[Decimal | None]:
+        def scores(column: str) -> Coded[Decimal | None]:
             try:
                 return table.values(column, on_scale)
             except UserError as error:
@@ -147,13 +151,13 @@ class Rows:
             else:
                 yield Rating(listener, item, values, (low, high), times[row])
 
-    def _last_plays(self) -> list[datetime | None]:
+    def _last_plays(self) -> Coded[datetime | None]:
         """Totals are worth keeping without them."""
         try:
             return self._times
         except UserError as error:
             self._report.note(f"The times of the last plays are left out. {error}")
-            return [None] * len(self._table)
+            return self._table.constant(None)
 
     def _plays(self) -> Iterator[Record]:
         counts = numbers.whole_numbers(self._table, "count")
@@ -162,7 +166,7 @@ class Rows:
         )
         if named and counts[-1] == sum(filter(None, counts[:-1])):
             self._report.note(f"{self._table.name}: its last row is the total, not an artist.")
-            counts[-1] = None
+            counts = Coded.of([*counts[:-1], None])
         source = self._options.source
         if self._options.upload:
             source = f"upload of {self._context.document.stem}"
@@ -179,7 +183,7 @@ class Rows:
         if "tag" in self._table or has(self._table, "playlist"):
             # A total stands again beside each of its tags or playlists.
             rows = dict.fromkeys(rows)
-        if has(self._table, "track") and any(last_plays):
+        if has(self._table, "track") and any(last_plays.values):
             self._report.note(
                 f"{self._table.name}: its rows are totals, each with its last play. If each is "
                 f'one listen, pass --column "{self._table.header("count")}=-".'
@@ -190,7 +194,7 @@ class Rows:
             else:
                 self._report.left_out["play counts with no listener, no artist or no plays"] += 1
         if has(self._table, "track", "album") or "genres" in self._table:
-            yield from filter(None, dict.fromkeys(self._named.things()))
+            yield from filter(None, dict.fromkeys(self._named.things().values))
 
     def _listens(self) -> Iterator[Record]:
         # A `time` that holds only lengths is refused here, with the remedy.
@@ -204,7 +208,7 @@ class Rows:
             )
         clock = (
             Clock.START_SECOND
-            if any(time and time.second for time in times)
+            if any(time and time.second for time in times.values)
             else Clock.START_MINUTE
         )
         zoneless = all(
@@ -234,7 +238,8 @@ class Rows:
         table = self._table
         names = self._named.refs("playlist")
         if not has(self._table, "playlist"):
-            names = [Ref(self._context.document.stem)] * len(table)
+            names = table.constant(Ref(self._context.document.stem))
+        names = names.map(lambda name: name and self._named.scoped(name))
         positions = numbers.whole_numbers(table, "position")
         entries: dict[tuple[Ref, Ref | None], list[tuple[float, Track]]] = {}
         for name, owner, track, at in zip(
@@ -242,7 +247,7 @@ class Rows:
         ):
             if name and track:
                 place = float("inf") if at is None else at
-                entries.setdefault((self._named.scoped(name), owner), []).append((place, track))
+                entries.setdefault((name, owner), []).append((place, track))
             else:
                 self._leave_out("rows with no playlist or no track")
         for (name, owner), placed in entries.items():

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-import sys
 from array import array
 from collections import deque
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from typing import TypeVar
 
 from kg.errors import UserError
+from kg.formats.coded import Coded, Coder, blocks_of
 from kg.formats.documents import Document
 from kg.identity import search_key
 
@@ -42,7 +43,7 @@ class Layout:
 
 def first_rows(document: Document) -> Iterator[tuple[str, int, list[str]]]:
     """The first lines split in every way: the separator, the line's index and its cells."""
-    numbered = enumerate(io.StringIO(document.text[:100_000], newline=None))
+    numbered = enumerate(io.StringIO(document.head[:100_000], newline=None))
     filled = ((index, line) for index, line in numbered if line.strip(f'{SEPARATORS} "\n'))
     lines = list(islice(filled, HEADER_WITHIN))
     for separator in SEPARATORS:
@@ -67,23 +68,15 @@ class Table:
     def __init__(self, document: Document, layout: Layout, wanted: dict[str, int]) -> None:
         self.name = document.name
         self._headers = {name: layout.header[index] for name, index in wanted.items()}
-        self._columns: dict[str, list[str]] = {name: [] for name in wanted}
-        self._lines = array("L")
+        self._lines = array("I")
         self._read: set[str] = set()
-        width = max(len(layout.header), 1)
-        fill = [(self._columns[name].append, index) for name, index in wanted.items()]
-        for line, row in _rows(document, layout):
-            if len(row) != width:
-                if "".join(row[width:]).strip():
-                    raise UserError(
-                        f"{self.name}, line {line}: {len(row)} fields where {width} are expected. "
-                        "Put quotes around values that hold the separator."
-                    )
-                row += [""] * (width - len(row))
-            if "".join(row).strip() and not (layout.headed and row == layout.header):
-                self._lines.append(line)
-                for append, index in fill:
-                    append(sys.intern(row[index].strip()))
+        coders = {name: Coder[str]() for name in wanted}
+        for block in blocks_of(_filled_rows(document, layout)):
+            lines, rows = zip(*block, strict=True)
+            self._lines.extend(lines)
+            for name, index in wanted.items():
+                coders[name].extend(map(str.strip, map(itemgetter(index), rows)))
+        self._columns = {name: coder.column() for name, coder in coders.items()}
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -91,18 +84,21 @@ class Table:
     def __contains__(self, column: str) -> bool:
         return column in self._columns
 
-    def text(self, column: str) -> Sequence[str]:
+    def text(self, column: str) -> Coded[str]:
         """A column's cells. One that the table lacks is all blank."""
         self._read.add(column)
-        return self._columns.get(column) or [""] * len(self)
+        return self._columns.get(column) or self.constant("")
 
-    def cells(self, column: str) -> Sequence[str]:
+    def constant(self, value: Value) -> Coded[Value]:
+        return Coded.constant(value, len(self))
+
+    def cells(self, column: str) -> Coded[str]:
         """A look at a column, which does not count as reading it."""
-        return self._columns.get(column, ())
+        return self._columns.get(column) or Coded.constant("", 0)
 
     def distinct(self, column: str) -> list[str]:
         """A look at a column's filled cells, which does not count as reading it."""
-        return [cell for cell in dict.fromkeys(self.cells(column)) if cell]
+        return [cell for cell in dict.fromkeys(self.cells(column).values) if cell]
 
     def was_read(self, column: str) -> bool:
         return column in self._read
@@ -110,27 +106,28 @@ class Table:
     def header(self, column: str) -> str:
         return self._headers[column]
 
-    def set(self, column: str, cells: list[str]) -> None:
-        self._columns[column] = cells
+    def set(self, column: str, cells: Iterable[str]) -> None:
+        self._columns[column] = Coded.of(cells)
 
     def clear(self, column: str, blanks: Container[str]) -> None:
         """Makes these cells blank, which does not count as reading the column."""
         if column in self:
-            self.set(column, ["" if cell in blanks else cell for cell in self._columns[column]])
+            self._columns[column] = self.cells(column).map(lambda it: "" if it in blanks else it)
 
     def rename(self, old: str, new: str) -> None:
         self._columns[new], self._headers[new] = self._columns.pop(old), self._headers[old]
 
-    def values(self, column: str, parse: Callable[[str], Value]) -> list[Value | None]:
+    def values(self, column: str, parse: Callable[[str], Value]) -> Coded[Value | None]:
         """A column's parsed cells, None where blank. `parse` raises ValueError with a remedy."""
         cells = self.text(column)
-        parsed: dict[str, Value | None] = {"": None}
-        for cell in dict.fromkeys(cells):
+
+        def parsed(cell: str) -> Value | None:
             try:
-                parsed[cell] = parse(cell) if cell else None
+                return parse(cell) if cell else None
             except ValueError as error:
                 raise self.error(cells.index(cell), column, str(error)) from None
-        return [parsed[cell] for cell in cells]
+
+        return cells.map(parsed)
 
     def error(self, row: int, column: str, problem: str) -> UserError:
         cell = self.text(column)[row][:60].replace("\n", " ")
@@ -139,9 +136,33 @@ class Table:
         )
 
 
-def _rows(document: Document, layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    def read(quoted: bool) -> Iterator[tuple[int, list[str]]]:
-        lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", document.text))
+def _filled_rows(document: Document, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """Each with its line, and as wide as the header."""
+    width, header = max(len(layout.header), 1), layout.header if layout.headed else None
+    for line, row in _rows(document, layout, quoted=_is_quoted(document, layout)):
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise UserError(
+                    f"{document.name}, line {line}: {len(row)} fields where {width} are expected. "
+                    "Put quotes around values that hold the separator."
+                )
+            row += [""] * (width - len(row))
+        if "".join(row).strip() and row != header:
+            yield line, row
+
+
+def _is_quoted(document: Document, layout: Layout) -> bool:
+    """Tab files come both ways: quoted by a spreadsheet, or raw, as in `"Weird Al" Yankovic`."""
+    if layout.separator == "\t" and any(b'"' in block for block in document.blocks()):
+        try:
+            deque(_rows(document, layout, quoted=True), maxlen=0)
+        except UserError:
+            return False
+    return True
+
+
+def _rows(document: Document, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    with document.open_text() as lines:
         reader = csv.reader(
             islice(lines, layout.skip, None),
             delimiter=layout.separator,
@@ -149,20 +170,12 @@ def _rows(document: Document, layout: Layout) -> Iterator[tuple[int, list[str]]]
             skipinitialspace=True,
             strict=True,
         )
-        done = 0
+        line = layout.skip
         try:
             for row in reader:
-                done = reader.line_num
-                yield layout.skip + done, row
+                line = layout.skip + reader.line_num
+                yield line, row
         except csv.Error as error:
             raise UserError(
-                f"{document.name}, line {layout.skip + done + 1}: {error}. Check its quotes."
+                f"{document.name}, line {line + 1}: {error}. Check its quotes."
             ) from None
-
-    if layout.separator == "\t" and '"' in document.text:
-        # Tab files come both ways: quoted by a spreadsheet, or raw, as in `"Weird Al" Yankovic`.
-        try:
-            deque(read(quoted=True), maxlen=0)
-        except UserError:
-            return read(quoted=False)
-    return read(quoted=True)

@@ -1,48 +1,82 @@
-"""Millions of play counts as one entry, with only a batch of them in memory at a time."""
+"""Millions of play counts as one entry, with only a batch of them as records at a time."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
+from kg.formats.coded import Coded
+from kg.formats.gathered import Read
 from kg.formats.records import Plays
 from kg.identity import HERE, listener_iri
-from kg.log.encoding import decode, encode
+from kg.log.encoding import PackedBatch, encode
 from kg.log.entry import Batch, Part, Said
 
 BATCH = 200_000
 """Play counts. A listener's are never split, since rows of one artist add up."""
 
+Row = TypeVar("Row")
+
+
+@dataclass
+class _RowsBatch:
+    """Some rows of the columns that were read. It is encoded only if it goes to the log."""
+
+    columns: Sequence[Coded[Any]]
+    rows: Sequence[int]
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def content(self) -> bytes:
+        return batch_of(self.records()).content
+
+    def records(self) -> list[Plays]:
+        return list(map(Plays, *(column.at(self.rows) for column in self.columns)))
+
 
 def batch_of(plays: Sequence[Said]) -> Batch:
-    return Batch(encode([Part(plays)]), len(plays))
+    return PackedBatch(encode([Part(plays)]), len(plays))
 
 
 def opened(part: Part) -> Part:
     """With the records of its batch, if it has one."""
-    return replace(part, records=decode(part.batch.content)[0].records) if part.batch else part
+    return replace(part, records=part.batch.records()) if part.batch else part
+
+
+def _joined(listeners: Iterable[Sequence[Row]]) -> Iterator[list[Row]]:
+    """Whole listeners' rows, until they fill a batch."""
+    waiting = list[Row]()
+    for own in listeners:
+        waiting += own
+        if len(waiting) >= BATCH:
+            yield waiting
+            waiting = []
+    if waiting:
+        yield waiting
 
 
 def in_batches(listeners: Iterable[list[Plays]], like: Part) -> Iterator[Part]:
     """Given each listener's counts. Fewer than a batch in all stay plain records."""
-    waiting, is_large = list[Plays](), False
-    for own in listeners:
-        waiting += own
-        if len(waiting) >= BATCH:
-            yield replace(like, records=(), batch=batch_of(waiting))
-            waiting, is_large = [], True
-    if waiting and is_large:
-        yield replace(like, records=(), batch=batch_of(waiting))
-    elif waiting:
-        yield replace(like, records=waiting)
+    for number, plays in enumerate(_joined(listeners)):
+        if number == 0 and len(plays) < BATCH:
+            yield replace(like, records=plays)
+        else:
+            yield replace(like, records=(), batch=batch_of(plays))
 
 
-def split(part: Part) -> list[Part]:
-    """A data set's part, with its play counts in batches if they are many."""
-    if part.member or len(part.of(Plays)) <= BATCH:
-        return [part]
-    iri, listeners = cache(partial(listener_iri, HERE)), defaultdict(list)
-    for plays in part.of(Plays):
-        listeners[iri(plays.listener)].append(plays)
-    rest = replace(part, records=[each for each in part.records if type(each) is not Plays])
-    return [rest, *in_batches(listeners.values(), rest)]
+def parts_of(read: Read, *, background: bool) -> list[Part]:
+    """A data set's play counts are in batches if they are many."""
+    if read.member or read.records.counts <= BATCH:
+        return [Part(list(read.records), read.member, read.files, background)]
+    rest = Part(read.records.others, None, read.files, background)
+    columns, rows_of = read.records.columns(), defaultdict[str, "array[int]"](partial(array, "I"))
+    listeners = columns[Plays._fields.index("listener")].map(partial(listener_iri, HERE))
+    for row, listener in enumerate(listeners):
+        rows_of[listener].append(row)
+    batches = (_RowsBatch(columns, array("I", rows)) for rows in _joined(rows_of.values()))
+    return [rest, *(replace(rest, records=(), batch=batch) for batch in batches)]

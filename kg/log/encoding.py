@@ -10,14 +10,23 @@ import zlib
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from kg.formats.records import Ref
-from kg.log.entry import NOUNS, Batch, Part
+from kg.log.entry import NOUNS, Part, Said
 from kg.log.remarks import Named
 
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*NOUNS, Ref, Named)}
 _PLAIN = str, int, float, type(None)
+
+
+class PackedBatch(NamedTuple):
+    content: bytes
+    size: int
+
+    def records(self) -> Sequence[Said]:
+        return decode(self.content)[0].records
 
 
 def _pack(value: Any) -> Any:
@@ -55,8 +64,8 @@ def _pack_column(column: Sequence[Any]) -> dict[str, Any]:
     """Readers share one object among the rows that repeat it, so its id finds the repeats."""
     ids = list(map(id, column))
     distinct = dict(zip(ids, column, strict=True))
-    place = {key: number for number, key in enumerate(distinct)}
-    return {"values": list(map(_pack, distinct.values())), "rows": [place[key] for key in ids]}
+    rows = list(map(dict(zip(distinct, count())).__getitem__, ids))
+    return {"values": list(map(_pack, distinct.values())), "rows": rows}
 
 
 def _unpack_column(packed: dict[str, Any]) -> list[Any]:
@@ -96,7 +105,7 @@ def decode(content: bytes) -> list[Part]:
             _unpack(part["member"]),
             tuple(part["files"]),
             part.get("background", False),
-            Batch(batches.read(sizes[0]), sizes[1]) if (sizes := part.get("batch")) else None,
+            PackedBatch(batches.read(sizes[0]), sizes[1]) if (sizes := part.get("batch")) else None,
         )
         for part in outline
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 from kg.formats import records
 from kg.formats.records import Record, Ref
@@ -69,11 +69,17 @@ class Kind(StrEnum):
 _UNCOUNTED = {Kind.INFERENCE: "what newer listens entail", Kind.UPDATE: "no change"}
 
 
-class Batch(NamedTuple):
-    """All play counts of some listeners, compressed until they are needed. See `batches`."""
+class Batch(Protocol):
+    """All play counts of some listeners, kept small until they are needed. See `batches`."""
 
-    content: bytes
-    size: int
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def content(self) -> bytes:
+        """As the log holds it."""
+
+    def records(self) -> Sequence[Said]: ...
 
 
 @dataclass(frozen=True)

@@ -77,12 +77,16 @@ class Context:
 
     def follow(self, iri: str) -> str:
         """The node that a mention of this IRI means."""
+        if not self.ledger[iri].notes:
+            return iri
         seen = {iri}
         while (others := self.ledger[iri].noted(SAME)) and others[0] not in seen:
             seen.add(iri := others[0])
         return iri
 
     def name(self, iri: str) -> str | None:
+        if iri not in self.ledger:
+            return None
         node = whole(self.ledger[iri])
         return next((name for property in NAMING for name in node.texts(property)), None)
 
@@ -92,6 +96,8 @@ class Context:
     def mention(self, iri: str) -> Node:
         """A piece of music, now that this part has it too."""
         node = self.ledger[iri]
+        if not (node.notes or self.member):
+            return node
         if not node.facts and not node.noted(HELD) and not node.noted(SAME):
             return node.plus(notes=[f"{HELD} {self.member}"]) if self.member else node
         return node if node.noted(HELD) in ([], [self.member]) else node.unnoted(HELD)

@@ -1,12 +1,14 @@
 """Play counts that a file gives as totals. A source's newer total replaces its older one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple, TypeVar
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from kg.formats.credits import credited
-from kg.formats.records import Plays, Ref
+from kg.formats.records import Plays
 from kg.formats.report import MATCHED_LISTENERS
 from kg.identity import HERE, digest, local, mint, name_key
 from kg.resolution.context import IN_BACKGROUND, Context
@@ -15,7 +17,6 @@ from kg.resolution.nodes import Node, fact, link, predicate
 from kg.resolution.things import Things
 from ontology.namespaces import CO, LN
 
-Key = TypeVar("Key")
 COUNTER_TERMS = CO.count, CO.object, LN.listener, LN.includes
 
 _COUNTS = "counts"
@@ -33,8 +34,7 @@ class _Total(NamedTuple):
 
     artist: str
     plays: Plays
-    names: list[Ref]
-    """How the rows referred to the artist."""
+    rows: list[Plays]
     tracks: Mapping[str, Plays]
 
 
@@ -63,8 +63,7 @@ def mention_counted(context: Context, things: Things, plays: Sequence[Plays]) ->
         (each.artist, speakers[each.listener] if each.artist.mbid else "") for each in plays
     )
     for (artist, speaker), times in artists.items():
-        if not things.is_placed(artist, speaker):
-            things.mention_artist(artist, speaker, times)
+        things.mention_artist(artist, speaker, times)
     for each in plays:
         if each.track:
             things.mention(each.track, speakers[each.listener])
@@ -75,59 +74,71 @@ def add_counts(
 ) -> None:
     """A batch holds all of its listeners' counts, so the entry reads none of them again."""
     report, listeners = context.report, defaultdict[str, list[Plays]](list)
-    for each in plays:
-        is_ahead = each.last and not dated(context, each.last)
-        listeners[context.listener(each.listener)].append(
-            each._replace(last=None) if is_ahead else each
-        )
+    for ref, rows in groupby(plays, attrgetter("listener")):
+        listeners[context.listener(ref)] += [
+            each._replace(last=None) if each.last and not dated(context, each.last) else each
+            for each in rows
+        ]
     aside: list[tuple[str, Node]] = []
     for listener, own in listeners.items():
-        is_new = is_batch and context.ledger.before(listener) is None
-        for total in _totals(context, things, listener, own):
-            if is_new:
-                aside += _nodes(context, listener, total)
-            else:
+        totals = _totals(context, things, listener, own)
+        if not is_batch or context.ledger.before(listener) is not None:
+            for total in totals:
                 _set_count(context, things, listener, total)
-            if listener in report.played or len(report.played) <= MATCHED_LISTENERS:
+        else:
+            report.added += sum(map(_size, totals))
+            if not report.dry_run:
+                aside += [node for total in totals for node in _nodes(context, listener, total)]
+        if listener in report.played or len(report.played) <= MATCHED_LISTENERS:
+            for total in totals:
                 report.played[listener][total.artist] += total.plays.plays
-    report.added += sum(len(node.facts) for _, node in aside)
-    if aside and not report.dry_run:
+    if aside:
         context.ledger.set_aside(aside)
     if context.member and plays:
         _note_sources(context, {each.source for each in plays})
 
 
-def _largest(sums: Mapping[tuple[Key, int], Plays]) -> dict[Key, Plays]:
-    """Of each file's sum. Files may be snapshots."""
-    largest: dict[Key, Plays] = {}
-    for (key, _), total in sums.items():
-        if key not in largest or total.plays >= largest[key].plays:
-            largest[key] = total
-    return largest
+def _by_file(rows: Iterable[Plays]) -> list[Plays]:
+    """Each file's sum."""
+    sums: dict[int, Plays] = {}
+    for each in rows:
+        sums[each.file] = _added(sums.get(each.file), each)
+    return list(sums.values())
+
+
+def _largest(sums: list[Plays]) -> Plays:
+    """Files may be snapshots. Of equal ones, the last counts."""
+    return max(reversed(sums), key=attrgetter("plays"))
 
 
 def _totals(context: Context, things: Things, listener: str, plays: list[Plays]) -> list[_Total]:
-    speaker = _speaker(context, listener)
-    sums: dict[tuple[tuple[str, str], int], Plays] = {}
-    track_sums: dict[tuple[tuple[tuple[str, str], str], int], Plays] = {}
-    names: defaultdict[tuple[str, str], list[Ref]] = defaultdict(list)
+    speaker, totals = _speaker(context, listener), []
+    counters: defaultdict[tuple[str, str], list[Plays]] = defaultdict(list)
+    tracks: dict[tuple[str, str], dict[str, list[Plays]]] = {}
     for each in plays:
         counter = things.artist(each.artist, speaker), each.source
-        names[counter].append(each.artist)
+        counters[counter].append(each)
         if each.track:
-            of_track = (counter, things.describe(each.track, speaker)), each.file
-            track_sums[of_track] = _added(track_sums.get(of_track), each)
-        sums[counter, each.file] = _added(sums.get((counter, each.file)), each)
-    totals = _largest(sums)
-    tracks: defaultdict[tuple[str, str], dict[str, Plays]] = defaultdict(dict)
-    for (counter, track), total in _largest(track_sums).items():
-        tracks[counter][track] = total
-    context.report.left_out[_LOWER] += len(sums) - len(totals)
+            track = things.describe(each.track, speaker)
+            tracks.setdefault(counter, {}).setdefault(track, []).append(each)
+    for counter, rows in counters.items():
+        total, own = rows[0], _NO_TRACKS
+        if len(rows) > 1:
+            total = _largest(sums := _by_file(rows))
+            context.report.left_out[_LOWER] += len(sums) - 1
+        if counter in tracks:
+            own = {track: _largest(_by_file(its)) for track, its in tracks[counter].items()}
+        totals.append(_Total(counter[0], total, rows, own))
     context.report.kept["play counts"] += len(totals)
-    return [
-        _Total(counter[0], total, names[counter], tracks.get(counter, _NO_TRACKS))
-        for counter, total in totals.items()
-    ]
+    return totals
+
+
+def _size(total: _Total) -> int:
+    """How many facts its `_nodes` have, which a dry run needs without the nodes."""
+    size = 4 if total.plays.last else 3
+    for track, own in total.tracks.items():
+        size += 2 + len(facts) if (facts := _track_total(track, own)) else 1
+    return size
 
 
 def _nodes(context: Context, listener: str, total: _Total) -> list[tuple[str, Node]]:
@@ -140,9 +151,9 @@ def _nodes(context: Context, listener: str, total: _Total) -> list[tuple[str, No
         facts.append(fact(LN.lastPlayed, plays.last))
     for track, own in tracks.items():
         facts.append(link(LN.includes, track))
-        if own.plays > 1 or own.last:
+        if of_track := _track_total(track, own):
             part = f"{key}/{digest(local(track, HERE))}"
-            parts.append((part, Node(listener, tuple(sorted(_track_total(track, own))))))
+            parts.append((part, Node(listener, tuple(sorted(of_track)))))
             facts.append(link(LN.trackTotal, part))
     notes = (IN_BACKGROUND,) if context.background else ()
     return [(key, Node(listener, tuple(sorted(facts)), notes)), *parts]
@@ -152,14 +163,14 @@ def _set_count(context: Context, things: Things, listener: str, total: _Total) -
     ledger, artist, plays = context.ledger, total.artist, total.plays
     (key, new), *parts = _nodes(context, listener, total)
     old, speaker = ledger.get(key), _speaker(context, listener)
-    before = [old] if old else []
-    for credit in {each for ref in total.names for each in things.other_credits(ref, speaker)}:
+    before, names = [old] if old else [], {each.artist for each in total.rows}
+    for credit in {each for ref in names for each in things.other_credits(ref, speaker)}:
         other = _counter(listener, credit, plays.source)
         if [context.follow(each) for each in ledger[other].links(CO.object)] == [artist]:
             before.append(ledger[other])
             ledger.put(other, None)
     # Format 1 kept a credit with guests as an artist of its own.
-    for ref in {ref for ref in total.names if len(credited(ref)) > 1}:
+    for ref in {ref for ref in names if len(credited(ref)) > 1}:
         whole = mint(HERE, "artist", ref.name, "", name_key(ref.name))
         for other in (_counter(listener, x, plays.source) for x in (local(whole, HERE), ref.mbid)):
             if other != key and ledger[other].links(CO.object) == [whole]:
@@ -179,6 +190,9 @@ def _set_count(context: Context, things: Things, listener: str, total: _Total) -
 
 
 def _track_total(track: str, total: Plays) -> list[str]:
+    """A single undated play needs none."""
+    if total.plays <= 1 and not total.last:
+        return []
     facts = [link(LN.totalOf, track), fact(LN.timesPlayed, total.plays)]
     return [*facts, fact(LN.lastHeard, total.last)] if total.last else facts
 

@@ -45,8 +45,10 @@ def alike(one: str, other: str) -> bool:
     return first == second
 
 
-def _plain(name: str) -> str:
-    return " ".join(re.sub('[,"]', "", name_key(name)).split())
+def _plain(name: str) -> str | None:
+    """The name's key without its commas and quotes; None if it has none."""
+    key = name_key(name)
+    return " ".join(re.sub('[,"]', "", key).split()) if "," in key or '"' in key else None
 
 
 def by_mbid(kind: str, ref: Ref) -> str:
@@ -86,9 +88,7 @@ class Register:
             return iri
         if not (ref.name or ref.id or ref.mbid):
             ref = ref._replace(name=ref.iri.lstrip(HERE))
-        self.named[mention] = own = self._by_name(mention._replace(ref=ref)) or by_mbid(
-            self._kind, ref
-        )
+        self.named[mention] = own = self._by_name(ref, mention.within) or by_mbid(self._kind, ref)
         if NAMED + own in self._ledger:
             self._meet_namesake(own, ref)
         if self._kind == "artist" and ref.name and not ref.id and own not in self._ledger:
@@ -128,17 +128,18 @@ class Register:
 
     def _meet_spelling(self, minted: str, name: str) -> None:
         """lastfm-to-csv deletes commas and quotes from names."""
-        plain = _plain(name)
-        stripped = mint(HERE, "artist", plain, "", plain)
-        others = [stripped, *self._ledger[_SPELLED + stripped].noted(_NODE)] if plain else []
-        for other in map(self._context.follow, others):
+        if (plain := _plain(name)) == "" or not name_key(name):
+            return
+        stripped = mint(HERE, "artist", plain, "", plain) if plain else minted
+        others = self._ledger[_SPELLED + stripped].noted(_NODE)
+        for other in map(self._context.follow, [stripped, *others] if plain else others):
             if self._ledger[other].facts:
                 self._alias(minted, other, name)
                 return
 
     def note_spelling(self, iri: str, name: str) -> None:
         """So that an artist is found by their name without its commas and quotes."""
-        if self._kind == "artist" and (plain := _plain(name)) != name_key(name):
+        if self._kind == "artist" and (plain := _plain(name)) is not None:
             key = _SPELLED + mint(HERE, "artist", plain, "", plain)
             self._ledger.put(key, self._ledger.get(key) or Node(notes=(f"{_NODE} {iri}",)))
 
@@ -149,18 +150,20 @@ class Register:
         """A member's ids are their own, whatever their folder is called."""
         return digest(self._context.member, identifier(ref).partition(":")[0])
 
-    def _by_name(self, mention: Mention) -> str | None:
-        ref, member = mention.ref, self._context.member
+    def _by_name(self, ref: Ref, within: str) -> str | None:
+        member = self._context.member
         for scope in dict.fromkeys([member, ""]) if ref.id else ():
             key = self._id_key(ref, scope)
             for iri in self._ledger[key].noted(_NODE):
                 if key in self._ids_in_hand or self._may_be_called(iri, ref):
                     return iri
         if ref.name:
-            iri = mint(HERE, self._kind, ref.name, mention.within, name_key(ref.name))
+            iri = mint(HERE, self._kind, ref.name, within, name_key(ref.name))
+            if not ref.id:
+                return iri
             taken = self._ledger[self._context.follow(iri)].noted(_SOURCE)
             # Two ids of one source are two things, unless this file numbers its rows anew.
-            if not ref.id or self._source(ref) not in taken or self._is_renumbered(iri, ref):
+            if self._source(ref) not in taken or self._is_renumbered(iri, ref):
                 return iri
         if not ref.id:
             return None
@@ -253,10 +256,12 @@ class Register:
     def _describe(self, iri: str, ref: Ref) -> None:
         context = self._context
         node, facts = context.mention(iri), [self._type]
-        labels = node.texts(RDFS.label)
+        labels = node.texts(RDFS.label) if node.facts else []
         if not labels or (labels[0] in (ref.id, ref.mbid) and context.may_describe(node)):
             name = (not labels and context.name(iri)) or ref.name or ref.id or ref.mbid
-            node = node.setting([RDFS.label], [fact(RDFS.label, name)]) if name else node
+            if name:
+                facts.append(label := fact(RDFS.label, name))
+                node = node.setting([RDFS.label], [label]) if node.facts else node
             self.note_spelling(iri, name)
         if ref.id and not context.member:
             facts.append(fact(DCTERMS.identifier, identifier(ref)))

@@ -85,7 +85,9 @@ class Ledger:
         return _node(*row) if row and row[0] is not None else None
 
     def get(self, key: str) -> Node | None:
-        return self.unsaved[key] if key in self.unsaved else self.before(key)
+        if key in self.unsaved:
+            return self.unsaved[key]
+        return self.before(key) if self.position else None
 
     def __getitem__(self, key: str) -> Node:
         return self.get(key) or EMPTY

@@ -102,13 +102,14 @@ class Node(NamedTuple):
         return line in self.facts or any(bare(own) == line for own in self.facts)
 
     def noted(self, word: str) -> list[str]:
+        if not self.notes:
+            return []
         start = f"{word} "
         return [note[len(start) :] for note in self.notes if note.startswith(start)]
 
     def plus(self, facts: Iterable[str] = (), notes: Iterable[str] = ()) -> "Node":
-        return Node(
-            self.owner, tuple(sorted({*self.facts, *facts})), tuple(sorted({*self.notes, *notes}))
-        )
+        all_notes = tuple(sorted({*self.notes, *notes})) if notes or self.notes else ()
+        return Node(self.owner, tuple(sorted({*self.facts, *facts})), all_notes)
 
     def without(self, *properties: IRI) -> "Node":
         starts = tuple(map(predicate, properties))
@@ -119,7 +120,7 @@ class Node(NamedTuple):
         starts, new = tuple(map(predicate, properties)), set(facts)
         same = set(map(bare, new))
         kept = [line for line in self.facts if not line.startswith(starts) or bare(line) in same]
-        return self._replace(facts=tuple(sorted(new.union(kept))))
+        return Node(self.owner, tuple(sorted(new.union(kept))), self.notes)
 
     def unnoted(self, word: str) -> "Node":
         return self._replace(notes=tuple(n for n in self.notes if not n.startswith(f"{word} ")))

@@ -53,20 +53,20 @@ def _in_order(mentions: Counter[Mention]) -> list[Mention]:
 
     Names keep their order, but of one name's spellings the commonest comes first, as its label.
     """
-    of_id: Counter[str] = Counter()
-    spellings: Counter[str] = Counter()
-    first: dict[str, int] = {}
+    of_id: defaultdict[str, int] = defaultdict(int)
+    spellings: defaultdict[str, int] = defaultdict(int)
     for (ref, _, _), times in mentions.items():
-        of_id[identifier(ref)] += times
+        of_id[identifier(ref) if ref.id else ""] += times
         spellings[ref.name] += times
-        first.setdefault(name_key(ref.name), len(first))
+    keys: dict[str, int] = {}
+    first = {name: keys.setdefault(name_key(name), len(keys)) for name in spellings}
 
     def order(mention: Mention) -> tuple[bool, int, int, int, int, Mention]:
         ref = mention.ref
         if ref.id:
             return not ref.name, -of_id[identifier(ref)], 0, 0, 0, mention
         times = 0 if mention.speaker else mentions[mention]
-        return not ref.name, 0, first[name_key(ref.name)], -spellings[ref.name], -times, mention
+        return not ref.name, 0, first[ref.name], -spellings[ref.name], -times, mention
 
     return sorted(mentions, key=order)
 
@@ -99,7 +99,7 @@ class Things:
     def __init__(self, context: Context, placed: Placed) -> None:
         self._context, self._ledger = context, context.ledger
         self._registers = {kind: Register(context, kind) for kind in CLASSES}
-        self._artists: Counter[tuple[Ref, str]] = Counter()
+        self._artists: defaultdict[tuple[Ref, str], int] = defaultdict(int)
         self._artist_iris, self._credits = placed.iris, placed.credits
         self._works: Counter[tuple[Album | Track, str]] = Counter()
         self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
@@ -112,10 +112,9 @@ class Things:
         self._genre = cache(self._genre_of)
 
     def mention_artist(self, ref: Ref, speaker: str, times: int = 1) -> None:
-        self._artists[_said(ref, speaker)] += times
-
-    def is_placed(self, ref: Ref, speaker: str) -> bool:
-        return _said(ref, speaker) in self._artist_iris
+        """One whom an earlier batch has placed stays there."""
+        if (said := _said(ref, speaker)) not in self._artist_iris:
+            self._artists[said] += times
 
     def mention(self, thing: Thing, speaker: str, times: int = 1) -> None:
         if isinstance(thing, Artist):
@@ -144,8 +143,8 @@ class Things:
         for key, mention in artists.items():
             iri = self._artist_iris[key] = self._iris["artist"][mention]
             named = self._registers["artist"].named[mention]
-            credits = [local(named, HERE) if named != iri else "", mention.ref.mbid]
-            if any(credits):
+            if named != iri or mention.ref.mbid:
+                credits = local(named, HERE) if named != iri else "", mention.ref.mbid
                 self._credits[key] = list(filter(None, credits))
         works: dict[str, Counter[Mention]] = {"album": Counter(), "track": Counter()}
         for (work, speaker), times in self._works.items():
@@ -171,7 +170,9 @@ class Things:
         return Mention(work.ref, within, speaker if work.ref.mbid else "")
 
     def artist(self, ref: Ref, speaker: str) -> str:
-        return self._artist_iris[_said(ref, speaker)]
+        """Most references have no guests and no MBID, and so are their own key."""
+        known = None if ref.mbid else self._artist_iris.get((ref, ""))
+        return known or self._artist_iris[_said(ref, speaker)]
 
     def work(self, work: Album | Track, speaker: str) -> str:
         return self._iris[_kind(work)][self._work(work, speaker)]

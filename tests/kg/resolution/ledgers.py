@@ -33,7 +33,7 @@ class Books:
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text)
         reads = read_files(paths, ImportOptions(user=ME), "https://example.org/", report, len)
-        return self.apply([Part(*read) for read in reads], report, today)
+        return self.apply([Part(list(said), *rest) for said, *rest in reads], report, today)
 
     def label(self, iri):
         return self.ledger[iri].texts(RDFS.label)[0]

@@ -1,0 +1,96 @@
+"""A long column as its distinct values and a small integer for each row.
+
+Work on a column is then done once for each value, and a row costs a byte or two.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import count, islice
+from typing import Any, Generic, TypeVar, overload
+
+Value = TypeVar("Value", covariant=True)
+Other = TypeVar("Other")
+Key = TypeVar("Key", bound=Hashable)
+
+BLOCK = 2_000
+"""So many rows are held as objects at a time."""
+
+
+def blocks_of(rows: Iterable[Other]) -> Iterator[list[Other]]:
+    remaining = iter(rows)
+    while block := list(islice(remaining, BLOCK)):
+        yield block
+
+
+class Coded(Sequence[Value]):
+    def __init__(self, values: Sequence[Value], codes: Sequence[int]) -> None:
+        self.values = values
+        """Each is some row's, and they stand in the order of their first rows. Two may be equal."""
+        self.codes = codes
+
+    @staticmethod
+    def of(cells: Iterable[Key]) -> "Coded[Key]":
+        coder = Coder[Key]()
+        for block in blocks_of(cells):
+            coder.extend(block)
+        return coder.column()
+
+    @staticmethod
+    def constant(value: Other, rows: int) -> "Coded[Other]":
+        return Coded([value] if rows else [], bytes(rows))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[Value]:
+        return map(self.values.__getitem__, self.codes)
+
+    @overload
+    def __getitem__(self, row: int) -> Value: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Value]: ...
+    def __getitem__(self, row: int | slice) -> Value | list[Value]:
+        if isinstance(row, slice):
+            return list(self.at(range(len(self))[row]))
+        return self.values[self.codes[row]]
+
+    def at(self, rows: Iterable[int]) -> Iterator[Value]:
+        return map(self.values.__getitem__, map(self.codes.__getitem__, rows))
+
+    def map(self, function: Callable[[Value], Other]) -> "Coded[Other]":
+        return Coded(list(map(function, self.values)), self.codes)
+
+
+def combined(function: Callable[..., Other], *columns: Coded[Any]) -> Coded[Other]:
+    """Like `map`, but the function is called only once for rows that are alike."""
+    varying = {id(each.codes): each for each in columns if len(each.values) > 1}
+    if len(varying) > 1:
+        rows = Coded.of(zip(*(each.codes for each in varying.values()), strict=True))
+        codes = dict(zip(varying, zip(*rows.values, strict=True), strict=True))
+    else:
+        rows, codes = next(iter(varying.values()), columns[0]), {}
+
+    def cells(column: Coded[Any]) -> Iterable[Any]:
+        if len(column.values) == 1:
+            return Coded.constant(column.values[0], len(rows.values))
+        return Coded(column.values, codes[id(column.codes)]) if codes else column.values
+
+    return Coded(list(map(function, *map(cells, columns))), rows.codes)
+
+
+class Coder(Generic[Key]):
+    """A column while it grows."""
+
+    def __init__(self) -> None:
+        self._code_of: defaultdict[Key, int] = defaultdict(count().__next__)
+        self._codes = array("B")
+
+    def extend(self, cells: Iterable[Key]) -> None:
+        codes = list(map(self._code_of.__getitem__, cells))
+        while len(self._code_of) > 256**self._codes.itemsize:
+            self._codes = array("H" if self._codes.typecode == "B" else "I", self._codes)
+        self._codes.fromlist(codes)
+
+    def column(self) -> Coded[Key]:
+        return Coded(list(self._code_of), self._codes)
