@@ -69,10 +69,11 @@ def import_and_index(
 def _dumps_among(paths: Sequence[Path], options: ImportOptions) -> dict[Path, Path]:
     """Each path that is ListenBrainz's statistics, with the file to read."""
     dumps = {path: file for path in paths if (file := file_in(path))}
-    if dumps and options.user:
+    if dumps and (options.user or options.source):
         raise UserError(
-            f"{next(iter(dumps)).name} is taken for ListenBrainz's statistics of many listeners "
-            "(any other .zst file must be unpacked first). Leave out --user."
+            f"{next(iter(dumps)).name} is taken for ListenBrainz's statistics of many listeners, "
+            "with ListenBrainz as their source (any other .zst file must be unpacked first). "
+            f"Leave out {'--user' if options.user else '--source'}."
         )
     return dumps
 

@@ -197,6 +197,12 @@ def _missing(kind: ListKind, method: str, has_items: bool) -> str | None:
             "Nothing is left that is new to you and scores above zero. "
             "Import more playlists or albums, then run `linernotes train`."
         )
+    if kind is ListKind.TRACKS and has_items:
+        return (
+            "No track that is new to you is linked to this music. For a personal list, the store "
+            "needs others' listens or playlists with some of it, or genres of the artists, "
+            "and then `linernotes train`."
+        )
     if kind is ListKind.TRACKS:
         return (
             "For a personal list, the store needs tracks that are new to you, such as others' "

@@ -27,6 +27,7 @@ MAX_EXPANSION = 200
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 100_000
 
+BLOCK_BYTES = 2**20
 HEAD = 2**20
 """Characters that tell a file's format."""
 
@@ -61,7 +62,7 @@ class Document:
 
     def blocks(self) -> Iterator[bytes]:
         with self._open() as stream:
-            yield from iter(partial(stream.read, 2**20), b"")
+            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
 
     def open_text(self) -> IO[str]:
         """With its line ends as they are. UTF-8 is decoded as it is read."""

@@ -70,6 +70,11 @@ class Context:
                 node = self.ledger[listener]._replace(owner=listener)
                 self.ledger.put(listener, node.plus([_BACKGROUND]))
 
+    def was_in_background(self, key: str) -> bool:
+        """Before the entry in hand."""
+        node = self.ledger.before(key)
+        return node is not None and node.has(_BACKGROUND)
+
     def share(self, level: str) -> None:
         """No file takes this back."""
         node = self.ledger[self.member].setting([LN.sharing], [fact(LN.sharing, level)])

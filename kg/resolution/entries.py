@@ -20,7 +20,7 @@ from kg.formats.records import (
 from kg.formats.report import Report
 from kg.identity import HERE, mint
 from kg.log.batches import opened
-from kg.log.entry import Entry, Heading, Part
+from kg.log.entry import Entry, Heading, Kind, Part
 from kg.log.remarks import Clearing, Enrichment, Love, Merge, Retraction, Share
 from kg.resolution import deleting, triples
 from kg.resolution.context import Context
@@ -44,6 +44,11 @@ from kg.resolution.taggings import add_taggings
 from kg.resolution.things import Placed, Things
 from kg.resolution.usability import usability
 from ontology.namespaces import DCTERMS, FOAF, LN, PROV, RDF, RDFS
+
+_STILL_BACKGROUND = (
+    "This has listeners who are background, and they stay so, with no published lists. To change "
+    "that, find their background import with `linernotes log`, undo it, and import this again."
+)
 
 
 def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
@@ -69,6 +74,10 @@ def work_out(ledger: Ledger, entry: Entry, report: Report) -> None:
         if part.background:
             context.put_in_background(context.listeners.values())
             background |= context.stated
+        elif entry.kind is Kind.IMPORT and not part.member:
+            named = {*context.listeners.values(), *context.stated}
+            if any(map(context.was_in_background, named)):
+                report.note(_STILL_BACKGROUND)
         report.labels |= {each: context.label(each) for each in report.played}
     context = Context(ledger, report, entry.kind, entry.time)
     entailed = entail(context)

@@ -145,6 +145,7 @@ def test_batches_give_the_graph_and_the_report_of_one_piece(cli, write, tmp_path
     assert cli.facts() == whole.facts() == cli.rebuilt(tmp_path / "copy").facts()
     assert cli.log()[0]["summary"] == whole.log()[0]["summary"]
     assert cli.json("import", file, *options)["added"] == 0
+    assert ("who are background" in cli("import", file, "--dry-run")) == bool(options)
     for each in cli, whole:
         each("forget", "fan 4", "--yes")
     assert cli.facts() == whole.facts() == cli.rebuilt(tmp_path / "again").facts()
@@ -216,6 +217,7 @@ def test_advice_names_only_options_that_would_work(cli, write):
     mine, dumped = write("me.csv", "artist,count\nLow,9\n"), write(DUMP, dump())
     assert "--user NAME in place of --background" in cli.fails("import", mine, "--background")
     assert "Leave out --user" in cli.fails("import", dumped, "--user", "me")
+    assert "Leave out --source" in cli.fails("import", dumped, "--source", "theirs")
     assert "next training" in cli("import", dumped)
     newer = lines(1).replace(b'"listen_count": ', b'"listen_count": 1')
     report = cli("import", write("artists_all_time.jsonl", newer), "--dry-run")
