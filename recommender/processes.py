@@ -65,7 +65,7 @@ def _by_workers(work: Callable[[Job], Result], jobs: Sequence[Job], count: int) 
         except OSError:
             return
         with suppress(BrokenProcessPool):
-            yield from in_order(partial(pool.submit, _do), jobs, 2 * count)
+            yield from in_order(lambda job: pool.submit(_do, job), jobs, 2 * count)
     finally:
         pool.shutdown(cancel_futures=True)
 
