@@ -70,7 +70,7 @@ def measure(model, split):
 def models(data, hidden):
     names, people = [data.artists[row] for row in hidden], data.profiles.listeners
     taggings = [
-        (data.artists[artist], data.tags[tag])
+        (data.artists[artist], data.tags[tag], 1)
         for _, artist, tag in data.taggings[np.isin(data.taggings[:, 1], hidden)]
     ]
     heard = data.profiles.plays[:, hidden].tocoo()
@@ -79,7 +79,7 @@ def models(data, hidden):
     ]
     smaller = without_artists(data, hidden)
     trained = fit(smaller, ArtistSettings(), SEED)
-    news = ArtistNews({}, sorted({artist for artist, _ in taggings}), taggings, [])
+    news = ArtistNews({}, sorted({artist for artist, _, _ in taggings}), taggings, [])
     tagged, nobody = with_news(trained, news), smaller.profiles.part(slice(0, 0))
     yield "ignored", trained
     yield "folded in from tags", tagged

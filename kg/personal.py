@@ -7,7 +7,7 @@ import pyoxigraph as ox
 from kg.store.facts import Facts
 from ontology.namespaces import FOAF, LN, MO, OLO, PBO, RDF, REV, TAGS
 
-_THEIRS = LN.listener, TAGS.taggedBy, REV.reviewer, LN.countedIn
+_THEIRS = LN.listener, TAGS.taggedBy, LN.tagUsedBy, REV.reviewer, LN.countedIn
 """Whatever has the listener, or something of theirs, as the value of one of these is theirs."""
 
 
@@ -16,7 +16,7 @@ def _iri(term: object) -> str:
 
 
 def own_facts(facts: Facts, listener: str) -> dict[str, list[ox.Quad]]:
-    """The facts of the listener and their counters, listens, taggings, ratings and playlists."""
+    """The facts of the listener and their counters, listens, tags, ratings and playlists."""
     found: dict[str, list[ox.Quad]] = {}
     waiting = [(listener, True)]
     while waiting:

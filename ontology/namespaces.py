@@ -116,6 +116,10 @@ class LN(Namespace, iri="https://w3id.org/linernotes#"):
     Source: IRI
     standingFor: IRI
     standingOf: IRI
+    tagOf: IRI
+    tagUsedBy: IRI
+    tagWeight: IRI
+    weightedTag: IRI
     term: IRI
     termCount: IRI
     throughDescriptions: IRI

@@ -65,18 +65,27 @@ class Listening:
     artists: Vocabulary
     tags: Vocabulary
     artist_tags: Sparse
-    """Artists × tags: how many listeners gave the artist the tag."""
+    """Artists × tags: how many listeners gave the artist the tag, or its weight."""
     profiles: Profiles
     taggings: Indices
     """A row of (listener, artist, tag) for each tagging, with -1 for what is not an artist.
 
-    Both tag matrices are sums of these rows.
+    Both tag matrices are sums of these rows, `with_totals` where there are any.
     """
     descriptions: Vocabulary
     artist_descriptions: Sparse
     """Artists × descriptions: what the graph states of an artist, widened. None comes from tags."""
     ranks: Sequence[tuple[str, float]] = ()
     """(artist, place) for each place, from 1, that a source gives an artist in some genre."""
+    tag_weights: "Sparse | None" = None
+    """Artists × tags: the totals that do not say who gave the tag."""
+    tag_counts: "Sparse | None" = None
+    """Listeners × tags: the totals that do not say what was tagged."""
+
+
+def with_totals(counted: Sparse, totals: "Sparse | None") -> Sparse:
+    """A total includes the taggings that were counted singly, so the larger of the two stands."""
+    return counted if totals is None else csr_array(counted.maximum(totals))
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,8 @@ class ArtistNews:
     """For each other IRI of an artist, the one that they go by."""
     artists: Sequence[str]
     """Those whom the model lacks, and who are tagged or described."""
-    taggings: Sequence[tuple[str, str]]
-    """(artist, tag) for each tagging whose artist or tag the model lacks."""
+    taggings: Sequence[tuple[str, str, float]]
+    """(artist, tag, number of taggings or weight), where the model lacks the artist or the tag."""
     descriptions: Sequence[tuple[str, str]]
     """(artist, description), of known and new artists alike."""
     ranks: Sequence[tuple[str, float]] = ()

@@ -5,6 +5,8 @@ SOUND = """
 :song a mo:Track ; rdfs:label "Song" . :disc a mo:Record ; rdfs:label "Disc" ; mo:track :song .
 :Fan rdfs:subClassOf foaf:Person . :bo a :Fan ; rdfs:label "Bo" ; foaf:knows :ann . :ann foaf:knows :bo .
 :plays ln:listener :ann ; co:object :band ; co:count 3 .
+:slow a tags:Tag ; rdfs:label "slow" . :fits ln:tagOf :band ; ln:weightedTag :slow ; ln:tagWeight 0.5 .
+:uses ln:tagUsedBy :ann ; ln:weightedTag :slow ; ln:tagWeight 40 .
 """
 PLANTED = {
     "negative": ":negative ln:listener :ann ; co:object :band ; co:count -1 .",
@@ -22,6 +24,9 @@ PLANTED = {
     "swapped": ":swapped ln:listener :song ; co:object :band ; co:count 1 .",
     "seven": ":disc rev:hasReview :seven . :seven a ln:Rating ; rev:reviewer :ann ; ln:rhythm 7 .",
     "adrift": ":adrift a ln:Rating ; rev:reviewer :ann ; ln:overall 3 .",
+    "against": ":against ln:tagOf :band ; ln:weightedTag :slow ; ln:tagWeight -1 .",
+    "vague": ':vague ln:tagOf :band ; ln:weightedTag :slow ; ln:tagWeight "much" .',
+    "nobodys": ":nobodys ln:weightedTag :slow ; ln:tagWeight 1 .",
     "heavy": ":heavy ln:lyricsWeight 2 .",
     "loop": ':loop a mo:Genre ; rdfs:label "loop" ; skos:broader :loop .',
     "crowded": ":crowded olo:slot :a, :b . :a olo:index 1 ; olo:item :song . "

@@ -132,5 +132,7 @@ def listening_of(
         taggings=np.empty((0, 3), np.int64),
         descriptions=keys["descriptions"],
         artist_descriptions=matrices["artist_descriptions"],
+        tag_weights=matrices["artist_tags"],
+        tag_counts=matrices["listener_tags"],
     )
     return data, names

@@ -12,7 +12,10 @@ from kg.store.snapshot import Snapshot
 from kg.store.tally import TRIPLES
 from queries.binder import bind
 
-_ORDER = "people artists albums playlists tracks genres tags play taggings ratings"
+_ORDER = (
+    *("people", "artists", "albums", "playlists", "tracks", "genres", "tags"),
+    *("play counts", "taggings", "tag weights", "tag counts", "ratings"),
+)
 
 
 def contents(snapshot: Snapshot) -> dict[str, int]:
@@ -20,7 +23,7 @@ def contents(snapshot: Snapshot) -> dict[str, int]:
     for graph in snapshot.fact_graphs():
         counts += snapshot.counts_in(name_of(graph))
     del counts[TRIPLES]
-    return dict(sorted(counts.items(), key=lambda row: _ORDER.split().index(row[0].split()[0])))
+    return dict(sorted(counts.items(), key=lambda row: _ORDER.index(row[0])))
 
 
 def sources(snapshot: Snapshot) -> list[dict[str, Any]]:

@@ -37,7 +37,7 @@ from recommender.items.track_model import fit_tracks
 from recommender.playlists import model as playlists
 from recommender.threads import Runner
 
-_SAID = CO.object, TAGS.taggedBy, REV.reviewer, OLO.slot
+_SAID = CO.object, TAGS.taggedBy, LN.tagUsedBy, REV.reviewer, OLO.slot
 """What a private member may have, though it teaches nothing."""
 
 

@@ -18,4 +18,4 @@ def noun_for(count: float, plural: str) -> str:
 
 
 def counted(count: float, plural: str) -> str:
-    return f"{count:,} {noun_for(count, plural)}"
+    return f"{count:,.14g} {noun_for(count, plural)}"

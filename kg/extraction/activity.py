@@ -13,6 +13,7 @@ from kg.extraction.background import background_listeners, everyones_tracks, for
 from kg.extraction.histories import Heard, History, Play, heard_by_listener, history_of, sound_plays
 from kg.extraction.placeholders import Placeholders, placeholders_in
 from kg.extraction.ratings import Rated, read_ratings
+from kg.extraction.tag_weights import Weighted, read_tag_counts, read_tag_weights
 from kg.names import stated_labels
 from kg.sharing import TEACHING, Sharing
 from kg.store.database import Row
@@ -147,11 +148,32 @@ class Activity:
 
     def _sound_taggings(self, rows: Iterable[Row]) -> set[Tagging]:
         sound = (row for row in rows if type(row[0]) is type(row[1]) is type(row[2]) is IRI)
-        if self.facts.view.levels == TEACHING.levels:
-            # A tag in an anonymous member's own words would show in others' reasons.
-            unshared = self.facts.kept_by(TAGS.Tag, Sharing.ANONYMOUS)
-            sound = (row for row in sound if row[2] not in unshared) if unshared else sound
+        if unshared := self._unshared_tags():
+            sound = (row for row in sound if row[2] not in unshared)
         return set(self.aliases.in_second_place(sound))
+
+    def _unshared_tags(self) -> set[IRI]:
+        """A tag in an anonymous member's own words would show in others' reasons."""
+        is_teaching = self.facts.view.levels == TEACHING.levels
+        return self.facts.kept_by(TAGS.Tag, Sharing.ANONYMOUS) if is_teaching else set()
+
+    def _shared(self, weights: list[Weighted]) -> list[Weighted]:
+        unshared = self._unshared_tags() if weights else set()
+        return [row for row in weights if row[1] not in unshared]
+
+    @cached_property
+    def tag_counts(self) -> list[Weighted]:
+        """(listener, tag, how often they used it), where that is given as a total."""
+        return self._shared(read_tag_counts(self.facts, self.only))
+
+    @cached_property
+    def tag_weights(self) -> list[Weighted]:
+        """(thing, tag, weight). They are no listener's doing, so a few listeners have none."""
+        return self.tag_weights_of() if self.only is None else []
+
+    def tag_weights_of(self, **only: Collection[str]) -> list[Weighted]:
+        """The weighted tags of each given `thing`, under that IRI, or with each given `tag`."""
+        return self._shared(read_tag_weights(self.facts, **only))
 
     def taggings_on(self, things: Iterable[str]) -> set[Tagging]:
         """Everyone's."""

@@ -4,13 +4,14 @@ A description is a (property, value) pair of the item or of one of its tracks.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
 from kg.extraction.activity import Activity
 from kg.extraction.aliases import reachable
 from kg.extraction.genre_tree import GenreTree, genre_tree
+from kg.extraction.tag_weights import Weighted, votes_of
 from kg.store.database import Row
 from kg.store.lookups import grouped, links_of, values_of
 from kg.terms import description_key
@@ -55,7 +56,7 @@ class Descriptions:
         for thing, issued in self._values(DCTERMS.issued):
             if year := re.match(r"\d{3}(?=\d)", str(issued)):
                 pairs[thing].add((DCTERMS.issued, f"{year[0]}0s"))
-        for _, thing, tag in self._activity.taggings:
+        for thing, tag, _ in self._votes:
             if thing in self._activity.works:
                 pairs[thing].add((TAGS.associatedTag, tag))
         return pairs
@@ -65,11 +66,15 @@ class Descriptions:
         return dict(sorted(links_of(self._facts, LN.namesGenre)))
 
     @cached_property
-    def _tagged_genres(self) -> defaultdict[IRI, Counter[IRI]]:
-        votes: defaultdict[IRI, Counter[IRI]] = defaultdict(Counter)
-        for _, thing, tag in self._activity.taggings:
-            if tag in self._genre_of_tag:
-                votes[thing][self._genre_of_tag[tag]] += 1
+    def _votes(self) -> list[Weighted]:
+        return votes_of(self._activity.taggings, self._activity.tag_weights)
+
+    @cached_property
+    def _tagged_genres(self) -> defaultdict[IRI, dict[IRI, float]]:
+        votes: defaultdict[IRI, dict[IRI, float]] = defaultdict(dict)
+        for thing, tag, amount in self._votes:
+            if genre := self._genre_of_tag.get(tag):
+                votes[thing][genre] = votes[thing].get(genre, 0) + amount
         return votes
 
     def _stated_genres(self, thing: IRI) -> list[IRI]:
@@ -79,7 +84,7 @@ class Descriptions:
             if MO.genre in self._general.get(property, ()) and isinstance(value, IRI)
         ]
 
-    def genres(self, work: IRI) -> Mapping[IRI, int]:
+    def genres(self, work: IRI) -> Mapping[IRI, float]:
         """How often a track or an album was given each genre, by a source or by a tag."""
         votes = dict(self._tagged_genres.get(work, ()))
         for genre in self._stated_genres(work):
@@ -87,7 +92,7 @@ class Descriptions:
         return votes
 
     def artist_genres(self, artist: IRI) -> list[IRI]:
-        votes = self._tagged_genres.get(artist, Counter())
+        votes = self._tagged_genres.get(artist, {})
         tagged = sorted(votes, key=lambda genre: (-votes[genre], genre))[:GENRES_FROM_TAGS]
         return self._stated_genres(artist) or tagged
 

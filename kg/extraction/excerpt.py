@@ -29,3 +29,4 @@ class Excerpt(Activity):
         artists = {artist for makers in self.makers.values() for artist in makers}
         self.things = set(every(music | artists))
         self.taggings = self.taggings_on(self.things)
+        self.tag_weights = self.tag_weights_of(thing=self.things)

@@ -9,11 +9,12 @@ import numpy as np
 from kg.extraction.activity import Activity
 from kg.extraction.background_plays import background_plays
 from kg.extraction.descriptions import Descriptions, keys_of
+from kg.extraction.tag_weights import votes_of
 from kg.store.lookups import grouped, instances_of
 from kg.terms import ARTIST_CLASSES
 from ontology.namespaces import IRI, TAGS
 from recommender.arrays import Sparse, Vocabulary, matrix_of, ones_of
-from recommender.datasets import ArtistNews, Listening, Profiles
+from recommender.datasets import ArtistNews, Listening, Profiles, with_totals
 from recommender.play_table import PlayTable
 from recommender.sparse import without
 
@@ -70,21 +71,22 @@ class Interests:
 
     def _listeners(self) -> Vocabulary:
         activity = self.activity
-        active = (
-            row[0] for rows in (self.plays, activity.taggings, activity.ignored) for row in rows
-        )
+        done = self.plays, activity.taggings, activity.tag_counts, activity.ignored
+        active = (row[0] for rows in done for row in rows)
         return Vocabulary(activity.listeners(chain(active, map(IRI, self._background.listeners))))
 
     def listening(self) -> Listening:
         """Everyone's plays and tags, over every artist who is played, tagged or described."""
         taggings, works = self.activity.taggings, self.activity.works
+        weights, counts = self.activity.tag_weights, self.activity.tag_counts
         described = self.descriptions.of_artists()
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
+        known.update(thing for thing, _, _ in weights)
         known |= described.keys() & self._typed_artists() if described else set()
         known.update(map(self.activity.aliases.of, self._background.artists))
         known -= self.activity.placeholders.untrained
         listeners, artists = self._listeners(), Vocabulary(known - works)
-        tags = Vocabulary(tag for _, _, tag in taggings)
+        tags = Vocabulary(chain((row[2] for row in taggings), (row[1] for row in weights + counts)))
         names = listeners, artists, tags
         rows = np.column_stack([names[at].rows(row[at] for row in taggings) for at in range(3)])
         stated = [
@@ -93,15 +95,20 @@ class Interests:
             for key in keys_of(described[artist])
         ]
         descriptions = Vocabulary(key for _, key, _ in stated)
+        weighed = matrix_of(weights, artists, tags) if weights else None
         return Listening(
             artists,
             tags,
-            matrix_of(((thing, tag, 1) for _, thing, tag in taggings), artists, tags),
+            with_totals(
+                matrix_of(((thing, tag, 1) for _, thing, tag in taggings), artists, tags), weighed
+            ),
             self.profiles(artists, tags, listeners),
             rows[np.lexsort(rows.T[::-1])],
             descriptions,
             matrix_of(stated, artists, descriptions),
             self.descriptions.ranks(),
+            weighed,
+            matrix_of(counts, listeners, tags) if counts else None,
         )
 
     def _typed_artists(self) -> set[IRI]:
@@ -115,16 +122,21 @@ class Interests:
         new = self._typed_artists() - known - activity.placeholders.every
         untyped = described.keys() - known - new
         new.update(row[1] for row in (*activity.plays_on(untyped), *activity.taggings_on(untyped)))
+        new.update(row[0] for row in activity.tag_weights_of(thing=activity.aliases.every(untyped)))
         taggings = activity.taggings_on(new)
-        new &= described.keys() | {thing for _, thing, _ in taggings}
+        weights = activity.tag_weights_of(thing=activity.aliases.every(new))
+        tagged = {row[1] for row in taggings} | {row[0] for row in weights}
+        used = {row[2] for row in taggings} | {row[1] for row in weights}
+        new_tags = [tag for tag in used | instances_of(activity.facts, TAGS.Tag) if tag not in tags]
+        taggings |= activity.taggings_with(new_tags)
+        weights += [row for row in activity.tag_weights_of(tag=new_tags) if row[0] not in new]
+        new &= described.keys() | tagged
         new -= activity.works_among(new)
-        used = instances_of(activity.facts, TAGS.Tag) | {tag for _, _, tag in taggings}
-        taggings |= activity.taggings_with(tag for tag in used if tag not in tags)
         everyone = known | new
         return ArtistNews(
             activity.aliases.usual,
             sorted(new),
-            [(artist, tag) for _, artist, tag in taggings if artist in everyone],
+            [row for row in votes_of(taggings, weights) if row[0] in everyone],
             [
                 (each, key)
                 for each in everyone & described.keys()
@@ -142,12 +154,12 @@ class Interests:
             for rated in activity.ratings
             for artist in activity.makers[rated.item]
         ]
+        used = ((listener, tag, 1) for listener, _, tag in activity.taggings)
+        counts = matrix_of(activity.tag_counts, listeners, tags) if activity.tag_counts else None
         return Profiles(
             listeners,
             self.with_background(matrix_of(self.plays, listeners, artists), listeners, artists),
-            matrix_of(
-                ((listener, tag, 1) for listener, _, tag in activity.taggings), listeners, tags
-            ),
+            with_totals(matrix_of(used, listeners, tags), counts),
             matrix_of(
                 (
                     (who, what, 1)

@@ -131,7 +131,9 @@ def _described(
             ((key, one) for key in makers for one in makers[key]), tracks, artists
         ),
         track_genres=matrix_of(
-            ((key, *vote) for key in genres for vote in genres[key].items()), tracks, genre_names
+            ((key, genre, votes) for key in genres for genre, votes in genres[key].items()),
+            tracks,
+            genre_names,
         ),
         track_titles=tuple(titles.get(track, "") for track in tracks),
         stated=stated,

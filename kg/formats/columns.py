@@ -1,6 +1,6 @@
 """Our column names, and the headers that other programs use for them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from kg.errors import UserError
 from kg.formats.tables import Layout, header_key
@@ -32,6 +32,7 @@ _SYNONYMS = {
     "genres": "genres, genre, artist genres",
     "rank": "rank, genre rank",
     "tag": "tag, tags, tag name, tag value",
+    "tag_weight": "tag weight, tag count, relevance, tag relevance, votes, frequency, times used",
     "count": "count, plays, play count, scrobbles, listens, listen count, weight",
     "time": "uts, time, timestamp, date time, utc time, listened at, played at, scrobbled at, "
     "time of day",
@@ -81,3 +82,18 @@ def map_columns(name: str, layout: Layout, known: Mapping[str, str]) -> dict[str
                 raise UserError(f'{name} has two columns called "{header}". Rename one.')
             mapped[column] = keys.index(key)
     return mapped
+
+
+def known_beside_tags(overrides: Mapping[str, str], columns: Collection[str]) -> dict[str, str]:
+    """Beside tags, a count is their weight, unless its header or the user says it is of plays.
+
+    So is a score, if these columns name nothing that can be rated.
+    """
+    known, vague = known_headers(overrides), ["count", "weight"]
+    chosen = {header_key(theirs): header_key(ours) for theirs, ours in overrides.items()}
+    weights = [key for key, ours in chosen.items() if ours in vague and key not in vague]
+    weights += [key for key, ours in chosen.items() if ours == "weight"]
+    if not any(column.startswith(("album", "track", "playlist")) for column in columns):
+        vague.append("score")
+    weights += [key for key in vague if key not in chosen]
+    return known | dict.fromkeys(weights, "tag_weight")

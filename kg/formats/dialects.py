@@ -8,11 +8,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from kg.formats.columns import IGNORE, known_headers, map_columns
+from kg.formats.columns import IGNORE, known_beside_tags, known_headers, map_columns
 from kg.formats.context import Context, NotReadError
 from kg.formats.dates import is_date
 from kg.formats.records import Artist, Record, Ref
 from kg.formats.report import ImportOptions
+from kg.formats.table_kinds import are_weights_of_music
 from kg.formats.tables import Layout, Table, find_header, first_rows, header_key
 
 _EXPORTIFY_COLUMNS = {
@@ -189,15 +190,19 @@ def _tidy_albumless(table: Table, context: Context) -> None:
         )
 
 
-def _weighs_tags(keys: list[str], columns: dict[str, int], options: ImportOptions) -> bool:
-    """Beside tags, a count is of plays only if its header or the user says so."""
-    if "count" not in columns or not ("tag" in columns or "tagid" in keys):
-        return False
-    chosen = {header_key(theirs): header_key(ours) for theirs, ours in options.columns.items()}
-    key = keys[columns["count"]]
-    if key in ("count", "weight"):
-        return key not in chosen
-    return chosen.get(key) in ("count", "weight")
+def _refuse_unusable_weights(layout: Layout, columns: dict[str, int], user: Ref | None) -> None:
+    header = layout.header[columns["tag_weight"]]
+    if "tag" not in columns:
+        raise NotReadError(
+            f'"{header}" seems to be the weight of tags that have only ids. Add a column with '
+            f'their names; if it counts plays, pass --column "{header}=plays"'
+        )
+    if user and are_weights_of_music(columns):
+        raise NotReadError(
+            f'"{header}" beside tags is their weight for everyone, so the table is a data set: '
+            "import it without naming a listener. For tags that you gave, "
+            f'pass --column "{header}=-"; if it counts plays, pass --column "{header}=plays"'
+        )
 
 
 def dialect_of(context: Context) -> Dialect | None:
@@ -228,14 +233,10 @@ def dialect_of(context: Context) -> Dialect | None:
         if header.lower().startswith("date#"):
             options = replace(options, user=options.user or Ref(header.partition("#")[2]))
             return Dialect("Last.fm, from lastfmstats", layout, columns | {"time": at}, options)
-    if _weighs_tags(keys, columns, options):
-        header = layout.header[columns.pop("count")]
-        if not any(name.startswith("user") for name in columns) or len(columns) < 3:
-            raise NotReadError(
-                f'"{header}" beside tags is their weight, and weights of tags cannot be kept yet. '
-                f'For tags that you gave, pass --column "{header}=-"; if it does count plays, '
-                f'pass --column "{header}=plays"'
-            )
+    if "tag" in columns or "tagid" in keys:
+        columns = map_columns(document.name, layout, known_beside_tags(options.columns, columns))
+        if "tag_weight" in columns:
+            _refuse_unusable_weights(layout, columns, options.user)
     return Dialect("", layout, columns, options) if len(columns) >= 2 else None
 
 

@@ -39,7 +39,7 @@ Reading = tuple[str, Iterable[Record]]
 """A format's name, and the file's records."""
 MAX_FILES_NAMED = 20
 """In the log, for each member of an import."""
-_WHOSE = LN.listener, REV.reviewer, TAGS.taggedBy
+_WHOSE = LN.listener, REV.reviewer, TAGS.taggedBy, LN.tagUsedBy
 _UNKNOWN = "it is in no known format; if it is a table, name its columns with --column THEIRS=OURS"
 _NOT_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
 

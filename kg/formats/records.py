@@ -106,6 +106,26 @@ class Tagging(NamedTuple):
     tag: str
 
 
+class TagWeight(NamedTuple):
+    """How well a tag fits, where nobody says who gave it. A newer one replaces it."""
+
+    target: Artist | Album | Track
+    tag: str
+    weight: Decimal
+    """Zero takes it back."""
+    file: int = 0
+    """Rows of one file add up. Of several files' sums, the largest counts."""
+
+
+class TagCount(NamedTuple):
+    """How often a listener used a tag, where nobody says on what. Otherwise like a TagWeight."""
+
+    listener: Ref
+    tag: str
+    weight: Decimal
+    file: int = 0
+
+
 class Friendship(NamedTuple):
     listener: Ref
     friend: Ref
@@ -162,6 +182,8 @@ Record: TypeAlias = (
     | Plays
     | Listen
     | Tagging
+    | TagWeight
+    | TagCount
     | Friendship
     | Rating
     | Copy

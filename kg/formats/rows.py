@@ -1,11 +1,12 @@
 """A table's rows as records."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from itertools import repeat
+from typing import TypeVar
 
 from kg.errors import UserError
 from kg.formats import dates, numbers
@@ -22,13 +23,16 @@ from kg.formats.records import (
     Rating,
     Record,
     Ref,
+    TagCount,
     Tagging,
+    TagWeight,
     Track,
 )
 from kg.formats.row_subjects import Subjects, listed
 from kg.formats.table_kinds import Kind, are_listens, has, kinds_of
 from kg.formats.tables import Table
 
+Subject = TypeVar("Subject")
 DEFAULT_SCALE = Decimal(1), Decimal(5)
 _YES = {"1", "1.0", "true", "yes", "y", "x", "loved", "liked", "♥", "❤"}
 _NO = {"0", "0.0", "-1", "false", "no", "n"}
@@ -83,6 +87,8 @@ class Rows:
             Kind.RATINGS: self._ratings,
             Kind.PLAY_COUNTS: self._plays,
             Kind.TAGS: self._tags,
+            Kind.TAG_WEIGHTS: self._tag_weights,
+            Kind.TAG_COUNTS: self._tag_counts,
             Kind.PLAYLISTS: self._playlists,
             Kind.ONE_PLAYLIST: self._playlists,
             Kind.ALBUMS_TRACKS: self._catalogue,
@@ -233,6 +239,30 @@ class Rows:
                 yield from (Tagging(listener, thing, tag) for tag in listed(cell))
             else:
                 self._leave_out("taggings with no listener, no tag or nothing tagged")
+
+    def _weighted_tags(
+        self, subjects: Sequence[Subject | None]
+    ) -> Iterator[tuple[Subject, str, Decimal]]:
+        weights = numbers.weights(self._table, "tag_weight")
+        rows: Iterable[tuple[Subject | None, str, Decimal | None]] = zip(
+            subjects, self._table.text("tag"), weights, strict=True
+        )
+        if has(self._table, "playlist"):
+            # A weight stands again beside each of its track's playlists.
+            rows = dict.fromkeys(rows)
+        for subject, cell, weight in rows:
+            if subject and listed(cell) and weight is not None:
+                yield from ((subject, tag, weight) for tag in listed(cell))
+            else:
+                self._report.left_out["rows of weighted tags with a blank"] += 1
+
+    def _tag_weights(self) -> Iterator[Record]:
+        music = [None if isinstance(each, Playlist) else each for each in self._named.things()]
+        return (TagWeight(*row, self._context.file) for row in self._weighted_tags(music))
+
+    def _tag_counts(self) -> Iterator[Record]:
+        listeners = self._named.whose("tags")
+        return (TagCount(*row, self._context.file) for row in self._weighted_tags(listeners))
 
     def _playlists(self) -> Iterator[Record]:
         table = self._table

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from enum import StrEnum
 
 from kg.formats import dates
@@ -21,16 +22,24 @@ class Kind(StrEnum):
     RATINGS = "ratings"
     PLAY_COUNTS = "play counts"
     TAGS = "tags"
+    TAG_WEIGHTS = "tag weights"
+    TAG_COUNTS = "tag counts"
     PLAYLISTS = "playlists"
     ONE_PLAYLIST = "a playlist"
     ALBUMS_TRACKS = "albums' tracks"
     DESCRIPTIONS = "descriptions"
 
 
-def has(table: Table, *entities: str) -> bool:
+def has(table: Container[str], *entities: str) -> bool:
     """Whether a column refers to any of these, in any way."""
     suffixes = "", "_id", "_mbid", "_iri"
     return any(f"{name}{suffix}" in table for name in entities for suffix in suffixes)
+
+
+def are_weights_of_music(table: Container[str]) -> bool:
+    """Where a row says who gave the tag to what, it is one tagging, whatever its weight."""
+    is_weighted = "tag" in table and "tag_weight" in table
+    return is_weighted and has(table, "artist", "album", "track") and not has(table, "user")
 
 
 def are_listens(table: Table, user: Ref | None) -> bool:
@@ -38,7 +47,8 @@ def are_listens(table: Table, user: Ref | None) -> bool:
     is_single = table.distinct("count") in ([], ["1"]) or _repeats_totals(table)
     has_tracks = has(table, "track") and has(table, "artist")
     is_nobodys_list = has(table, "playlist") and not (has(table, "user") or user)
-    return has_tracks and is_single and not is_nobodys_list and dates.has_moments(table)
+    is_nobodys = is_nobodys_list or are_weights_of_music(table)
+    return has_tracks and is_single and not is_nobodys and dates.has_moments(table)
 
 
 def _repeats_totals(table: Table) -> bool:
@@ -61,11 +71,14 @@ def _repeats_totals(table: Table) -> bool:
 def kinds_of(table: Table, of_listens: bool) -> list[Kind]:
     """None if the columns make no sense. `of_listens` is the answer of `are_listens`."""
     rated = any(column in table for column in (*RATING_COLUMNS, "loved"))
+    has_music = has(table, "artist", "album", "track", "playlist")
     found = {
         Kind.LISTENS: of_listens,
         Kind.RATINGS: rated and has(table, "album", "playlist", "track"),
         Kind.PLAY_COUNTS: "count" in table and has(table, "artist") and not of_listens,
-        Kind.TAGS: "tag" in table and has(table, "artist", "album", "track", "playlist"),
+        Kind.TAGS: "tag" in table and has_music and not are_weights_of_music(table),
+        Kind.TAG_WEIGHTS: are_weights_of_music(table),
+        Kind.TAG_COUNTS: "tag" in table and "tag_weight" in table and not has_music,
         Kind.PLAYLISTS: has(table, "playlist") and has(table, "track"),
     }
     return [kind for kind, is_present in found.items() if is_present] or _plain_kinds(table)

@@ -81,7 +81,7 @@ class Table:
     def __len__(self) -> int:
         return len(self._lines)
 
-    def __contains__(self, column: str) -> bool:
+    def __contains__(self, column: object) -> bool:
         return column in self._columns
 
     def text(self, column: str) -> Coded[str]:

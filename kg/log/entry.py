@@ -23,6 +23,8 @@ NOUNS: dict[type[Said], tuple[str, str]] = {
     records.Plays: ("play count", "play counts"),
     records.Rating: ("rating", "ratings"),
     records.Tagging: ("tagging", "taggings"),
+    records.TagWeight: ("tag weight", "tag weights"),
+    records.TagCount: ("tag count", "tag counts"),
     records.Playlist: ("playlist", "playlists"),
     records.Artist: ("artist", "artists"),
     records.Album: ("album", "albums"),

@@ -45,13 +45,14 @@ from ontology.namespaces import (
 )
 from queries.binder import bind
 
-_LISTENERS = LN.listener, LN.heardBy, REV.reviewer, TAGS.taggedBy
-_ARTISTS = FOAF.maker, CO.object, LN.associatedWith, LN.listensTo
-NAMING_HEADS = {*_LISTENERS, *_ARTISTS, MO.genre, TAGS.associatedTag}
+_LISTENERS = LN.listener, LN.heardBy, REV.reviewer, TAGS.taggedBy, LN.tagUsedBy
+_ARTISTS = FOAF.maker, CO.object, LN.associatedWith, LN.listensTo, LN.tagOf
+_WORDS = MO.genre, TAGS.associatedTag, LN.weightedTag
+NAMING_HEADS = {*_LISTENERS, *_ARTISTS, *_WORDS}
 """Those whose value, if it is text, stands for a thing of that name."""
 
 _NUMBERS = {
-    *(CO.count, OLO.index, MO.track_number, REV.minRating, REV.maxRating),
+    *(CO.count, OLO.index, MO.track_number, REV.minRating, REV.maxRating, LN.tagWeight),
     *RATING_PROPERTIES.values(),
 }
 _LINKS = {
@@ -148,7 +149,7 @@ class Conclusions:
             named = mint(HERE, "artist", text, "", name_key(text))
             key = self._context.follow(only_namesake(self._ledger, named) or named)
             return self._thing(head, key, MO.MusicArtist, text)
-        if head in (MO.genre, TAGS.associatedTag):
+        if head in _WORDS:
             return self._genre_or_tag(head, text)
         return value
 

@@ -14,7 +14,9 @@ from kg.formats.records import (
     Rating,
     Source,
     Statement,
+    TagCount,
     Tagging,
+    TagWeight,
     Track,
 )
 from kg.formats.report import Report
@@ -40,6 +42,7 @@ from kg.resolution.ratings import add_ratings
 from kg.resolution.repeats import KnownPlays
 from kg.resolution.reviews import settle_reviews, supersede
 from kg.resolution.scrobbled import less_scrobbles
+from kg.resolution.tag_weights import add_tag_counts, add_tag_weights
 from kg.resolution.taggings import add_taggings
 from kg.resolution.things import Placed, Things
 from kg.resolution.usability import usability
@@ -132,6 +135,8 @@ def _add_records(context: Context, known: KnownPlays, part: Part, placed: Placed
     add_copies(context, things, part.of(Copy))
     add_listens(context, things, known, listens)
     add_taggings(context, things, part.of(Tagging))
+    add_tag_weights(context, things, part.of(TagWeight))
+    add_tag_counts(context, things, part.of(TagCount))
     totals = part.of(Plays)
     if part.of(Account):
         totals = list(less_scrobbles(context, known, totals))
@@ -178,6 +183,8 @@ def _mentioned(context: Context, part: Part, listens: list[Listen], placed: Plac
     mention_counted(context, things, part.of(Plays))
     for tagging in part.of(Tagging):
         things.mention(tagging.target, speaker(tagging.listener))
+    for weighted in part.of(TagWeight):
+        things.mention(weighted.target, "")
     for rating in part.of(Rating):
         things.mention(rating.item, speaker(rating.listener))
     for love in part.of(Love):

@@ -16,7 +16,7 @@ from kg.resolution.ledger import Ledger
 from kg.resolution.nodes import Node
 from kg.resolution.things import shared_playlist
 from kg.resolution.triples import placed
-from ontology.namespaces import DCTERMS, PBO, RDF, REV, TAGS
+from ontology.namespaces import DCTERMS, LN, PBO, RDF, REV, TAGS
 
 
 class Forgetting:
@@ -68,7 +68,13 @@ class Forgetting:
 
     def _is_theirs(self, said: Said, brought: Brought, remaining: Ledger) -> bool:
         match said:
-            case records.Plays() | records.Listen() | remarks.Weights() | remarks.Love():
+            case (
+                records.Plays()
+                | records.Listen()
+                | records.TagCount()
+                | remarks.Weights()
+                | remarks.Love()
+            ):
                 return self._is_them(said.listener)
             case records.Copy(owner=owner):
                 return owner is not None and self._is_them(owner)
@@ -111,7 +117,7 @@ class Forgetting:
 
 
 def _judged(node: Node) -> list[str]:
-    return node.backlinks(REV.hasReview) + node.links(TAGS.taggedResource)
+    return node.backlinks(REV.hasReview) + node.links(TAGS.taggedResource) + node.links(LN.tagOf)
 
 
 def _names_them(statement: Statement, brought: Brought) -> bool:

@@ -17,7 +17,9 @@ IN_OWN_WORDS = PLAYLISTS, f"{HERE}tag/"
 """Unlike the names of music, these stay a member's own for as long as nobody else has them."""
 
 PERSONAL_LINKS = (
-    *map(predicate, (FOAF.knows, TAGS.taggedResource, LN.dismissed, PROV.wasAssociatedWith)),
+    *map(
+        predicate, (FOAF.knows, TAGS.taggedResource, LN.tagOf, LN.dismissed, PROV.wasAssociatedWith)
+    ),
     f"^{predicate(REV.hasReview)}",
 )
 """What may lead from someone's node to another listener, or to another's playlist."""

@@ -28,7 +28,7 @@ def is_music(node: Node) -> bool:
 
 
 def _stated_owner(key: str, node: Node) -> str:
-    for property in LN.listener, LN.heardBy, TAGS.taggedBy, REV.reviewer, LN.heldBy:
+    for property in LN.listener, LN.heardBy, TAGS.taggedBy, LN.tagUsedBy, REV.reviewer, LN.heldBy:
         if listeners := node.links(property):
             return listeners[0]
     classes = node.links(RDF.type)

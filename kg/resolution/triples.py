@@ -37,6 +37,7 @@ _ONE_VALUE = {
         *(CO.count, CO.object, LN.listener, LN.lastPlayed),
         *(LN.countedIn, LN.heard, LN.playedAt),
         *(LN.totalOf, LN.timesPlayed, LN.lastHeard),
+        *(LN.tagOf, LN.tagUsedBy, LN.weightedTag, LN.tagWeight),
         *(OLO.index, OLO.item, OLO.length, LN.sharing),
         *WEIGHT_PROPERTIES.values(),
     )

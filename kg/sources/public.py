@@ -44,6 +44,7 @@ _ACTIVITY = (
     FOAF.knows,
     LN.listener,
     TAGS.taggedBy,
+    LN.tagUsedBy,
 )
 """What listeners do. No two data sets share such a fact, so their counts add up."""
 _BOOKKEEPING = LN.credited, LN.pairing, LN.catalogued

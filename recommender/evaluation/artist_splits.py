@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.arrays import Sparse
-from recommender.datasets import Listening
+from recommender.datasets import Listening, with_totals
 from recommender.sparse import within, without
 
 
@@ -21,7 +21,8 @@ def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
     """Take these (listener, artist) cells out of the plays, with all that would give them away.
 
     That is the listener's taggings of the artist, and the mark that keeps an artist whose album
-    they rated out of their lists. Their taggings of tracks and albums go too, whoever made those.
+    they rated out of their lists. Their taggings of tracks and albums go too, whoever made those,
+    and so do their tag counts. The weights of artists' tags are nobody's in particular, and stay.
     """
     profiles, test = data.profiles, within(data.profiles.plays, pairs)
     held, width = test.tocoo(), len(data.artists)
@@ -37,13 +38,19 @@ def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
         rows = taggings[taggings[:, column] >= 0]
         return csr_array((np.ones(len(rows)), (rows[:, column], rows[:, 2])), shape=like.shape)
 
+    counts = data.tag_counts
+    if counts is not None:
+        is_untested = np.diff(test.indptr) == 0
+        counts = csr_array(counts.multiply(is_untested[:, None]))
+        counts.eliminate_zeros()
     left = replace(
         profiles,
         plays=without(profiles.plays, test),
-        tags=counted(0, profiles.tags),
+        tags=with_totals(counted(0, profiles.tags), counts),
         dismissed=without(profiles.dismissed, test),
     )
-    artist_tags = counted(1, data.artist_tags)
+    artist_tags = with_totals(counted(1, data.artist_tags), data.tag_weights)
     return ArtistSplit(
-        replace(data, profiles=left, artist_tags=artist_tags, taggings=taggings), test
+        replace(data, profiles=left, artist_tags=artist_tags, taggings=taggings, tag_counts=counts),
+        test,
     )

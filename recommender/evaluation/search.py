@@ -55,7 +55,7 @@ def artist_goal(engine: str, study: Study) -> Goal:
     numbers = (name for name, value in asdict(ArtistSettings()).items() if isinstance(value, Real))
     others = [name for name in numbers if name not in (*_WTMF, *_EFFORT)]
     names = _OF_ENGINE.get(engine, (*others, *_WTMF))
-    if study.listening and not len(study.listening.taggings):
+    if study.listening and not (study.listening.artist_tags.nnz or len(study.listening.taggings)):
         names = tuple(name for name in names if name in _MF or name not in _WTMF)
     return Goal(Task.ARTISTS, "ndcg", names)
 

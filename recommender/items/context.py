@@ -50,7 +50,7 @@ def _padded(worth: Sparse) -> Salient:
 
 def _prominence(artist_tags: Sparse) -> Floats:
     """Each entry's votes, as a share of those of its artist's leading tag."""
-    rows, leading = owners(artist_tags), np.ones(artist_tags.shape[0])
+    rows, leading = owners(artist_tags), np.zeros(artist_tags.shape[0])
     np.maximum.at(leading, rows, artist_tags.data)
     return artist_tags.data / leading[rows]
 
@@ -62,7 +62,9 @@ def agreement(artist_tags: Sparse) -> Floats:
     Where nobody seconds anything, it is 1 for every tag.
     """
     votes, tags = artist_tags.data, artist_tags.indices
-    agreed = np.bincount(tags, (votes - 1) * _prominence(artist_tags), artist_tags.shape[1])
+    agreed = np.bincount(
+        tags, np.maximum(votes - 1, 0) * _prominence(artist_tags), artist_tags.shape[1]
+    )
     given = np.bincount(tags, votes, artist_tags.shape[1])
     expected = given * agreed.sum() / max(given.sum(), 1)
     ratio: Floats = (agreed + _PRIOR_VOTES) / (expected + _PRIOR_VOTES)

@@ -27,9 +27,9 @@ def with_news(model: ArtistModel, news: ArtistNews) -> ArtistModel:
     if not (has_aliases or news.taggings or news.descriptions or model.descriptions):
         return model
     model = _enlarged(_joined(model, news.usual) if has_aliases else model, news.artists)
-    artists, tags = model.artists, model.tags.plus(tag for _, tag in news.taggings)
+    artists, tags = model.artists, model.tags.plus(tag for _, tag, _ in news.taggings)
     artist_tags = enlarged(model.artist_tags, len(artists), len(tags))
-    artist_tags = artist_tags + matrix_of(((*pair, 1) for pair in news.taggings), artists, tags)
+    artist_tags = artist_tags + matrix_of(news.taggings, artists, tags)
     descriptions = Vocabulary(key for _, key in news.descriptions)
     described = matrix_of(((*pair, 1) for pair in news.descriptions), artists, descriptions)
     with single_blas_thread():

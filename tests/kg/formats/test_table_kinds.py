@@ -88,9 +88,8 @@ def test_a_total_beside_each_of_its_tags_counts_once(read, write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("artist,tag,count\nLow,slow,100\n", "weights of tags"),
-        ("artist,tag_id,weight\nLow,3,100\n", "weights of tags"),
-        ("user,tag,count\nAnn,slow,40\n", "weights of tags"),
+        ("artist,tag,count\nLow,slow,100\n", "without naming a listener"),
+        ("artist,tag_id,weight\nLow,3,100\n", "only ids"),
         ("endTime,artistName,trackName\n2024-03-25 18:30,Low,Words\n", "endTime=time"),
         ("album,song,Main Artist\nOnes,Lies,Low\n", "Main Artist=artist"),
         ("artist,song,Times played\nLow,Lies,4\n", "Times played=count"),

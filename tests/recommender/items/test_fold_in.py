@@ -21,7 +21,7 @@ A, T, U = "artist{:05}".format, "tag{:05}".format, "listener{:05}".format
 
 
 def news(artists=(), taggings=(), descriptions=(), usual=()):
-    return ArtistNews(dict(usual), artists, taggings, descriptions)
+    return ArtistNews(dict(usual), artists, [(*pair, 1) for pair in taggings], descriptions)
 
 
 def profiles_of(model, plays=(), tags=()):

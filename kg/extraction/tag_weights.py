@@ -1,0 +1,54 @@
+"""Weighted tags in the graph, and what they make together with single taggings."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TypeAlias
+
+from kg.extraction.aliases import aliases_in
+from kg.formats.numbers import MAX_COUNT
+from kg.store.database import Row
+from kg.store.facts import Facts
+from kg.store.lookups import is_number, rows_for
+from ontology.namespaces import IRI, LN
+from queries.binder import bind
+
+Weighted: TypeAlias = tuple[IRI, IRI, float]
+"""A piece of music or a listener, a tag, and its weight."""
+
+
+def _sound(rows: Iterable[Row]) -> list[Weighted]:
+    return [
+        (subject, tag, float(weight))
+        for subject, tag, weight in rows
+        if type(subject) is type(tag) is IRI and is_number(weight) and 0 < weight <= MAX_COUNT
+    ]
+
+
+def read_tag_weights(facts: Facts, **only: Collection[str]) -> list[Weighted]:
+    """Of all music, or only of each given `thing` or `tag`. Each thing is under its usual IRI."""
+    if not facts.has_property(LN.tagOf):
+        return []
+    query, aliases = "extract/tag-weights", aliases_in(facts)
+    rows = rows_for(facts, query, **only) if only else facts.select(bind(query))
+    return [(aliases.of(thing), tag, weight) for thing, tag, weight in _sound(rows)]
+
+
+def read_tag_counts(facts: Facts, listeners: list[IRI] | None) -> list[Weighted]:
+    """Of everyone, or of a few listeners."""
+    if listeners == [] or not facts.has_property(LN.tagUsedBy):
+        return []
+    return _sound(facts.select(bind("extract/tag-counts", listener=listeners)))
+
+
+def votes_of(
+    taggings: Iterable[tuple[IRI, IRI, IRI]], weights: Iterable[Weighted]
+) -> list[Weighted]:
+    """For each thing and tag, its weight or its number of taggings, whichever is larger."""
+    counted, weighed = (defaultdict[tuple[IRI, IRI], float](float) for _ in range(2))
+    for _, thing, tag in taggings:
+        counted[thing, tag] += 1
+    for thing, tag, weight in weights:
+        weighed[thing, tag] += weight
+    for pair, weight in weighed.items():
+        counted[pair] = max(counted[pair], weight)
+    return [(*pair, amount) for pair, amount in counted.items()]
