@@ -1,12 +1,15 @@
 """Facts in, models and explained recommendations out."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from api.services.index_names import index_names
 from api.services.kept_plays import keep_plays, read_background
+from api.services.kept_taggings import keep_taggings, recall_taggings
 from api.services.models import save_models
 from api.services.progress import Progress, quiet
 from api.services.publish import BRIEFLY, catch_up, record, refresh, take_in_edits, writing
@@ -66,9 +69,7 @@ def train(
     while True:
         progress("Reading the graph")
         with store.fresh_draft() as draft:
-            read_background(store, draft.for_engines())
-            trained = train_draft(draft, settings, progress, cluster)
-            name_index(draft)  # Now, while the draft remembers the names that it has read.
+            trained = _train_draft(draft, partial(_read_anew, store), settings, progress, cluster)
             draft.tidy()
             with writing(store, BRIEFLY) as write:
                 is_same_log = write.before.ledger == draft.state.ledger
@@ -103,11 +104,32 @@ def _settle_the_log(store: Store, progress: Progress) -> None:
         record(store, "inference", Entry(Kind.INFERENCE, []), Report())
 
 
-def train_draft(
-    draft: Draft, settings: Settings, progress: Progress, cluster: Runner | None = None
+def _read_and_index(activity: Activity) -> None:
+    """The database answers the large queries on other threads, which leaves this one free."""
+    with ThreadPoolExecutor(1) as beside:
+        read = beside.submit(activity.prefetch)
+        name_index(activity.facts)
+        read.result()
+
+
+def _read_anew(store: Store, activity: Activity) -> None:
+    """What has not changed comes from the last run."""
+    read_background(store, activity.facts)
+    with store.read_at_once() as last:
+        recall_taggings(activity, last.models)
+    _read_and_index(activity)
+
+
+def _train_draft(
+    draft: Draft,
+    read: Callable[[Activity], object],
+    settings: Settings,
+    progress: Progress,
+    cluster: Runner | None = None,
 ) -> Trained:
-    started = datetime.now(UTC)
-    activity = Activity(draft.for_engines()).prefetch()
+    started, models = datetime.now(UTC), draft.new_models()
+    activity = Activity(draft.for_engines())
+    read(activity)
     private = draft.kept_by(LN.Member, Sharing.PRIVATE)
     interests = Interests(activity)
     listening, tracks = interests.listening(), TrackInterests(interests)
@@ -134,10 +156,10 @@ def train_draft(
         playlist_model = playlists.fit(catalogue, tastes, settings.playlists, cluster)
         listeners.update(tastes.listeners)
     run = Run(started, datetime.now(UTC), draft.revision, settings.seed, settings.to_json())
-    save_models(draft.new_models(), run, artist_model, track_model, playlist_model)
+    save_models(models, run, artist_model, track_model, playlist_model)
     note_descriptions(draft)
     keep_plays(draft, background_plays(activity.facts))
-    activity.facts = draft.for_engines()  # The earlier view has the earlier models.
+    keep_taggings(activity)
     publish_everything(draft, activity, progress, cluster)
     sizes = {
         "listeners": len(listeners),
@@ -162,5 +184,7 @@ def train_again(write: Write, progress: Progress) -> None:
     with suppress(NothingToLearnError):
         if run:
             progress("Training again")
-            train_draft(draft, settings_of(run), progress)
+            # The index of a ledger that is in use can only take in what has been committed.
+            read = _read_and_index if write.has_new_ledger else Activity.prefetch
+            _train_draft(draft, read, settings_of(run), progress)
     write.commit(draft)

@@ -165,12 +165,13 @@ class Ledger:
         query = "SELECT key FROM versions WHERE entry > ? AND entry <= ?"
         return {key for (key,) in self._database.execute(query, (position, self.position))}
 
-    def has_changed_much(self, position: int) -> bool:
+    def has_changed_much(self, position: int, most: int = _MANY) -> bool:
         """Since then, and so much that comparing the two states would fill the memory."""
         query = "SELECT 1 FROM versions WHERE entry > ? AND entry <= ? LIMIT 1 OFFSET ?"
         if position >= self.position:
             return False
-        return bool(self._database.execute(query, (position, self.position, _MANY)).fetchone())
+        limits = position, self.position, min(most, _MANY)
+        return bool(self._database.execute(query, limits).fetchone())
 
     def listeners_changed_after(self, position: int) -> set[str]:
         """Those who own, or ever owned, a node that has changed since."""

@@ -21,7 +21,7 @@ ENTRIES = f"{HERE}log/"
 
 _GRAPHS = Graphs(HERE)
 _KNOWS = predicate(FOAF.knows)
-_FEW_NEWCOMERS = 100
+FEW_NEWCOMERS = 100
 """A write with more new members makes the graph anew."""
 _MERE_MENTION = tuple(
     map(
@@ -155,7 +155,7 @@ def _moving(
     moving.update(new.holding("notes", notes))
     lists = (key for key in keys | moving if key.startswith(PLAYLISTS) and old.fetch(key))
     targets = {key for key in lists if were.keeper_of(key) != are.keeper_of(key) or key in moving}
-    if len(others := were.members ^ are.members) <= _FEW_NEWCOMERS:
+    if len(others := were.members ^ are.members) <= FEW_NEWCOMERS:
         targets |= others
     return moving.union(new.holding("facts", (f"<{each}>" for each in targets | reshared)))
 

@@ -17,6 +17,7 @@ from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Block, Difference, all_blocks
 from kg.sharing import View
 from kg.store import loading
+from kg.store.checkpoint import Checkpoint, most_changes
 from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
@@ -65,8 +66,19 @@ class Draft(Facts):
             self._scans[self.view, query] = super().scan(query)
         return list(self._scans[self.view, query])
 
-    def load(self, ledger: Ledger) -> None:
+    def load(self, ledger: Ledger, checkpoint: Checkpoint | None) -> None:
         """Start from the ledger, with no results. Removing the old ones would take minutes."""
+        if checkpoint and (changes := checkpoint.difference_to(ledger)):
+            self.link(checkpoint.folder, checkpoint)
+            self.apply(changes)
+            return
+        self._load_all(ledger)
+        if most_changes(self.folder):
+            self._merge_above(UNMERGED_LOADS)
+            self._tally.complete(self._database)
+            Checkpoint.make(self.folder, self._database, self._tally, ledger.position)
+
+    def _load_all(self, ledger: Ledger) -> None:
         self._open(self.folder / "graph")
         terms = [f"{quad.triple} .\n" for quad in ox.parse(path=ONTOLOGY_FILE)]
         ontology = Block(Graphs(HERE).ontology, "".join(terms), len(terms))
@@ -75,15 +87,17 @@ class Draft(Facts):
         self._loads += loading.bulk_load(self._database, blocks, self.base, chunk)
         self._changed()
 
-    def link(self, generation: Path) -> None:
+    def link(self, generation: Path, checkpoint: Checkpoint | None) -> None:
         """Start from hard links to another generation's files."""
         ox.Store.read_only(str(generation / "graph")).backup(self.folder / "graph")
         self._open(self.folder / "graph")
         self._loads, self._tally = 1, Tally.read(generation)
+        if checkpoint:
+            checkpoint.pass_to(self.folder)
 
-    def copy(self, generation: Path) -> None:
+    def copy(self, generation: Path, checkpoint: Checkpoint | None) -> None:
         """The same, to amend that generation's results."""
-        self.link(generation)
+        self.link(generation, checkpoint)
         self.is_copy, self._loads = True, 0
         self.list_copies.take_over(generation)
 
@@ -170,11 +184,15 @@ class Draft(Facts):
         self.models.mkdir()
         return self.models
 
+    def _merge_above(self, loads: int) -> None:
+        if self._loads > loads:
+            self._database.optimize()
+            self._loads = 1
+
     def tidy(self) -> None:
         """Members' listens would set off the merging anyway, and then hold up their lists."""
         has_members = any(map(self._is_there, FACTS.values()))
-        if self._loads > (1 if has_members and self.has_new_models else UNMERGED_LOADS):
-            self._database.optimize()
+        self._merge_above(1 if has_members and self.has_new_models else UNMERGED_LOADS)
         self._tally.complete(self._database)
         self._loads = 0
 

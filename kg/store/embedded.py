@@ -16,6 +16,7 @@ from kg.log.entry import Entry
 from kg.log.logbook import Logbook, stored
 from kg.resolution.ledger import Ledger
 from kg.sqlite import reporting
+from kg.store.checkpoint import Checkpoint, most_changes
 from kg.store.draft import Draft
 from kg.store.folder import FORMAT, Pointer, StoreFolder
 from kg.store.migration import entry_of_folder
@@ -24,10 +25,6 @@ from kg.store.write import Write, drafting, vocabulary
 
 PATIENCE = 3600
 """Seconds that a command waits for another writer."""
-LARGE_BYTES = 100_000_000
-"""A smaller graph is always made anew for a training, which also tidies its files."""
-_BYTES_PER_REMOVAL = 3000
-"""So much of a graph loads in the time that it takes to remove one triple."""
 
 
 class Upkeep(Protocol):
@@ -152,19 +149,20 @@ class Store:
             with self.reading_ledger() as (ledger, pointer):
                 draft = stack.enter_context(drafting(self._folder, pointer, self.folder / "none"))
                 with self._folder.lease(pointer.generation) as held:
+                    generation = self._folder.generation(pointer.generation)
+                    checkpoint = Checkpoint.of(generation) if held else None
                     old = self._few_results(pointer) if held else None
                     if old is None:
-                        draft.load(ledger)
+                        draft.load(ledger, checkpoint)
                     else:
-                        draft.link(self._folder.generation(pointer.generation))
+                        draft.link(generation, checkpoint)
                         draft.remove(old)
             yield draft
 
     def _few_results(self, pointer: Pointer) -> list[ox.Quad] | None:
         """All of them, if removing them is quicker than loading the facts anew."""
         folder = self._folder.generation(pointer.generation)
-        size = sum(file.stat().st_size for file in (folder / "graph").iterdir())
-        most = size // _BYTES_PER_REMOVAL if size > LARGE_BYTES else 0
+        most = most_changes(folder)
         results = list(islice(Snapshot.open(folder, pointer).all_results(), most + 1))
         return results if len(results) <= most else None
 

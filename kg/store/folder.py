@@ -3,7 +3,8 @@
     store.json        the format version, the base, and which ledger and generation are current
     log.sqlite        what was said: the only thing that cannot be rebuilt
     ledgers/N.sqlite  what follows from it, entry by entry
-    generations/N/    graph/ (the facts with the results on top), models/ and a lease file
+    generations/N/    graph/ (the facts with the results on top), models/, a lease file and,
+                      if the graph is large, checkpoint/
 
 A generation never changes once the pointer has named it. A write makes a new one, mostly out of
 hard links, and then replaces the pointer, so a crash at any moment leaves one whole state.

@@ -14,6 +14,7 @@ from kg.log.logbook import Logbook, Stored, stored
 from kg.resolution import RULES, entries
 from kg.resolution.ledger import Ledger
 from kg.resolution.quads import Difference, difference
+from kg.store.checkpoint import Checkpoint
 from kg.store.draft import Draft
 from kg.store.folder import FORMAT, Pointer, StoreFolder
 from kg.store.rewriting import Edit, Rewritten, rewritten
@@ -56,6 +57,8 @@ class Write:
         self.next = self.before
         """The pointer as it will be, but for what the draft and the ledger add."""
         self.models = folder.generation(self.before.generation) / "models"
+        self._checkpoint = Checkpoint.of(folder.generation(self.before.generation))
+        """For as long as the entries that it follows from stay as they are."""
         self._is_replayed = False
         self.is_repair = False
         """Whether it only restores what the store already says."""
@@ -91,6 +94,10 @@ class Write:
         return self._is_replayed or bool(self._ledger and self._ledger.nodes_aside)
 
     @property
+    def has_new_ledger(self) -> bool:
+        return self.next.ledger != self.before.ledger
+
+    @property
     def has_changes(self) -> bool:
         return self.is_replayed or self.amends_log or self.ledger.position != self.before.applied
 
@@ -118,6 +125,8 @@ class Write:
 
     def _cut_before(self, id: int) -> Ledger:
         """Work on a copy of the ledger that holds only the entries before this one."""
+        if self._checkpoint and id <= self._checkpoint.position:
+            self._checkpoint = None
         number, position = self._folder.new_ledger(), min(id - 1, self.before.applied)
         with closing(Ledger.open(self._folder.ledger(self.before.ledger), position)) as old:
             old.copy(self._folder.ledger(number), position).close()
@@ -136,7 +145,7 @@ class Write:
 
     def replay(self, through: int) -> None:
         """Make a new ledger from the log."""
-        ledger = self._work_on(self._folder.new_ledger(), 0)
+        ledger, self._checkpoint = self._work_on(self._folder.new_ledger(), 0), None
         self.follow(through)
         ledger.position, self._is_replayed = through, True
 
@@ -201,7 +210,7 @@ class Write:
     def fresh_draft(self) -> Draft:
         """With the facts, and no results yet."""
         draft = self._stack.enter_context(drafting(self._folder, self._state(True), self.models))
-        draft.load(self.ledger)
+        draft.load(self.ledger, self._checkpoint)
         return draft
 
     def amended_draft(self) -> Draft:
@@ -210,7 +219,7 @@ class Write:
         changes = self.difference()
         state = self._state(changes.describes)
         draft = self._stack.enter_context(drafting(self._folder, state, self.models))
-        draft.copy(self._folder.generation(self.before.generation))
+        draft.copy(self._folder.generation(self.before.generation), self._checkpoint)
         draft.apply(changes)
         return draft
 

@@ -73,8 +73,8 @@ def factors(cli):
 def in_batches(monkeypatch):
     monkeypatch.setattr("kg.log.batches.BATCH", 50)
     monkeypatch.setattr("kg.extraction.background.ROWS_AT_ONCE", 40)
-    monkeypatch.setattr("kg.store.embedded.LARGE_BYTES", 0)
-    monkeypatch.setattr("kg.store.embedded._BYTES_PER_REMOVAL", 1)
+    monkeypatch.setattr("kg.store.checkpoint.LARGE_BYTES", 0)
+    monkeypatch.setattr("kg.store.checkpoint._BYTES_PER_CHANGE", 1)
 
 
 def test_the_background_teaches_as_a_data_set_does_and_gets_the_same_lists_on_request(
