@@ -1,6 +1,8 @@
 """The commands that take long, beside the release and beside `implicit`.
 
 `python -m benchmarks.waits PART...` runs some of: peer, hetrec, dry_run, playlists.
+Under a figure stands the store's own floor. `--dry-run`, `status` and `recommend --all` have none:
+they load nothing into the graph, and ask it little.
 """
 
 import csv
@@ -15,6 +17,7 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from benchmarks.background import rows
+from benchmarks.floors import extraction, loading, say_floor, writing
 from benchmarks.support import data, run
 from benchmarks.track_splits import rows_of, wfmu_table
 from tests.release import unpack_release
@@ -33,11 +36,15 @@ class Both:
     """A store for each version."""
 
     def __init__(self, folder, name):
-        self._code, self._stores = folder / "release", (folder / f"old-{name}", folder / name)
+        self._code, self._old, self.store = (
+            folder / "release",
+            folder / f"old-{name}",
+            folder / name,
+        )
 
     def run(self, *arguments, name=None):
-        old = run(*arguments, "--store", self._stores[0], code=self._code)
-        new = run(*arguments, "--store", self._stores[1])
+        old = run(*arguments, "--store", self._old, code=self._code)
+        new = run(*arguments, "--store", self.store)
         wall = f"{new.seconds:.1f} s against {old.seconds:.1f} s, {new.seconds / old.seconds:.2f}"
         cpu = f"{new.cpu_seconds:.1f} s against {old.cpu_seconds:.1f} s"
         print(f"{name or arguments[0]}: {wall}; CPU {cpu}", flush=True)
@@ -61,25 +68,33 @@ def implicit_seconds():
 
 
 def peer(folder):
-    store, member = ["--store", folder / "background"], data("exports") / "lastfm-headerless.csv"
+    home = folder / "background"
+    store, member = ["--store", home], data("exports") / "lastfm-headerless.csv"
     run("import", data(HETREC), "--background", *store)
     trained, listed = run("train", *store), run("recommend", "--all", "--json", *store)
     ours, theirs = trained.seconds + listed.seconds, implicit_seconds()
     print(f"As background, train {trained.seconds:.1f} s and every list {listed.seconds:.1f} s")
     print(f"{ours / theirs:.2f} of implicit's {theirs:.1f} s")
+    say_floor(extraction(home, "taggings", "plays"))
     run("import", member, "--user", "me", *store)
     print(f"forget of a member there: {run('forget', 'me', *store).seconds:.1f} s", flush=True)
+    say_floor(extraction(home, "taggings", "plays"))
 
 
 def hetrec(folder):
     both = Both(folder, "hetrec")
     both.run("import", data(HETREC))
+    say_floor(loading(both.store, facts=True))
     both.run("train")
+    training = extraction(both.store, "taggings", "plays"), loading(both.store, results=True)
+    say_floor(*training)
     both.run("recommend", "--all", "--json")
     both.run("status")
     both.run("export", folder / "all.nq")
+    say_floor(writing(both.store))
     both.run("import", data("exports") / "lastfm-headerless.csv", "--user", "me", name="a member")
     both.run("forget", "me")
+    say_floor(*training)
 
 
 def dry_run(folder):
@@ -102,7 +117,9 @@ def playlists(folder):
     file = written(folder / "sets.csv", [("user", "playlist", "artist", "track"), *entries])
     both = Both(folder, "playlists")
     both.run("import", file, name=f"import of {PLAYLISTS:,} playlists")
+    say_floor(loading(both.store, facts=True))
     both.run("train", name="train on them")
+    say_floor(extraction(both.store, "entries"), loading(both.store, results=True))
 
 
 def main():

@@ -1,7 +1,6 @@
 """Moves a store to its public address."""
 
 import re
-from dataclasses import replace
 
 from api.services.progress import Progress, quiet
 from api.services.publish import take_in_edits, writing
@@ -31,7 +30,6 @@ def rebase(store: Store, address: str, progress: Progress = quiet) -> str:
     with writing(store, "a move to a new address") as write:
         if base != write.before.base or not write.before.generation:
             progress("Renaming")
-            write.next = replace(write.next, base=base)
-            write.replay(store.log.last())
+            write.move_to(base)
             train_again(write, progress)
     return base

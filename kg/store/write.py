@@ -149,6 +149,13 @@ class Write:
         self.follow(through)
         ledger.position, self._is_replayed = through, True
 
+    def move_to(self, base: str) -> None:
+        """The ledger's IRIs lack the base, so a copy will do. The graph's don't."""
+        self.next, self._checkpoint, self._is_replayed = replace(self.next, base=base), None, True
+        if self.before.generation:
+            self._cut_before(self.before.applied + 1)
+        self.follow()
+
     def rewrite(self, edit: Edit, leaver: str) -> Rewritten:
         """Change some entries for good."""
         new = rewritten(self._log, self.ledger, edit, self._cut_before)

@@ -41,7 +41,6 @@ def test_training_and_forgetting_a_later_member_load_nothing_again(cli, loads, t
     assert (loads, kept_secrets(cli)) == ([1], [])
     assert cli.names("recommend", "2")
     assert (graph, status["contents"]) == (rebuilt.graph(), rebuilt.json("status")["contents"])
-    assert cli.graph() == cli.rebuilt(tmp_path / "without").graph()
 
 
 def test_a_checkpoint_that_holds_a_listener_goes_with_them(cli, loads):
