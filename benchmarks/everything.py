@@ -38,6 +38,7 @@ from kg.graphs import role_of
 from ontology.namespaces import PREFIXES
 from tests.audio_files import write_audio
 from tests.kg.sources.dbpedia import endpoint
+from tests.processes import launched
 from tests.scrobble_services import Clock, FakeListenBrainz, Play
 from tests.support import PASSWORD, Cli, Served, hetrec_files, serving_folder, web_server
 
@@ -301,7 +302,7 @@ def time_commands(scene, samples):
 
 def time_routes(scene):
     start = time.perf_counter()
-    with Served(scene.cli) as operator:
+    with Served(scene.cli, start=launched) as operator:
         timings, visit = {"serve": Timing(time.perf_counter() - start)}, Visit(scene, operator)
 
         def ask(name):

@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import json
 import os
 import shutil
@@ -10,15 +11,21 @@ from hypothesis import settings
 
 from api.services.collector import collect_rarely
 from api.services.ingest import import_records
+from api.services.openness import Openness
 from api.services.stores import open_store
 from kg.sources.sample import sample_records
-from tests.support import Cli, hetrec_files
+from tests.support import Cli, hetrec_files, serving_folder
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 collect_rarely()
 # Started in a shell's background, the tests and their children would ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """The modules stay to the end, so the collector need not look through them again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -95,6 +102,26 @@ def made_once(tmp_path_factory):
     return copy_of
 
 
+@pytest.fixture
+def prepare(made_once, cli):
+    """Gives `cli` its own copy of such a store."""
+
+    def copy_of(name, make):
+        made_once(name, make).store.rename(cli.store)
+        return cli
+
+    return copy_of
+
+
+@pytest.fixture
+def trained_small_hetrec(prepare, small_hetrec):
+    def make(cli):
+        cli("import", small_hetrec)
+        cli("train")
+
+    return prepare("small-hetrec", make)
+
+
 @pytest.fixture(scope="session")
 def trained_sample(made_once):
     """Forty of the sample's listeners, trained. Tests that write use `sample` instead."""
@@ -118,7 +145,10 @@ def whole_sample(made_once):
     """All of the sample, untrained: a store that anyone may read. Tests that write use `demo`."""
 
     def make(cli):
-        import_records(open_store(str(cli.store)), lambda report: sample_records())
+        store = open_store(str(cli.store))
+        import_records(store, lambda report: sample_records())
+        with store.read() as snapshot:
+            assert Openness(store).is_open(snapshot)  # The copies keep the verdict.
 
     return made_once("whole", make)
 
@@ -132,6 +162,15 @@ def demo(whole_sample, tmp_path):
 def started_demo(made_once):
     """The demo's store, as the command leaves it."""
     return made_once("demo", lambda cli: cli("demo", "--no-serve"))
+
+
+@pytest.fixture
+def fetched_jamendo(data, made_once):
+    def make(cli):
+        with serving_folder(data / "jamendo-sources") as mirror:
+            assert "CC BY-NC-SA" in cli("fetch", "jamendo", "--mirror", mirror.url)
+
+    return made_once("jamendo", make)
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ The writer does one kind of work again and again. Each piece leaves a label in t
 one away, and the writer says which before it starts and once it has returned.
 """
 
-import multiprocessing
 import os
 import random
 import shutil
@@ -28,6 +27,7 @@ from api.services.train import train
 from kg.formats.records import Clock, Listen, Plays, Ref, track_of
 from kg.identity import HERE, listener_iri
 from kg.store import draft
+from tests.processes import FORKS
 from tests.support import Cli
 
 WORK = "import", "listen", "feedback", "train", "publish", "undo", "forget", "rebase"
@@ -123,10 +123,8 @@ def migrate_until_killed(location, work, piece, pipe):
 
 def _killed(target, location, work, first, chance, how):
     """What the writer said. It is killed somewhere in its second piece."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "recommender.items.solver"])
-    ours, theirs = context.Pipe(duplex=False)
-    writer = context.Process(target=target, args=(location, work, first, theirs))
+    ours, theirs = FORKS.Pipe(duplex=False)
+    writer = FORKS.Process(target=target, args=(location, work, first, theirs))
     writer.start()
     theirs.close()
     heard, times = [], []

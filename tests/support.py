@@ -12,7 +12,6 @@ import re
 import shutil
 import socket
 import sqlite3
-import subprocess
 import sys
 import threading
 import time
@@ -34,8 +33,8 @@ from kg.graphs import UNNAMED, role_of
 from kg.identity import HERE
 from kg.store.database import value_of
 from ontology.namespaces import PREFIXES
+from tests.processes import Forked
 
-COMMAND = [str(Path(sys.executable).with_name("linernotes"))]
 PASSWORD = "a long and winding road"
 TURTLE = "@prefix : <http://example.org/> .\n" + "".join(
     f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items()
@@ -227,11 +226,10 @@ class Served:
     the same requests without it. It trains by itself only if given `--training`.
     """
 
-    def __init__(self, cli, *options, cwd=None):
+    def __init__(self, cli, *options, start=Forked):
         self.cli, self.key = cli, ""
-        command = [*COMMAND, "serve", "--port", "0", "--store", str(cli.store)]
-        command += ["--no-training", *options]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=cwd)
+        arguments = ["serve", "--port", "0", "--store", str(cli.store), "--no-training"]
+        self.process = start([*arguments, *options])
         greeting = ""
         for line in self.process.stderr:
             greeting += line

@@ -8,7 +8,8 @@ import sys
 import pytest
 from platformdirs import user_cache_path
 
-from tests.support import COMMAND, JAZZ, METAL, TURTLE, Cli, assert_adds_up
+from tests.processes import COMMAND
+from tests.support import JAZZ, METAL, TURTLE, Cli, assert_adds_up
 
 SUMS = """SELECT ?score (SUM(COALESCE(?part, 0)) + ?rest AS ?sum) {
     ?slot ln:score ?score ; ln:remainder ?rest OPTIONAL { ?slot ln:because ?r . ?r ln:contribution ?part }
@@ -16,10 +17,8 @@ SUMS = """SELECT ?score (SUM(COALESCE(?part, 0)) + ?rest AS ?sum) {
 
 
 @pytest.fixture
-def trained(cli, small_hetrec):
-    cli("import", small_hetrec)
-    cli("train")
-    return cli
+def trained(trained_small_hetrec):
+    return trained_small_hetrec
 
 
 def test_a_listener_gets_the_rest_of_their_scene_with_reasons_in_words(trained):

@@ -16,6 +16,7 @@ from api.services.forget import forget as forgetting
 from api.services.stores import open_store
 from kg.sources import scrobble_service
 from kg.store.connections import Connections
+from tests.processes import COMMAND
 from tests.scrobble_services import (
     SECRET,
     Clock,
@@ -25,7 +26,7 @@ from tests.scrobble_services import (
     as_json,
     lastfm_page,
 )
-from tests.support import COMMAND, Served, eventually, free_port, web_server
+from tests.support import Served, eventually, free_port, web_server
 
 START, DAY = 1_700_000_000, 86_400
 BUSY = 503, {}, b"<html>Busy</html>"

@@ -5,7 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.support import COMMAND, Served
+from tests.processes import COMMAND
+from tests.support import Served
 
 PAGE = Path(__file__).parents[3] / "docs" / "own-graph.md"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support import COMMAND, Served, eventually, hetrec_files, web_server
+from tests.processes import COMMAND
+from tests.support import Served, eventually, hetrec_files, web_server
 
 LONG = 180_000
 """Milliseconds, for a job on a busy machine that must first compile the kernels."""

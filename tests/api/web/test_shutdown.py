@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import time
 from contextlib import closing
 from functools import partial
@@ -13,6 +12,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from tests.processes import launched
 from tests.support import Served
 
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER (?c != ?i) }"
@@ -53,11 +53,11 @@ def begin_a_listen(opened, token):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_slow_query_runs_to_its_end(trained_sample, number, monkeypatch):
+def test_a_slow_query_runs_to_its_end(trained_sample, number):
     # A terminal signals the whole process group, so the server gets one of its own.
-    monkeypatch.setattr(subprocess, "Popen", partial(subprocess.Popen, process_group=0))
+    start = partial(launched, process_group=0)
     with (
-        Served(trained_sample, "--query-seconds", "2") as served,
+        Served(trained_sample, "--query-seconds", "2", start=start) as served,
         connection(served) as slow,
         connection(served) as idle,
     ):
@@ -72,7 +72,7 @@ def test_a_slow_query_runs_to_its_end(trained_sample, number, monkeypatch):
 
 def test_a_listen_that_is_still_arriving_is_acknowledged_and_applied(cli):
     token = cli.json("token", "me")["token"]
-    with Served(cli) as served, connection(served) as opened:
+    with Served(cli, start=launched) as served, connection(served) as opened:
         body = begin_a_listen(opened, token)
         served.process.terminate()
         assert stops_listening(served)
@@ -84,7 +84,7 @@ def test_a_listen_that_is_still_arriving_is_acknowledged_and_applied(cli):
 
 def test_a_second_signal_does_not_wait(cli):
     token = cli.json("token", "me")["token"]
-    with Served(cli) as served, connection(served) as opened:
+    with Served(cli, start=launched) as served, connection(served) as opened:
         begin_a_listen(opened, token)
         served.process.terminate()
         assert stops_listening(served)

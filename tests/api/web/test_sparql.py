@@ -3,6 +3,7 @@ import html
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pyoxigraph as ox
 import pytest
@@ -10,6 +11,7 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import CSV, JSON, POST, TSV, XML, SPARQLWrapper
 
+from tests.processes import launched
 from tests.support import Cli, Served, web_server
 
 MF = rdflib.Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
@@ -206,7 +208,8 @@ def strict(trained_sample, tmp_path_factory):
     """With tight limits, in a folder where a module would shadow one that workers import."""
     folder = tmp_path_factory.mktemp("cwd")
     (folder / "json.py").write_text("raise SystemExit(1)")
-    with Served(trained_sample, "--query-seconds=3", "--result-size=1", cwd=folder) as served:
+    start = partial(launched, cwd=folder)
+    with Served(trained_sample, "--query-seconds=3", "--result-size=1", start=start) as served:
         yield served
 
 

@@ -9,7 +9,8 @@ import pytest
 from api.services.ingest import import_records
 from api.services.stores import open_store
 from tests import kills
-from tests.support import COMMAND, Cli, Served
+from tests.processes import COMMAND
+from tests.support import Cli, Served
 
 
 @pytest.fixture(scope="module")
