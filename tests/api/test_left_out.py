@@ -44,11 +44,15 @@ def listens(*tracks):
 
 
 @pytest.fixture
-def told(cli, write):
+def told(cli, prepare, write):
     """Adds facts to a trained store, with no new training."""
-    config = write("c.toml", "length = 30\n[playlists]\ntracks_per_artist = 0")
-    cli("import", write("music.ttl", music()))
-    cli("train", "--config", config)
+
+    def make(new):
+        config = write("c.toml", "length = 30\n[playlists]\ntracks_per_artist = 0")
+        new("import", write("music.ttl", music()))
+        new("train", "--config", config)
+
+    prepare("left-out", make)
 
     def tell(facts):
         cli("import", write("more.ttl", TURTLE + facts))

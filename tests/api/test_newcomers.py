@@ -58,8 +58,12 @@ def tell(cli, write):
 
 
 @pytest.fixture
-def told(tell):
-    tell(scenes(), train=True)
+def told(tell, prepare, write):
+    def make(cli):
+        cli("import", write("facts.ttl", TURTLE + scenes()))
+        cli("train")
+
+    prepare("scenes", make)
     return tell
 
 

@@ -12,11 +12,12 @@ import pytest
 from api.services.accounts import OPERATOR, SESSION_SECONDS, Session, Sessions
 from tests.support import Served
 
+DUMP = "/dump.nq.gz"
 READS = [
     "/",
     "/sparql?query=ASK{}",
     "/query?query=ASK{}",
-    "/dump.nq.gz",
+    DUMP,
     "/id/genre/jazz",
     "/search?q=a",
     "/.well-known/void",
@@ -26,9 +27,16 @@ CLICK = {"Sec-Fetch-User": "?1"}
 NAMES = ["linernotes:8337", "host.docker.internal", "localhost.example.org"]
 
 
+def status(server, path, headers):
+    """A dump takes long to send, so where it is allowed, its headers will do."""
+    if path == DUMP and server.stranger.request("HEAD", path, headers).status_code == 200:
+        return 200
+    return server.stranger.get(path, headers=headers).status_code
+
+
 def statuses(server, headers):
     """Of reads that carry only these headers."""
-    return {server.stranger.get(path, headers=headers).status_code for path in READS}
+    return {status(server, path, headers) for path in READS}
 
 
 def bearer(token):

@@ -22,9 +22,7 @@ PLAYS = "SELECT ?a ?n { [] ln:listener/rdfs:label 'me' ; co:object/rdfs:label ?a
 
 
 @pytest.fixture
-def served(cli, small_hetrec):
-    cli("import", small_hetrec)
-    cli("train")
+def served(cli, trained_small_hetrec):
     token = cli.json("token", "me")["token"]
     with Served(cli) as served:
         served.listener_token = token

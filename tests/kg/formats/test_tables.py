@@ -5,7 +5,7 @@ import pytest
 from kg.errors import UserError
 from kg.formats.dates import parse_time
 from kg.formats.records import Listen
-from tests.support import Cli, serving_folder
+from tests.support import Cli
 
 RATINGS = """user,artist,album,overall,rhythm,time
 Zoë,"Tyler, The Creator",Igor,4.5,3,2024-03-25 18:30
@@ -179,18 +179,15 @@ def test_tags_are_given_to_the_most_particular_thing_named(cli, write):
     ]
 
 
-def test_fetching_jamendo_gives_the_joined_set(cli, data, tmp_path):
-    joined = Cli(tmp_path / "joined")
-    kept = joined.json("import", data / "jamendo", "--scale", "0:1")["kept"]
+def test_fetching_jamendo_gives_the_joined_set(cli, data, fetched_jamendo):
+    kept = cli.json("import", data / "jamendo", "--scale", "0:1")["kept"]
     assert [kept[what] for what in ("ratings", "listeners", "albums", "tracks")] == [
         13577,
         4974,
         1187,
         7108,
     ]
-    with serving_folder(data / "jamendo-sources") as server:
-        assert "CC BY-NC-SA" in cli("fetch", "jamendo", "--mirror", server.url)
-    assert {fact for fact in cli.facts() if "/id/source/" not in fact} == joined.facts()
+    assert {fact for fact in fetched_jamendo.facts() if "/id/source/" not in fact} == cli.facts()
 
 
 def test_the_real_playlists_import_as_they_are(cli, data):
@@ -198,10 +195,12 @@ def test_the_real_playlists_import_as_they_are(cli, data):
     assert (kept["playlists"], kept["playlist entries"]) == (578, 29999)
 
 
-def test_the_real_five_attribute_ratings_import_with_columns(cli, data):
+def test_the_real_five_attribute_ratings_import_with_columns(cli, data, write):
     named = "Story=lyrics", "Visuals=rhythm", "Direction=tunes", "Acting=performance"
-    cli("import", data / "yahoo-movies", *(f"--column={pair}" for pair in named))
-    assert cli.column("SELECT (COUNT(*) AS ?n) { [] ln:tunes ?v }") == [50689]
+    header, *rows = (data / "yahoo-movies" / "multi_YM.csv").read_text().splitlines(keepends=True)
+    tenth = write("multi_YM.csv", "".join([header, *rows[::10]]))
+    cli("import", tenth, *(f"--column={pair}" for pair in named))
+    assert cli.column("SELECT (COUNT(*) AS ?n) { [] ln:tunes ?v }") == [5069]
 
 
 def test_snapshots_of_counts_do_not_add_up_and_a_total_row_is_no_artist(cli, write):

@@ -21,10 +21,8 @@ def played(cli, listener):
 
 
 @pytest.fixture
-def trained(cli, small_hetrec):
-    cli("import", small_hetrec)
-    cli("train")
-    return cli
+def trained(trained_small_hetrec):
+    return trained_small_hetrec
 
 
 def test_an_alias_joins_the_artist_who_is_there_and_moves_nothing(trained):

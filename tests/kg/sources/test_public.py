@@ -7,11 +7,13 @@ from decimal import Decimal
 import pytest
 
 from api.services import feedback
+from api.services.ingest import import_records
 from api.services.openness import Openness
 from api.services.stores import open_store
 from kg.names import Role, find
 from kg.sources import public
-from tests.support import TURTLE, Cli, serving_folder
+from kg.sources.sample import sample_records
+from tests.support import TURTLE, Cli
 
 
 def is_open(cli):
@@ -28,22 +30,29 @@ def test_the_sample_is_public_under_any_base_and_after_an_export(demo, cli, tmp_
     assert (is_open(demo), is_open(cli)) == (True, True)
 
 
-def test_jamendo_is_public_fetched_or_from_its_tables_under_any_name(data, cli, demo, tmp_path):
-    with serving_folder(data / "jamendo-sources") as mirror:
-        demo("fetch", "jamendo", "--mirror", mirror.url)
-    assert is_open(demo)
+def test_jamendo_is_public_fetched_or_from_its_tables_under_any_name(data, cli, fetched_jamendo):
+    import_records(open_store(str(fetched_jamendo.store)), lambda report: sample_records())
+    assert is_open(fetched_jamendo)
     for table in "ratings.csv", "tracks.csv":
         cli("import", data / "jamendo" / table, "--scale", "0:1", "--source", "downloads")
         assert is_open(cli)
 
 
-def test_hetrec_is_public_until_one_count_differs(data, untrained_hetrec, cli, write):
-    folder = data / "hetrec2011-lastfm-2k"
+def test_hetrec_is_public(untrained_hetrec, cli):
     shutil.copytree(untrained_hetrec.store, cli.store)
     assert is_open(cli)
-    changed = write("user_artists.dat", "userID\tartistID\tweight\n2\t51\t1\n")
-    assert cli.json("import", folder / "artists.dat", changed)["replaced"] == 1
-    assert not is_open(cli)
+
+
+def test_one_play_more_makes_the_store_private(demo):
+    assert is_open(demo)
+    demo(
+        "update",
+        """DELETE { ?counter co:count ?old } INSERT { ?counter co:count ?new }
+        WHERE { { SELECT * { ?counter co:count ?old } LIMIT 1 } BIND (?old + 1 AS ?new) }""",
+    )
+    with demo.read() as snapshot:
+        assert public.may_be_public(snapshot)
+    assert not is_open(demo)
 
 
 def test_private_data_in_hetrecs_layout_is_private(cli, small_hetrec):
@@ -103,8 +112,9 @@ def test_forgetting_the_only_real_listener_makes_the_store_public_again(demo, wr
 
 
 def test_the_facts_are_read_once_for_each_revision(demo):
-    assert is_open(demo)
     file = demo.store / "openness.json"
+    file.unlink()
+    assert is_open(demo)
     written = file.stat().st_ino
     assert is_open(demo)
     assert file.stat().st_ino == written

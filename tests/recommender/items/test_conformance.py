@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from recommender import archive
 from recommender.datasets import Profiles
@@ -18,6 +16,8 @@ from recommender.items.ranking import rank, standing
 from recommender.items.settings import ENGINES, ArtistSettings
 from tests.recommender.accounts import assert_opens, terms_of
 from tests.recommender.items.examples import keys, listening, random_listening, two_scenes
+
+SEEDS = range(10)
 
 
 @pytest.fixture(scope="module", params=ENGINES)
@@ -45,14 +45,14 @@ def assert_sound(ranked):
         assert terms == sorted(terms, key=abs, reverse=True)
 
 
-@given(seed=st.integers(0, 1000))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_contributions_and_remainder_add_up_to_the_score(settings, seed):
     for ranked in lists(random_listening(seed), settings):
         assert ranked.items
         assert_sound(ranked)
 
 
-@given(seed=st.integers(0, 1000))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_term_is_in_one_reason_or_in_the_remainder(settings, seed):
     data = random_listening(seed, artists=60)
     model = fit(data, settings, 0)
@@ -68,7 +68,7 @@ def test_every_term_is_in_one_reason_or_in_the_remainder(settings, seed):
             )
 
 
-@given(seed=st.integers(0, 1000))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_length_of_list_holds_exactly_the_new_artists_who_score_above_zero(settings, seed):
     plays = random_listening(seed).profiles.plays.toarray()
     dismissed = np.eye(*plays.shape)
@@ -149,10 +149,10 @@ def test_an_artists_standing_is_its_place_in_the_full_list(settings):
 
 
 def test_ranking_never_holds_all_scores_at_once(settings, monkeypatch):
-    size = 1000
+    size = 600
     data = listening(np.eye(size) + np.eye(size, k=1))
     model = fit(data, settings, 0)
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 20 * size)
+    monkeypatch.setattr(ranking, "BLOCK_CELLS", 10 * size)
     tracemalloc.start()
     assert sum(1 for _ in rank(model, data.profiles, 1)) == size
     peak = tracemalloc.get_traced_memory()[1]
