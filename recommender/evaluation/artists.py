@@ -37,12 +37,13 @@ def measure_engine(
     lengths: Lengths,
     seed: int,
     explained: bool = False,
+    fold: int = 0,
 ) -> dict[str, Measures]:
     """Train an engine on the training part, and measure it; if `explained`, its reasons too."""
     model, profiles = fit(split.training, settings, seed), split.training.profiles
     found = measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), lengths, seed)
     if explained:
-        found["reasons"] = measure_remainders(model, profiles, first_length(lengths))
+        found["reasons"] = measure_remainders(model, profiles, first_length(lengths), fold)
     return found
 
 

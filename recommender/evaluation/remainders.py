@@ -8,18 +8,19 @@ from recommender.evaluation.metrics import Measures
 from recommender.items.ranking import Engine, rank
 
 REMAINDERS = {"remainder_median": 0.5, "remainder_p90": 0.9}
-MOST_LISTENERS = 400
-"""Of more listeners than this, every n-th is taken."""
+MOST_LISTENERS = 100
+"""Of more listeners than this, every n-th is taken. Explaining costs far more than ranking."""
 
 
-def measure_remainders(engine: Engine, profiles: Profiles, length: int) -> Measures:
-    """Lists that fall back on popularity have one term, and are left out."""
+def measure_remainders(engine: Engine, profiles: Profiles, length: int, fold: int = 0) -> Measures:
+    """Each fold takes other listeners. Lists by popularity have one term, and are left out."""
     everyone = range(len(profiles.listeners))
     step = max(1, -(-len(everyone) // MOST_LISTENERS))
-    rankings = rank(engine, profiles.part(slice(0, len(everyone), step)), length)
+    taken = slice(fold % step, len(everyone), step)
+    rankings = rank(engine, profiles.part(taken), length)
     shares = [
         (row, abs(scored.remainder) / scored.score)
-        for row, ranking in zip(everyone[::step], rankings, strict=True)
+        for row, ranking in zip(everyone[taken], rankings, strict=True)
         if ranking.method != "popularity"
         for scored in ranking.items
     ]

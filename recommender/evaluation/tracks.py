@@ -123,6 +123,7 @@ def measure_tracks(
     lengths: Lengths,
     seed: int,
     explained: bool = False,
+    fold: int = 0,
 ) -> dict[str, Measures]:
     """Train both engines and measure the tracks'; if `explained`, its reasons too.
 
@@ -136,7 +137,7 @@ def measure_tracks(
     engine = TrackEngine(fit_tracks(data.tracks, settings, seed), artists)
     found = measure_track_engine(split, engine, lengths)
     if explained:
-        found["reasons"] = measure_remainders(engine, split.profiles, first_length(lengths))
+        found["reasons"] = measure_remainders(engine, split.profiles, first_length(lengths), fold)
     return found
 
 

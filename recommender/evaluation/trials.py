@@ -197,12 +197,12 @@ def run_trial(study: Study, trial: Trial) -> Outcome:
     lengths = study.length_of(task)
     if isinstance(settings, ArtistSettings):
         split = study.artist_split(trial.fold)
-        return measure_engine(split, settings, lengths, study.seed, trial.explained)
+        return measure_engine(split, settings, lengths, study.seed, trial.explained, trial.fold)
     if isinstance(settings, TrackSettings) or task in _SONG_SPLITS:
         assert not isinstance(settings, PlaylistSettings)
         songs = study.song_split(task, trial.fold)
         return measure_tracks(
-            songs, trial.of_artists, settings, lengths, study.seed, trial.explained
+            songs, trial.of_artists, settings, lengths, study.seed, trial.explained, trial.fold
         )
     assert library
     if task in (Task.PLAYLISTS, Task.TRACKS):
