@@ -14,10 +14,12 @@ from api.services.pair_tables import (
     AMBIGUOUS,
     UNKNOWN,
     Names,
+    first_unknown,
     item_column,
     numbers_in,
     read_pairs,
     refuse_ambiguous,
+    unknown_in,
 )
 from kg.errors import UserError
 from kg.formats.numbers import whole_numbers
@@ -78,6 +80,8 @@ class _Rows(NamedTuple):
 
     task: Task
     entries: Entries
+    unknown: Sequence[str] = ()
+    """Some of the names that were not found."""
     spare: int = 0
 
 
@@ -98,6 +102,8 @@ def measure_baseline(
     outcomes = {replace(trial, fold=fold): each.outcome for fold, each in enumerate(folds)}
     counts = sum((each.counts for each in folds), Counter[str]())
     notes = [text.format(counts[key]) for key, text in _NOTES.items() if counts[key]]
+    if unknown := next((each.unknown for each in folds if each.unknown), None):
+        notes.insert(0, f"among the names that are not known: {' and '.join(unknown)}")
     if "found" in folds[0].counts and not counts["found"]:
         notes.append("no list holds a held-out item. Check that it was trained on train.csv alone")
     return trial, outcomes, [f"Baseline {baseline.name}: {note}." for note in notes]
@@ -171,7 +177,7 @@ def _of_rows(study: Study, fold: OpenFold, given: _Rows) -> Measured:
     counts["listeners"] = int(np.count_nonzero(every.rows == UNKNOWN))
     counts["items"] = int(np.count_nonzero(every.columns[every.rows >= 0] == UNKNOWN))
     counts["spare"] = given.spare
-    return measured
+    return measured._replace(unknown=given.unknown)
 
 
 def _best_matched(
@@ -205,7 +211,8 @@ def _from_rankings(rankings: Rankings, names: Names, tasks: list[Task]) -> _Rows
     for typed, found in (listeners, rows), (items, columns):
         if len(unclear := np.flatnonzero(found == AMBIGUOUS)):
             raise UserError(f'"{typed[unclear[0]]}" names several. Give an IRI instead.')
-    return _Rows(task, Entries(rows, columns, np.array(scores, dtype=np.float64)))
+    unknown = first_unknown(listeners, rows) + first_unknown(items, columns)
+    return _Rows(task, Entries(rows, columns, np.array(scores, dtype=np.float64)), unknown)
 
 
 def _from_files(
@@ -215,7 +222,7 @@ def _from_files(
         paths = (Path(str(path).replace(FOLD_MARK, str(fold + 1))) for fold in range(folds))
         return [_from_table(read_pairs(each, encoding), names, tasks) for each in paths]
     table = read_pairs(path, encoding)
-    task, entries, _ = _from_table(table, names, tasks)
+    task, entries, unknown, _ = _from_table(table, names, tasks)
     if "fold" not in table and folds > 1:
         raise UserError(
             f'there are {folds} folds, so {table.name} needs a column "fold". Or put {FOLD_MARK} '
@@ -227,7 +234,7 @@ def _from_files(
     if absent := sorted(set(range(1, folds + 1)).difference(numbers)):
         raise UserError(f"{table.name} has no rows of fold {absent[0]}. Add them, or use --folds.")
     of_fold = np.array(numbers)
-    parts = [_Rows(task, entries.where(of_fold == at + 1)) for at in range(folds)]
+    parts = [_Rows(task, entries.where(of_fold == at + 1), unknown) for at in range(folds)]
     return [parts[0]._replace(spare=int(np.count_nonzero(of_fold > folds))), *parts[1:]]
 
 
@@ -252,4 +259,5 @@ def _from_table(table: Table, names: Names, tasks: list[Task]) -> _Rows:
     if task is Task.PREDICTIONS and not column:
         raise UserError(f'{table.name} needs a column "rating" for its predictions.')
     values = numbers_in(table, column) if column else np.zeros(len(table))
-    return _Rows(task, Entries(rows, columns, -values if column == "rank" else values))
+    entries = Entries(rows, columns, -values if column == "rank" else values)
+    return _Rows(task, entries, unknown_in(table, task, rows, columns))

@@ -9,7 +9,14 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from api.services.pair_tables import UNKNOWN, Names, item_column, numbers_in, refuse_ambiguous
+from api.services.pair_tables import (
+    UNKNOWN,
+    Names,
+    item_column,
+    numbers_in,
+    refuse_ambiguous,
+    unknown_in,
+)
 from kg.errors import UserError
 from kg.extraction.activity import Activity
 from kg.extraction.listening import Interests
@@ -129,7 +136,8 @@ def with_rows(names: Names, study: Study, table: Table) -> tuple[Study, list[str
         if lost := np.count_nonzero(~known[task]):
             notes.append(
                 f"For {_NOUNS[task]}, {lost:,} of the {len(table):,} test rows are left out: "
-                "the store has nothing of their listener, or lacks their item."
+                "the store has nothing of their listener, or lacks their item, as with "
+                f"{' and '.join(unknown_in(table, task, *named[task]))}."
             )
     study, more = _with_tests(study, tests)
     if not study.tasks:

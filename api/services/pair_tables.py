@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from math import nan
 from pathlib import Path
 
 import numpy as np
@@ -65,12 +67,31 @@ def read_pairs(path: Path, encoding: str) -> Table:
     raise UserError(f"{path} is no table of pairs. Give one file: a listener, then an item.")
 
 
+def _number(cell: str) -> float:
+    """As programs write it, or else as spreadsheets do; NaN if it is neither."""
+    with suppress(ValueError):
+        return float(cell)
+    with suppress(ValueError):
+        return nan if (number := decimal(cell)) is None else float(number)
+    return nan
+
+
 def numbers_in(table: Table, column: str) -> Floats:
     """A column in which every row must have a number."""
-    numbers = table.values(column, decimal)
-    if None in numbers:
-        raise table.error(numbers.index(None), column, "but must be a number. Fill it in.")
-    return np.array(numbers, dtype=np.float64)
+    numbers = np.array(table.values(column, _number), dtype=np.float64)
+    if len(lacking := np.flatnonzero(np.isnan(numbers))):
+        raise table.error(lacking[0], column, "but must be a number. Correct it, or drop the row.")
+    return numbers
+
+
+def first_unknown(names: Sequence[str], rows: Indices) -> list[str]:
+    """One of the names that were not found, in quotes, if there is any."""
+    return [f'"{names[at][:100]}"' for at in np.flatnonzero(rows == UNKNOWN)[:1].tolist()]
+
+
+def unknown_in(table: Table, task: Task, rows: Indices, columns: Indices) -> list[str]:
+    listeners, items = table.text("listener"), table.text(item_column(table, task) or "")
+    return first_unknown(listeners, rows) + first_unknown(items, columns)
 
 
 def item_column(table: Table, task: Task) -> str | None:

@@ -1,6 +1,7 @@
 """Measuring the lists, scores and predicted ratings of a method that is not ours."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,8 @@ class Measured(NamedTuple):
     outcome: Outcome
     counts: Counter[str]
     """How many answers were "asked" for, and how often each thing was amiss."""
+    unknown: Sequence[str] = ()
+    """Some names in the answer that stood for nothing."""
 
 
 def _count(marks: np.ndarray) -> int:

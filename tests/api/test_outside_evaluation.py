@@ -152,7 +152,12 @@ def test_outside_lists_are_measured_without_what_the_listener_has(whole, folds, 
         )
     assert "percentile_rank" not in tables(result)["artists"]["@mine"]["figures"]
     assert "'=1+1" in {row["name"] for row in figures}
-    for said in "no listener of the store", "no item of this kind", f"skipped: {len(rows) // 2}":
+    for said in (
+        '"nobody" and "nothing"',
+        "no listener of the store",
+        "no item of this kind",
+        f"skipped: {len(rows) // 2}",
+    ):
         assert said in " ".join(result["notes"])
 
 
