@@ -26,7 +26,7 @@ def vall(store: Store) -> Evaluation:
     """`tune` with one grid at the paper's basic setting, then `evaluate --sweeps` on its fold."""
     tuning = tune(store, None, FACTORISATIONS, preset="paper", measure="percentile_rank", grid=GRID)
     for each in tuning.searches:
-        print(f"{each.name}: {each.best:.2%} on validation data with {each.changes}")
+        print(f"{each.name}: from {each.start:.2%} to {each.best:.2%}, changing {each.changes}")
     tuned = read_tuned(store, "paper")
     compared = settings_to_compare("paper", FACTORISATIONS, (), tuned, sweeps=True)
     evaluation = evaluate(store, compared, Scope("artists", folds=1, sweeps=True), tuned)

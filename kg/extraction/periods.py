@@ -54,7 +54,7 @@ class Timeline:
             "plays": sum(count for _, _, count in whole.plays) > len(self._listens),
             "background listeners' counts": bool(whole.background),
             "ratings": LATEST in self._rated.values(),
-            "tags": bool(whole.taggings),
+            "tags": any((whole.taggings, whole.tag_weights, whole.tag_counts)),
             "playlists": bool(whole.playlists),
             "friends": bool(whole.friends),
             "dismissals": bool(whole.dismissals),
@@ -77,6 +77,7 @@ class Timeline:
         period.background, period.playlists, period.taggings = set(), set(), set()
         period.owned, period.entries, period.friends = [], [], []
         period.dismissals, period.also_known = [], []
+        period.tag_weights, period.tag_counts = [], []
 
         rated = {each.item for each in period.ratings}
         tracks = {whole.aliases.of(track) for _, _, track in heard if track} | rated

@@ -74,6 +74,8 @@ def whole(folder):
     files = {
         "listens": [HEADER, *listens()],
         "tags": [("user", "artist", "tag"), *sorted(tags)],
+        "weights": [("artist", "tag", "count"), ("new", "late", 5)],
+        "counts": [("user", "tag", "count"), ("late", "late", 5)],
         "lists": [("user", "playlist", "artist", "track"), ("user 2", "mine", "new", "hit")],
         "ratings": [("user", "album", "artist", "rating"), *ratings],
     }
@@ -123,7 +125,8 @@ def test_folds_part_the_data_and_no_tag_gives_a_test_pair_away(folds):
     tagged = {(who, names[tag]) for who, tag in pairs_in(own / "listener-tags.csv", "tag")}
     told = {(who, f"tag of {names[item]}") for who, item in pairs_in(own / "test.csv")}
     assert tagged and not tagged & told
-    assert sum(int(row["count"]) for row in rows_in(own / "item-tags.csv")) == len(tagged)
+    given = [row for row in rows_in(own / "item-tags.csv") if names[row["tag"]] != "late"]
+    assert sum(int(row["count"]) for row in given) == len([t for _, t in tagged if t != "late"])
 
 
 def test_outside_lists_are_measured_without_what_the_listener_has(whole, folds, tmp_path):
