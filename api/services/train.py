@@ -109,6 +109,7 @@ def _read_and_index(activity: Activity) -> None:
     with ThreadPoolExecutor(1) as beside:
         read = beside.submit(activity.prefetch)
         name_index(activity.facts)
+        background_plays(activity.facts)
         read.result()
 
 

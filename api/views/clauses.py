@@ -55,6 +55,7 @@ class Clauses:
         """`graded` is the run's `graded_preference`: whether a low rating counts against."""
         self._ties, self._labels, self._occasion, self._graded = ties, labels, occasion, graded
         self._listener = occasion.listener
+        self._artists: dict[str, Clause] = {}
 
     def of(self, reason: Reason, item: str) -> Clause:
         return self._group(reason, item) if reason.is_group else self._term(reason, item)
@@ -131,6 +132,12 @@ class Clauses:
         return {"alike in": alike, "unlike in": unlike}
 
     def known_artist(self, artist: str) -> Clause:
+        """Most reasons of a list name the same few."""
+        if artist not in self._artists:
+            self._artists[artist] = self._tie_to(artist)
+        return self._artists[artist]
+
+    def _tie_to(self, artist: str) -> Clause:
         name = self._labels[artist]
         if self._listener == ANONYMOUS:
             return Clause("you like ", name)

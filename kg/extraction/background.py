@@ -16,6 +16,8 @@ from queries.binder import bind
 
 Select = Callable[[str], Iterator[Row]]
 ROWS_AT_ONCE = 50_000
+_SCANNED_TURNS = 4
+"""A scan takes half the time, so it is used where all counters would fill no more turns."""
 _READERS = 2
 
 
@@ -64,7 +66,10 @@ def _by_turns(select: Select, query: str, sizes: Mapping[IRI, int]) -> Iterator[
 def plays_by_turns(facts: Facts, is_wanted: Callable[[IRI], bool]) -> Iterator[Iterator[Row]]:
     for select, sizes in zip(facts.selects_apart(), _counters(facts), strict=True):
         wanted = {listener: size for listener, size in sizes.items() if is_wanted(listener)}
-        yield from _by_turns(select, "extract/plays-of", wanted)
+        if sum(sizes.values()) < min(2 * sum(wanted.values()), _SCANNED_TURNS * ROWS_AT_ONCE):
+            yield iter([row for row in select(bind("extract/plays")) if row[0] in wanted])
+        else:
+            yield from _by_turns(select, "extract/plays-of", wanted)
 
 
 def foreground_plays(facts: Facts) -> Iterator[Row]:

@@ -22,7 +22,6 @@ from kg.store.database import Row
 from kg.store.facts import Facts
 from kg.store.folder import Pointer
 from kg.store.list_copies import ListCopies
-from kg.store.mirrors import FACTS
 from kg.store.tally import Tally
 from ontology import ONTOLOGY_FILE
 
@@ -191,8 +190,7 @@ class Draft(Facts):
 
     def tidy(self) -> None:
         """Members' listens would set off the merging anyway, and then hold up their lists."""
-        has_members = any(map(self._is_there, FACTS.values()))
-        self._merge_above(1 if has_members and self.has_new_models else UNMERGED_LOADS)
+        self._merge_above(1 if self._has_members() and self.has_new_models else UNMERGED_LOADS)
         self._tally.complete(self._database)
         self._loads = 0
 

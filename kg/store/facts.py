@@ -77,9 +77,12 @@ class Facts:
     def _is_there(self, graph: ox.NamedNode) -> bool:
         return self.once(graph, lambda: self._database.contains_named_graph(graph))
 
+    def _has_members(self) -> bool:
+        return any(map(self._is_there, mirrors.FACTS.values()))
+
     def _with(self, view: View) -> Self:
         """With no member in the store, all views are one."""
-        if view == self.view or not any(map(self._is_there, mirrors.FACTS.values())):
+        if view == self.view or not self._has_members():
             return self
         other = copy(self)
         other.view = view
@@ -102,6 +105,8 @@ class Facts:
 
     def home_of(self, thing: str) -> Home | None:
         """Whatever the view. None for what is shared, and for what has no class."""
+        if not self._has_members():
+            return None
         try:
             typed = self._database.quads_for_pattern(ox.NamedNode(thing), _TYPE, None, None)
         except ValueError:
@@ -123,8 +128,7 @@ class Facts:
         )
 
     def member(self, listener: str) -> str | None:
-        has_members = any(map(self._is_there, mirrors.FACTS.values()))
-        return listener if has_members and self.is_member(listener) else None
+        return listener if self.is_member(listener) else None
 
     def kept_by(self, kind: IRI, *levels: Sharing) -> set[IRI]:
         """The things of a class that members who share this much have, whatever the view."""
