@@ -7,6 +7,8 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/linernotes demo $(ARGS)
 
+# Opening a store starts many short-lived threads, and takes half as long if glibc keeps their stacks.
+test: export GLIBC_TUNABLES = glibc.pthread.stack_cache_size=268435456
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
