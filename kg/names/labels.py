@@ -1,6 +1,7 @@
 """From IRIs to what things are called, and who made them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import unquote
 
@@ -20,13 +21,19 @@ def _rows(facts: Facts, property: IRI, things: Iterable[IRI] | None) -> Iterable
     return facts.scan(query) if things is None else facts.select(query)
 
 
-def _names(
-    facts: Facts, property: IRI, things: Iterable[IRI] | None = None
-) -> list[tuple[str, str]]:
-    """Things with their names under one property, plain and English ones first."""
-    rows = _rows(facts, property, things)
-    ranked = [(language not in ("", "en"), str(name), thing) for thing, name, language in rows]
-    return [(thing, name) for _, name, thing in sorted(ranked)]
+def _best_names(facts: Facts, property: IRI, things: Iterable[IRI] | None) -> dict[str, str]:
+    """Under one property: a plain or English one if there is any, and of those the first."""
+    rows = list(_rows(facts, property, things))
+    names = {thing: str(name) for thing, name, _ in rows}
+    if len(names) < len(rows):
+        counts = Counter(thing for thing, _, _ in rows)
+        rivals = [
+            (language not in ("", "en"), str(name), thing)
+            for thing, name, language in rows
+            if counts[thing] > 1
+        ]
+        names.update((thing, name) for _, name, thing in sorted(rivals, reverse=True))
+    return names
 
 
 def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str, str]:
@@ -36,8 +43,8 @@ def stated_labels(facts: Facts, things: Iterable[str] | None = None) -> dict[str
     for property in NAMING:
         if missing == set():
             break
-        for thing, name in _names(facts, property, missing):
-            labels.setdefault(thing, name)
+        if names := _best_names(facts, property, missing):
+            labels = names | labels if labels else names
         missing = missing and missing - labels.keys()
     return labels
 

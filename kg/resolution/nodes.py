@@ -117,6 +117,8 @@ class Node(NamedTuple):
 
     def setting(self, properties: Iterable[IRI], facts: Iterable[str]) -> "Node":
         """With these facts in place of all others of those properties, in whatever graph."""
+        if not self.facts:
+            return self.plus(facts)
         starts, new = tuple(map(predicate, properties)), set(facts)
         same = set(map(bare, new))
         kept = [line for line in self.facts if not line.startswith(starts) or bare(line) in same]

@@ -1,12 +1,15 @@
 """Playlists' tracks. A newer list of them replaces the older."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from kg.formats.records import Playlist
 from kg.resolution.context import NOT_THEIRS, Context
 from kg.resolution.nodes import Node, fact, link
 from kg.resolution.things import Things
 from ontology.namespaces import OLO
+
+_index = lru_cache(maxsize=10_000)(partial(fact, OLO.index))
 
 
 def tracks_of(context: Context, playlist: Node) -> list[str]:
@@ -49,8 +52,11 @@ def add_playlists(context: Context, things: Things, playlists: Sequence[Playlist
         for slot in set(node.links(OLO.slot)) - slots.keys():
             ledger.put(slot, None)
         for slot, index in slots.items():
-            facts = fact(OLO.index, index), link(OLO.item, tracks[index - 1])
-            entry = ledger[slot]._replace(owner=node.owner)
-            ledger.put(slot, entry.setting([OLO.index, OLO.item], facts))
+            facts = _index(index), link(OLO.item, tracks[index - 1])
+            if (old := ledger.get(slot)) is None:
+                ledger.put(slot, Node(node.owner, facts))
+            else:
+                entry = old._replace(owner=node.owner)
+                ledger.put(slot, entry.setting([OLO.index, OLO.item], facts))
         facts_of_list = [fact(OLO.length, len(tracks)), *(link(OLO.slot, slot) for slot in slots)]
         ledger.put(iri, node.setting([OLO.length, OLO.slot], facts_of_list))

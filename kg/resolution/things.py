@@ -1,9 +1,10 @@
 """The music, genres and tags that records mention: their IRIs, and what is said of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from operator import attrgetter
 
 from kg.formats.credits import credited, is_placeholder
 from kg.formats.records import Album, Artist, Playlist, Ref, Track
@@ -21,6 +22,7 @@ from ontology.syntax import Typed, is_iri
 Thing = Artist | Album | Track | Playlist
 GENRE = "genre"
 """Starts the key of each spelling of an imported genre, and the note that names the genre."""
+_MBID_OF = attrgetter("mbid")
 
 
 def _lead(ref: Ref) -> Ref:
@@ -48,7 +50,7 @@ def _artist(ref: Ref, speaker: str) -> Mention:
     return Mention(ref, "", speaker if ref.mbid else "")
 
 
-def _in_order(mentions: Counter[Mention]) -> list[Mention]:
+def _in_order(mentions: Mapping[Mention, int]) -> list[Mention]:
     """Names before bare ids. Of a catalogue's namesakes, the most mentioned gets the name's IRI.
 
     Names keep their order, but of one name's spellings the commonest comes first, as its label.
@@ -101,7 +103,8 @@ class Things:
         self._registers = {kind: Register(context, kind) for kind in CLASSES}
         self._artists: defaultdict[tuple[Ref, str], int] = defaultdict(int)
         self._artist_iris, self._credits = placed.iris, placed.credits
-        self._works: Counter[tuple[Album | Track, str]] = Counter()
+        self._works: defaultdict[tuple[Album | Track, str], int] = defaultdict(int)
+        self._work_mentions: dict[tuple[Thing, str], Mention] = {}
         self._iris: dict[str, dict[Mention, str]] = {kind: {} for kind in CLASSES}
         self._described: dict[tuple[Thing, str], str] = {}
         self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -135,24 +138,25 @@ class Things:
         refs = [thing.ref] if isinstance(thing, Artist) else [thing.ref, *thing.artists]
         if isinstance(thing, Track) and thing.album:
             refs += [thing.album.ref, *thing.album.artists]
-        return speaker if any(ref.mbid for ref in refs) else ""
+        return speaker if any(map(_MBID_OF, refs)) else ""
 
     def settle(self) -> None:
         artists = {key: _artist(*key) for key in self._artists}
-        self._place("artist", Counter({artists[key]: n for key, n in self._artists.items()}))
+        self._place("artist", {artists[key]: n for key, n in self._artists.items()})
         for key, mention in artists.items():
             iri = self._artist_iris[key] = self._iris["artist"][mention]
             named = self._registers["artist"].named[mention]
             if named != iri or mention.ref.mbid:
                 credits = local(named, HERE) if named != iri else "", mention.ref.mbid
                 self._credits[key] = list(filter(None, credits))
-        works: dict[str, Counter[Mention]] = {"album": Counter(), "track": Counter()}
+        works = {kind: defaultdict[Mention, int](int) for kind in ("album", "track")}
         for (work, speaker), times in self._works.items():
-            works[_kind(work)][self._work(work, speaker)] += times
+            mention = self._work_mentions[work, speaker] = self._work(work, speaker)
+            works[_kind(work)][mention] += times
         for kind, mentions in works.items():
             self._place(kind, mentions)
 
-    def _place(self, kind: str, mentions: Counter[Mention]) -> None:
+    def _place(self, kind: str, mentions: Mapping[Mention, int]) -> None:
         placed = {each: self._registers[kind].place(each) for each in _in_order(mentions)}
         self._iris[kind] = {each: self._context.follow(iri) for each, iri in placed.items()}
 
@@ -175,7 +179,8 @@ class Things:
         return known or self._artist_iris[_said(ref, speaker)]
 
     def work(self, work: Album | Track, speaker: str) -> str:
-        return self._iris[_kind(work)][self._work(work, speaker)]
+        known = self._work_mentions.get((work, self._heard(work, speaker)))
+        return self._iris[_kind(work)][known or self._work(work, speaker)]
 
     def other_credits(self, ref: Ref, speaker: str) -> list[str]:
         """What an earlier count or tagging of this artist may have been keyed by instead."""
@@ -189,7 +194,7 @@ class Things:
             key: tuple[Thing, str] = thing, ""
         else:
             key = thing, self._heard(thing, speaker)
-        if key not in self._described:
+        if (iri := self._described.get(key)) is None:
             if isinstance(thing, Artist):
                 iri = self.artist(thing.ref, speaker)
             else:
@@ -198,7 +203,7 @@ class Things:
             self._add(iri, list(self.details(thing, speaker)))
             if isinstance(thing, Track) and thing.album:
                 self._add(self.describe(thing.album, speaker), [link(MO.track, iri)])
-        return self._described[key]
+        return iri
 
     def _add(self, iri: str, facts: list[str]) -> None:
         node = self._ledger[iri]
@@ -208,7 +213,8 @@ class Things:
             self._refused.update((iri, line) for line in facts if not node.has(line))
 
     def details(self, thing: Artist | Album | Track, speaker: str) -> Iterator[str]:
-        yield from (link(MO.genre, genre) for genre in map(self._genre, thing.genres) if genre)
+        for genre in filter(None, map(self._genre, thing.genres)):
+            yield link(MO.genre, genre)
         if isinstance(thing, Artist):
             if thing.page.startswith(("http://", "https://")) and is_iri(thing.page):
                 yield link(FOAF.page, thing.page)
@@ -216,7 +222,8 @@ class Things:
                 yield fact(LN.genreRank, thing.rank)
             yield from (fact(SKOS.altLabel, name) for name in thing.other_names)
             return
-        yield from (link(FOAF.maker, self.artist(ref, speaker)) for ref in _makers(thing))
+        for ref in _makers(thing):
+            yield link(FOAF.maker, self.artist(ref, speaker))
         if thing.year:
             yield fact(DCTERMS.issued, Typed(f"{thing.year:04}", XSD.gYear))
         if isinstance(thing, Track) and thing.number:
