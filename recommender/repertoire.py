@@ -80,9 +80,9 @@ class Repertoire:
         known = {name: self.songs[row] for name, row in rows if row >= 0}
         usual, named = {}, dict(known)
         for track, names in zip(tracks, own, strict=True):
-            song = next((named[name] for name in names if name in named), track.key)
-            usual[track.key] = song
-            named.update((name, song) for name in names if name not in named)
+            song = usual[track.key] = next(filter(None, map(named.get, names)), track.key)
+            for name in names:
+                named.setdefault(name, song)
         return usual, {name: song for name, song in named.items() if name not in known}
 
     def plus(
@@ -109,7 +109,8 @@ class Repertoire:
             (each.key, by, 1) for each in new if usual[each.key] == each.key for by in each.artists
         ]
         weights: dict[tuple[str, str], float] = {}
-        for each in (each for each in new if usual[each.key] not in self.songs):
+        described = (each for each in new if each.descriptions or each.inferred)
+        for each in (each for each in described if usual[each.key] not in self.songs):
             song = usual[each.key]
             weights.update(
                 ((song, key), weights.get((song, key), INFERRED)) for key in each.inferred

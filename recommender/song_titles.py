@@ -17,6 +17,7 @@ _VERSION = re.compile(
 _BRACKET = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _DASH = re.compile(r"\s[-–—]\s")
 _GUESTS = re.compile(r"\s(?:feat\.?|ft\.|featuring)\s.*")
+_MAY_QUALIFY = re.compile(r"[(\[]|\s(?:[-–—]\s|feat|ft\.)")
 _PUNCTUATION = re.compile(r"[^a-z0-9]+")
 
 
@@ -35,6 +36,8 @@ def song_title(title: str) -> str:
     and only one with a telling word, so "Part 1" and "Part 2" stay two songs.
     """
     folded = unicodedata.normalize("NFKC", title).casefold()
+    if not _MAY_QUALIFY.search(folded):
+        return _letters(folded) or folded.strip()
     bare = _BRACKET.sub(lambda found: "" if _VERSION.search(found[0]) else found[0], folded)
     name, *suffixes = _DASH.split(bare)
     bare = _GUESTS.sub("", " ".join([name, *takewhile(lambda s: not _VERSION.search(s), suffixes)]))

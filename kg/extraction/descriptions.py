@@ -86,12 +86,16 @@ class Descriptions:
 
     def genres(self, work: IRI) -> Mapping[IRI, float]:
         """How often a track or an album was given each genre, by a source or by a tag."""
+        if work not in self._attributes:
+            return self._tagged_genres.get(work, {})
         votes = dict(self._tagged_genres.get(work, ()))
         for genre in self._stated_genres(work):
             votes[genre] = votes.get(genre, 0) + 1
         return votes
 
     def artist_genres(self, artist: IRI) -> list[IRI]:
+        if artist not in self._tagged_genres and artist not in self._attributes:
+            return []
         votes = self._tagged_genres.get(artist, {})
         tagged = sorted(votes, key=lambda genre: (-votes[genre], genre))[:GENRES_FROM_TAGS]
         return self._stated_genres(artist) or tagged
@@ -150,15 +154,19 @@ class Descriptions:
 
     def _inferred(self, property: IRI, aliases: Iterable[object]) -> Iterator[Pair]:
         for value in aliases:
-            yield from ((general, value) for general in self._general.get(property, ()))
+            for general in self._general.get(property, ()):
+                if general != property:
+                    yield general, value
             if not isinstance(value, IRI):
                 continue
-            yield from ((property, wider) for wider in self._tree.broader.get(value, ()))
+            for wider in self._tree.broader.get(value, ()):
+                yield property, wider
             if value in self._genre_of_tag:
                 yield MO.genre, self._genre_of_tag[value]
             if property == FOAF.maker:
                 yield from self.stated.get(value, ())
-                yield from ((MO.genre, genre) for genre in self.artist_genres(value))
+                for genre in self.artist_genres(value):
+                    yield MO.genre, genre
 
 
 def keys_of(pairs: Iterable[Pair]) -> list[str]:

@@ -1,22 +1,21 @@
 """The playlist recommender's matrices."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import count
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kg.extraction.activity import Activity
-from kg.extraction.descriptions import Descriptions, Pair
+from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.extraction.excerpt import Excerpt
 from kg.extraction.left_out import dismissed_items, played_albums
 from kg.extraction.listening import Interests
 from kg.names import stated_labels
 from kg.store.facts import Facts
 from kg.store.lookups import grouped, instances_of, is_number, values_of
-from kg.terms import description_key
 from ontology.namespaces import IRI, MO, RDF
 from ontology.syntax import is_iri
 from recommender.arrays import Sparse, Vocabulary, matrix_of, ones_of
@@ -85,12 +84,13 @@ def _described(
     }
 
     @cache
-    def inherited(on: tuple[IRI, ...], by: tuple[IRI, ...]) -> Counter[IRI]:
+    def inherited(on: tuple[IRI, ...], by: tuple[IRI, ...]) -> dict[IRI, float]:
         of_albums = {genre for album in on for genre in about.genres(album)}
-        return Counter(of_albums or {genre for one in by for genre in about.artist_genres(one)})
+        named = of_albums or [genre for one in by for genre in about.artist_genres(one)]
+        return dict.fromkeys(named, 1)
 
     genres = {
-        track: about.genres(track) or inherited(tuple(albums[track]), tuple(makers[track]))
+        track: about.genres(track) or inherited(tuple(albums.get(track, ())), tuple(makers[track]))
         for track in makers
     }
     bare = set(playlists) - {playlist for playlist, _ in contents} - activity.playlists
@@ -103,21 +103,7 @@ def _described(
     )
     genre_names = Vocabulary(genre for each in genres.values() for genre in each)
 
-    own: dict[str, set[Pair]] = {key: about.stated[IRI(key)] for key in playlists}
-    of_tracks: dict[str, set[Pair]] = {key: about.stated[key] | {(MO.track, key)} for key in makers}
-    wider = {pair: about.widen(pair) for pair in set().union(*own.values(), *of_tracks.values())}
-    keys = {pair: description_key(*pair) for pair in set(wider).union(*wider.values())}
-    descriptions = Vocabulary(keys.values())
-    columns = {pair: descriptions.row(key) for pair, key in keys.items()}
-
-    def described(pairs: dict[str, set[Pair]], rows: Vocabulary) -> Sparse:
-        owners = np.repeat(rows.rows(pairs), np.fromiter(map(len, pairs.values()), np.int64))
-        held = np.fromiter(map(columns.get, chain.from_iterable(pairs.values())), np.int64)
-        shape = len(rows), len(descriptions)
-        return pattern(csr_array((np.ones(len(held)), (owners, held)), shape=shape))
-
-    inference = described({keys[pair]: wider[pair] for pair in wider}, descriptions)
-    sources = DescriptionSources(described(own, playlists), described(of_tracks, tracks), inference)
+    descriptions, sources = _sources(about, playlists, makers)
     stated, widened = sources.describe(playlist_tracks)
     titles = stated_labels(activity.facts, activity.things) if tracks else {}
     catalogue = Catalogue(
@@ -141,6 +127,36 @@ def _described(
         album_artists=ones_of(credits, playlists, artists),
     )
     return catalogue, sources
+
+
+def _sources(
+    about: Descriptions, playlists: Iterable[str], tracks: Iterable[IRI]
+) -> tuple[Vocabulary, DescriptionSources]:
+    """Both are in the order of their rows. Each pair is numbered, and then keyed, only once."""
+    numbers = defaultdict[Pair, int](count().__next__)
+
+    def numbered(rows: Iterable[Iterable[Pair]]) -> tuple[list[int], list[int]]:
+        held, starts = list[int](), [0]
+        for pairs in rows:
+            held += map(numbers.__getitem__, pairs)
+            starts.append(len(held))
+        return held, starts
+
+    own = numbered(about.stated.get(IRI(key), ()) for key in playlists)
+    of_tracks = numbered((*about.stated.get(key, ()), (MO.track, key)) for key in tracks)
+    given = len(numbers)
+    wider = numbered(map(about.widen, list(numbers)))
+    keys = keys_of(numbers)
+    descriptions = Vocabulary(keys)
+    columns = descriptions.rows(keys)
+
+    def matrix(held: Sequence[int], starts: Sequence[int]) -> Sparse:
+        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        cells = np.ones(len(held)), (rows, columns[np.array(held, np.int64)])
+        return pattern(csr_array(cells, shape=(len(starts) - 1, len(descriptions))))
+
+    inference = pattern(csr_array(matrix(range(given), range(given + 1)).T @ matrix(*wider)))
+    return descriptions, DescriptionSources(matrix(*own), matrix(*of_tracks), inference)
 
 
 def forget_own_taggings(activity: Activity) -> None:

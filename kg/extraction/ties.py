@@ -153,14 +153,14 @@ class Ties:
 
     @cached_property
     def _lists_with(self) -> defaultdict[str, list[str]]:
-        return grouped(sorted((track, playlist) for playlist, track, _ in self._activity.entries))
+        return grouped((track, playlist) for playlist, track, _ in self._activity.entries)
 
     def to_track(self, listener: str, track: str) -> Tie | None:
         """In the same order. None if all that they have is another version of it."""
         own, same = self._of(listener), self._activity.aliases.every([track])
         if not own._heard(listener).isdisjoint(same):
             return Played()
-        for playlist in (playlist for each in same for playlist in own._lists_with.get(each, ())):
+        for playlist in (one for each in same for one in sorted(own._lists_with.get(each, ()))):
             if own.owns(listener, playlist):
                 return Kept(playlist)
         albums = sorted(album for each in same for album in self._albums(each))

@@ -45,7 +45,7 @@ def _described(activity: Activity, about: Descriptions, tracks: Iterable[str]) -
             artist for album in on for artist in activity.makers.get(album, ())
         ]
         stated, inferred = keys(frozenset(own(track).union(*map(own, on))))
-        parts = keys_of((DCTERMS.isPartOf, album) for album in on)
+        parts = keys_of((DCTERMS.isPartOf, album) for album in on) if on else []
         yield Track(track, titles.get(track, ""), sorted(set(artists)), parts + stated, inferred)
 
 
