@@ -57,6 +57,7 @@ _NOTES = {
     "If the method left those out, it was trained on other folds than these",
     "barred": "listed items that are in barred.csv, and are skipped: {:,}",
     "missing": "lists that are missing, for which popularity stands in as it does for ours: {:,}",
+    "cold": "listeners with nothing in training and no list, who get popularity: {:,}",
     "short": "lists that are shorter than k, and count as they are: {:,}",
     "unpredicted": "ratings with no prediction, for which the mean rating stands in: {:,}",
     "clipped": "predictions that are moved to the nearest end of the scale: {:,}",

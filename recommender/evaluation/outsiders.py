@@ -89,6 +89,7 @@ def measure_lists(study: Study, task: Task, fold: OpenFold, given: Entries) -> M
     counts = {
         "asked": _count(history),
         "missing": _count(sizes[history > 0] == 0),
+        "cold": _count(sizes[history == 0] == 0),
         "short": _count((sizes > 0) & (sizes < longest(study.length_of(task)))),
         "known": _count(is_known),
         "barred": _count(~is_known) - len(new.rows),
