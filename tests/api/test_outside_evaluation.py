@@ -18,8 +18,10 @@ from api.services.progress import quiet
 from api.services.settings import choose_settings, read_tuned
 from api.services.stores import open_store
 from api.services.studies import read_study
+from api.services.tune import tune
 from kg.errors import UserError
 from recommender.arrays import Vocabulary
+from recommender.evaluation.intervals import Observations
 from recommender.evaluation.trials import Task
 from tests.api.test_evaluation import tables
 from tests.support import Cli
@@ -297,3 +299,16 @@ def test_a_grid_is_searched_whole_for_the_preset_and_the_measure(whole):
     assert read_tuned(open_store(str(whole.store))) == {}
     assert 'no setting "lambda"' in whole.fails("tune", "--grid", "lambda=1,2")
     assert "has the measure mae" in whole.fails(*options, "--measure", "mae")
+
+
+def test_settings_tuned_for_the_paper_apply_to_it_alone(early):
+    def favouring_ten(function, study, jobs):
+        merits = [np.full(9, job.settings.regularisation) for job in jobs]
+        return [{"all": {"ndcg": Observations.of(range(9), each)}} for each in merits]
+
+    store, grid = open_store(str(early.store)), {"regularisation": (1, 10)}
+    result = tune(store, None, run=favouring_ten, preset="paper", grid=grid)
+    assert "grid's edge in regularisation" in result.notes[0] and read_tuned(store) == {}
+    assert choose_settings("paper", tuned=read_tuned(store, "paper")).artists.regularisation == 10
+    early("tune", "--reset")
+    assert read_tuned(store, "paper") == {}
