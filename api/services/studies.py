@@ -1,5 +1,6 @@
 """The data that `evaluate` and `tune` work on."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from api.services.fixed_splits import (
@@ -39,9 +40,23 @@ def read_study(
         return with_period(earlier, timeline, split)
     # Pairs are of tracks only if the user says so.
     study = _study(Activity(facts).prefetch(), kind, with_tracks=not isinstance(split, Path))
+    notes = list(_notes_on_totals(study))
     if table is None:
-        return study, []
-    return (with_pairs if isinstance(split, Path) else with_rows)(Names(facts, study), study, table)
+        return study, notes
+    fixed = with_pairs if isinstance(split, Path) else with_rows
+    study, of_table = fixed(Names(facts, study), study, table)
+    return study, notes + of_table
+
+
+def _notes_on_totals(study: Study) -> Iterator[str]:
+    listening = study.music.artists if study.music else study.listening
+    if listening and listening.tag_weights is not None:
+        yield (
+            "The weights of artists' tags stay in training. If they include these listeners' own "
+            "taggings of held-out artists, the engines that use tags look better than they are."
+        )
+    if listening and listening.tag_counts is not None:
+        yield "A listener's tag counts could give a held-out artist away, so they leave with it."
 
 
 def _study(

@@ -6,6 +6,8 @@ from scipy.sparse import csr_array
 
 from api.services import browse
 from api.services.fold_in import described_artists
+from api.services.progress import quiet
+from api.services.studies import read_study
 from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions
 from kg.extraction.listening import Interests
@@ -140,6 +142,15 @@ def test_weights_give_reasons_and_fold_in_after_training(cli, tables, write):
     items = {item["label"]: item for item in cli.json("recommend", "me")["items"]}
     assert [reason["kind"] for reason in items["Ida"]["reasons"]] == ["used-tag"]
     assert_adds_up(items["Ida"])
+
+
+def test_an_evaluation_says_that_weights_may_flatter_it(cli, tables, write):
+    plays = "".join(f"fan {fan},band {band},1\n" for fan in range(5) for band in range(6))
+    cli("import", *tables[:2], write("more.csv", f"user,artist,plays\n{plays}"))
+    with cli.read() as snapshot:
+        _, (of_weights, of_counts) = read_study(snapshot, "artists", None, quiet)
+    assert "stay in training" in of_weights
+    assert "they leave" in of_counts
 
 
 def test_fractions_are_named_like_counts():
