@@ -27,6 +27,7 @@ BENCHMARKS = {
     "playlist_accuracy": ["playlist_accuracy"],
     "playlist_scale": ["playlist_scale"],
     "papers": ["papers"],
+    "tag_data": ["tag_data"],
     "enrichment": ["enrichment"],
     "cluster": ["cluster"],
     "faults": ["faults"],
