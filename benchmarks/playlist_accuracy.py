@@ -1,114 +1,233 @@
-"""Accuracy of the default playlist recommender: ratings, top-15 lists and compositions, 5-fold.
+"""Accuracy of the default playlist recommender: ratings, top-15 lists and compositions.
 
-    LINERNOTES_DATA=FOLDER python -m benchmarks.playlist_accuracy [jamendo yahoo-movies playlists]
+    LINERNOTES_DATA=FOLDER python -m benchmarks.playlist_accuracy
 
-Exits with 1 if it misses a target. Needs the `bench` extra. papers.py measures the paper's preset.
+It searches for the defaults and for the peers' settings on validation data, and then measures the
+test part. Exits with 1 if it misses a target. Needs the `bench` extra.
 """
 
-import argparse
-import itertools
 import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from statistics import fmean, geometric_mean
+from typing import TypeVar
 
-import numpy as np
-import surprise
+from scipy.sparse import csr_array
 
-from api.services.evaluate import Scope, evaluate
-from api.services.progress import quiet
-from api.services.settings import Settings
-from api.services.studies import read_study
 from api.views.evaluation_tables import interval_text
-from benchmarks.real_data import imported, show
-from recommender.evaluation.intervals import Bootstrap, Observations
-from recommender.evaluation.playlist_splits import lost_ratings, without_ratings
-from recommender.evaluation.predictions import Variant, absolute_errors
-from recommender.evaluation.trials import Study, Task, Trial, run_trial
-from recommender.ratings import COMMON_SCALE
+from benchmarks.equal_search import search
+from benchmarks.playlist_splits import Fold, Part, playlists_own_genres, validation_and_test
+from benchmarks.rating_peers import CHOICES, PEERS, Peer, predicted_by
+from recommender.arrays import Floats
+from recommender.evaluation.intervals import Bootstrap, Interval, Observations
+from recommender.evaluation.playlist_splits import Library
+from recommender.evaluation.playlists import measure_compositions, measure_recommendations
+from recommender.evaluation.predictions import (
+    Variant,
+    absolute_errors,
+    as_served,
+    predicted_ratings,
+)
+from recommender.evaluation.trials import PLAYLIST_LENGTH
+from recommender.playlists.model import fit
+from recommender.playlists.settings import LARGEST, PRESETS, PlaylistSettings
 
-TARGET_MAE = {"jamendo": 0.1244, "yahoo-movies": 0.611}
+Method = TypeVar("Method", bound=PlaylistSettings | Peer)
+Folds = Sequence[Fold]
+
+DEFAULT, PAPER = PRESETS["default"], PRESETS["paper"]
+AIMS = {"jamendo": 0.118, "yahoo-movies": 0.585}
+VALIDATION_FOLDS = {"jamendo": 5, "yahoo-movies": 1}
+TRIALS = 36
+HELD_OUT_TRACKS = 0.05
+"""Their weight beside whole playlists in the search. They are several times easier to find."""
+
+# Where the searches start: the paper's value where it has one, and otherwise a round one.
+LISTS = {"audience_weight": 1.0, "rarity_power": 1.0, "reach": 30}
+BIASES = {"listener_damping": 4.0, "playlist_damping": 4.0, "outlier_distance": 1.0}
+RATINGS = BIASES | {
+    "sensitivity_damping": 4.0,
+    "neighbour_damping": 1.0,
+    "shrinkage": 25.0,
+    "neighbourhood": 30,
+}
+COMPOSING = {
+    "genre_weight": 1.0,
+    "genre_power": 1.0,
+    "genre_sources": 15,
+    "familiarity_weight": 1.0,
+    "affinity_weight": 1.0,
+    "sources": 15,
+}
+CONTINUING = {"continuity_weight": 1.0}
+NEUTRAL = replace(DEFAULT, **LISTS, **RATINGS, **COMPOSING, **CONTINUING)
+BIASES_ALONE = replace(
+    NEUTRAL, sensitivity_damping=LARGEST, neighbour_damping=LARGEST, neighbourhood=1
+)
 
 
-def rating_fold(study: Study, fold: int):
-    """The training tastes and the held-out ratings that `evaluate` uses."""
-    cells = study.cells(Task.PREDICTIONS, fold)
-    return without_ratings(study.library, cells).tastes, lost_ratings(study.library, cells)
+def predicted(method: PlaylistSettings | Peer, fold: Fold) -> Floats:
+    """Before any rounding."""
+    if not isinstance(method, PlaylistSettings):
+        return predicted_by(method, fold)
+    catalogue, tastes = fold.training.catalogue, fold.training.tastes
+    model = fit(catalogue, tastes, replace(method, reach=1, rounding=False))
+    return predicted_ratings(model, tastes, fold.wanted, (Variant.of(method),))[0]
 
 
-def surprise_errors(options, training, held_out) -> Observations:
-    """The errors of Surprise's KNNBaseline."""
-    neighbours, least, similarity, (listener_damping, playlist_damping) = options
-    algorithm = surprise.KNNBaseline(
-        k=neighbours,
-        min_k=least,
-        sim_options=similarity,
-        bsl_options={"reg_u": listener_damping, "reg_i": playlist_damping},
-        verbose=False,
+def errors(method: PlaylistSettings | Peer, folds: Folds) -> dict[str, Observations]:
+    """Rounding lowers any method's error, so each is measured with and without ours."""
+    rounded, unrounded = [], []
+    for fold in folds:
+        ratings, tastes, wanted = predicted(method, fold), fold.training.tastes, fold.wanted
+        unrounded.append(absolute_errors(ratings, tastes, wanted))
+        rounded.append(absolute_errors(as_served(ratings, tastes, wanted, DEFAULT), tastes, wanted))
+    return {"rounded": Observations.joined(rounded), "unrounded": Observations.joined(unrounded)}
+
+
+def _genreless(fold: Fold) -> Library:
+    """Genres stay as descriptions, which is all that lists use. It saves composing as well."""
+    catalogue = fold.training.catalogue
+    none = csr_array(catalogue.track_genres.shape)
+    return replace(fold.training, catalogue=replace(catalogue, track_genres=none))
+
+
+def listed(settings: PlaylistSettings | None, folds: Folds) -> Observations:
+    return Observations.joined(
+        measure_recommendations(_genreless(fold), fold.wanted, settings, PLAYLIST_LENGTH)["ndcg"]
+        for fold in folds
     )
-    given, asked = training.ratings["overall"].tocoo(), held_out.tocoo()
-    rows = list(zip(given.row.tolist(), given.col.tolist(), given.data, itertools.repeat(None)))
-    dataset = surprise.Dataset(surprise.Reader(rating_scale=COMMON_SCALE))
-    algorithm.fit(dataset.construct_trainset(rows))
-    pairs = zip(asked.row.tolist(), asked.col.tolist(), strict=True)
-    predicted = np.array([algorithm.predict(*pair).est for pair in pairs])
-    return absolute_errors(predicted, training, held_out)
 
 
-def tune_surprise(training, held_out):
-    """KNNBaseline's best options on a validation split, by two sweeps over one at a time."""
-    measures = [{"name": "msd"}, {"name": "cosine"}]
-    measures += [{"name": "pearson_baseline", "shrinkage": s} for s in (25, 100, 400)]
-    choices = [
-        (30, 10, 60),
-        (1, 2, 3, 5, 10),
-        [measure | {"user_based": user} for user in (False, True) for measure in measures],
-        [(3, 5), (1, 2), (1, 5), (1, 10), (2, 2), (2, 10), (5, 5), (15, 10)],
-    ]
-    best, errors = [options[0] for options in choices], {}
+def composed(settings: PlaylistSettings | None, folds: Folds, like: bool = False) -> Observations:
+    """NDCG of each owner's composition, or with `like` of each playlist's continuation."""
 
-    def error(options):
-        if str(options) not in errors:
-            errors[str(options)] = surprise_errors(options, training, held_out).mean
-        return errors[str(options)]
+    def measured(fold: Fold) -> Observations:
+        nothing = csr_array(fold.wanted.shape)
+        wanted, entries = (nothing, fold.entries) if like else (fold.wanted, None)
+        groups = measure_compositions(fold.training, wanted, entries, settings, PLAYLIST_LENGTH)
+        return groups["continue" if like else "compose"]["ndcg"]
 
-    for place in (2, 1, 3, 0) * 2:
-        best = min(([*best[:place], one, *best[place + 1 :]] for one in choices[place]), key=error)
+    return Observations.joined(map(measured, folds))
+
+
+def tuned(
+    title: str, start: Method, names: Iterable[str], merit: Callable[[Method], float]
+) -> Method:
+    best, tried = search(start, list(names), merit, CHOICES, TRIALS)
+    print(f"\n{title}: {len(tried)} trials, merit from {tried[start]:.4g} to {tried[best]:.4g}")
+    for name in names:
+        values = [getattr(each, name) for each in tried]
+        print(f"  {name} = {getattr(best, name)}, tried {min(values)} to {max(values)}", flush=True)
     return best
 
 
-def beats_surprise(study: Study, target: float) -> bool:
-    options = tune_surprise(*rating_fold(study.for_validation(), 0))
-    print(f"\nKNNBaseline's k, min_k, similarity and damping: {options}")
-    settings, folds = Settings().playlists, range(study.folds)
-    variant = Variant.of(settings)
-    trials = [Trial(Task.PREDICTIONS, settings, (variant,), fold) for fold in folds]
-    by_fold = {
-        "default": [run_trial(study, trial)[variant]["mae"] for trial in trials],
-        "KNNBaseline": [surprise_errors(options, *rating_fold(study, fold)) for fold in folds],
+def closeness(data_sets: Iterable[Folds], method: PlaylistSettings | Peer) -> float:
+    """A high power, since errors differ far less than the NDCGs that the search is made for."""
+    each = (fmean(one.mean for one in errors(method, folds).values()) for folds in data_sets)
+    return float(geometric_mean(each) ** -10)
+
+
+def search_defaults(rated: Sequence[Folds], playlists: Folds, tracks: Folds) -> PlaylistSettings:
+    """One set for all data."""
+
+    def of_lists(settings: PlaylistSettings) -> float:
+        return geometric_mean(listed(settings, folds).mean for folds in rated)
+
+    def of_compositions(settings: PlaylistSettings) -> float:
+        whole, single = composed(settings, playlists), composed(settings, tracks)
+        return whole.mean + HELD_OUT_TRACKS * single.mean
+
+    best = tuned("Lists", NEUTRAL, LISTS, of_lists)
+    best = tuned("Ratings", best, RATINGS, partial(closeness, rated))
+    best = tuned("Compositions", best, COMPOSING, of_compositions)
+    return tuned("Continuations", best, CONTINUING, lambda each: composed(each, tracks, True).mean)
+
+
+def search_peers(name: str, folds: Folds) -> dict[str, PlaylistSettings | Peer]:
+    """Each data set has its own."""
+    starts = {"biases alone": (BIASES_ALONE, BIASES)}
+    starts |= {type(peer).__name__: (peer, vars(peer)) for peer in PEERS}
+    return {
+        peer: tuned(f"{peer}, {name}", start, names, partial(closeness, [folds]))
+        for peer, (start, names) in starts.items()
     }
-    bootstrap = Bootstrap({name: Observations.joined(each) for name, each in by_fold.items()})
-    for name, errors in by_fold.items():
-        figures = ", ".join(f"{each.mean:.4f}" for each in errors)
-        print(f"{name}: MAE {interval_text(bootstrap.interval(name), 'mae')}; by fold {figures}")
-    difference = bootstrap.difference("default", "KNNBaseline")
-    met = bootstrap.interval("default").value <= target and difference.value <= 0
-    print(f"default − KNNBaseline: {interval_text(difference, 'mae', difference=True)}")
-    print(f"At most {target} and KNNBaseline's: {'met' if met else 'MISSED'}")
-    return met
 
 
-def report(name: str) -> bool:
-    """Print one data set's figures, and say whether the default met its targets."""
-    print(f"\n# {name}")
-    with imported(name) as store:
-        show(evaluate(store, [Settings()], Scope("playlists")).tables)
-        if name not in TARGET_MAE:
-            return True
-        with store.read() as snapshot:
-            study, _ = read_study(snapshot, "playlists", None, quiet)
-    return beats_surprise(study, TARGET_MAE[name])
+def compared(title: str, measure: str, found: Mapping[str, Observations]) -> dict[str, Interval]:
+    """Print each figure, and return the default's difference from each of the others."""
+    bootstrap = Bootstrap(found)
+    print(f"\n{title}, {len(found['default']):,} cases of {bootstrap.units:,} units")
+    print(f"  default: {interval_text(bootstrap.interval('default'), measure)}")
+    leads = {name: bootstrap.difference("default", name) for name in found if name != "default"}
+    for name, lead in leads.items():
+        figure = interval_text(bootstrap.interval(name), measure)
+        print(f"  {name}: {figure}; default less that: {interval_text(lead, measure, True)}")
+    sys.stdout.flush()
+    return leads
+
+
+def beats_popularity(
+    title: str,
+    measure: Callable[[PlaylistSettings | None], Observations],
+    **others: PlaylistSettings,
+) -> bool:
+    methods = {"default": DEFAULT, "paper": PAPER, "popularity": None, **others}
+    found = {name: measure(settings) for name, settings in methods.items()}
+    return compared(f"NDCG@15, {title}", "ndcg", found)["popularity"].low > 0
+
+
+def measure_ratings(
+    name: str, test: Part, peers: Mapping[str, PlaylistSettings | Peer]
+) -> dict[str, bool]:
+    folds, methods, met = test.ratings(), {"default": DEFAULT, "paper": PAPER, **peers}, {}
+    found = {method: errors(settings, folds) for method, settings in methods.items()}
+    for form in "rounded", "unrounded":
+        leads = compared(f"MAE, {name}, {form}", "mae", {key: found[key][form] for key in found})
+        met[f"{name}, {form}: ahead of every peer"] = all(lead.high < 0 for lead in leads.values())
+    for form, each in found["default"].items():
+        print(f"  default's RMSE, {form}: {fmean(each.values**2) ** 0.5:.4f}")
+    return met | {
+        f"{name}: MAE of at most {AIMS[name]}": found["default"]["rounded"].mean <= AIMS[name],
+        f"{name}: lists beat popularity": beats_popularity(name, partial(listed, folds=folds)),
+    }
+
+
+def measure_composing(playlists: Folds, tracks: Folds) -> dict[str, bool]:
+    measures = {
+        "compose, whole playlists": partial(composed, folds=playlists),
+        "compose, tracks": partial(composed, folds=tracks),
+        "compose --like, tracks": partial(composed, folds=tracks, like=True),
+    }
+    no_votes = replace(DEFAULT, genre_weight=0.0)
+    return {
+        f"{title}: beats popularity": beats_popularity(title, measure, no_votes=no_votes)
+        for title, measure in measures.items()
+    }
+
+
+def main() -> bool:
+    parts = {name: validation_and_test(name) for name in AIMS}
+    rated = {name: parts[name][0].ratings(VALIDATION_FOLDS[name]) for name in AIMS}
+    validation, test = validation_and_test("playlists")
+    genres = playlists_own_genres(test.library.catalogue)
+    found = search_defaults(
+        list(rated.values()), validation.playlists(genres, 2), validation.tracks(genres, 1)
+    )
+    changes = {name: value for name, value in vars(found).items() if value != vars(DEFAULT)[name]}
+    print(
+        f"\nWhere the search differs from the defaults, which are measured: {changes or 'nowhere'}"
+    )
+    met = {}
+    for name in AIMS:
+        met |= measure_ratings(name, parts[name][1], search_peers(name, rated[name]))
+    met |= measure_composing(test.playlists(genres, 4), test.tracks(genres))
+    print()
+    for target, is_met in met.items():
+        print(f"{'met' if is_met else 'MISSED'}: {target}")
+    return all(met.values())
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", default=[*TARGET_MAE, "playlists"])
-    verdicts = [report(name) for name in parser.parse_args().names]
-    sys.exit(0 if all(verdicts) else 1)
+    sys.exit(0 if main() else 1)

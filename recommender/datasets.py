@@ -155,3 +155,5 @@ class Tastes:
     """Listeners × playlists: the share of an album's tracks that they played, where it is much."""
     ignored: "Sparse | None" = None
     """Listeners × artists: 1 where the artist is to say nothing of the listener's taste."""
+    played_tracks: "Sparse | None" = None
+    """Listeners × tracks: 1 where the listener played the song, in any version."""

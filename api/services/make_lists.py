@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,13 +26,13 @@ from kg.names import PLAYLISTS, Role, roles_of
 from kg.results.model import FALLBACKS, UNKNOWN_SHARE, ListKind, ResultList
 from kg.store.facts import Facts
 from kg.store.lookups import absent
-from recommender.arrays import Floats, Indices, Vocabulary
+from recommender.arrays import Indices, Vocabulary
 from recommender.datasets import Profiles, Tastes, TrackProfiles
-from recommender.items.factorisation import Factorisation
 from recommender.items.fold_in import withholding
 from recommender.items.model import ArtistModel
 from recommender.items.ranking import Engine, rank
 from recommender.items.track_model import TrackEngine
+from recommender.playlists.affinity import Affinity
 from recommender.processes import Processes
 from recommender.sparse import with_columns, without_columns
 from recommender.threads import Runner, Shared
@@ -76,21 +76,6 @@ def composed_list(composition: Composition, continued: str | None = None) -> Res
     if composition.sources_method in FALLBACKS:
         ranking = replace(ranking, method="popular-composition")
     return ResultList(ListKind.COMPOSED, ranking, measures=defined, continued=continued)
-
-
-@dataclass(frozen=True)
-class Affinity:
-    """The factorisation's score of each artist of the playlists' tracks; NaN where it has none."""
-
-    source: tuple[Factorisation, Profiles, Indices] | None = None
-
-    def of(self, listener: str) -> Floats | None:
-        if self.source is None or listener not in self.source[1].listeners:
-            return None
-        factorisation, profiles, columns = self.source
-        row = profiles.listeners.row(listener)
-        scores = factorisation.scores(profiles, range(row, row + 1))[0]
-        return np.where(columns >= 0, scores[columns], np.nan)
 
 
 def _item_lists(shared: tuple[ListKind, Engine, Profiles, int], rows: slice) -> list[ResultList]:

@@ -1,6 +1,7 @@
 """The data that `evaluate` and `tune` work on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from api.services.fixed_splits import (
@@ -69,6 +70,8 @@ def _study(
         forget_own_taggings(activity)
     if kind in (None, "playlists") and (described := extract_described(activity)):
         library = Library(described[0], extract_tastes(activity, described[0]), described[1])
+        if library.entries.nnz:
+            library = replace(library, listening=listening or Interests(activity).listening())
     if listening and (kind == "tracks" or (kind is None and with_tracks)):
         music = read_music(activity, listening)
     study = Study(None if kind == "tracks" else listening, library, music=music)

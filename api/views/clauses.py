@@ -101,6 +101,8 @@ class Clauses:
                 return self._reception(evidence, against)
             case ReasonKind.SCALE_LIMIT:
                 return Clause(f"your scale goes no {'higher' if against else 'lower'}")
+            case ReasonKind.SCALE_STEP:
+                return Clause(f"rounded {'down' if against else 'up'} to a step of your scale")
             case ReasonKind.SOURCE_PLAYLIST:
                 return Clause("it is on ", self._labels[evidence])
             case ReasonKind.FAMILIAR_ARTIST:

@@ -111,9 +111,13 @@ def dismissed_items(
     return pattern(ones_of(unwanted, listeners, catalogue.playlists) + mostly), tracks
 
 
-def played_albums(activity: Activity, listeners: Vocabulary, catalogue: Catalogue) -> Sparse:
+def played_tracks(activity: Activity, listeners: Vocabulary, catalogue: Catalogue) -> Sparse:
+    """Listeners × tracks: 1 where they played the song."""
+    return _marked(activity, activity.heard if catalogue.tracks else {}, listeners, catalogue)
+
+
+def played_albums(activity: Activity, heard: Sparse, catalogue: Catalogue) -> Sparse:
     """Listeners × playlists: the share of an album's tracks that they played, where it is much."""
-    heard = _marked(activity, activity.heard if catalogue.tracks else {}, listeners, catalogue)
     shares = _shares(heard, catalogue)
     is_much, keys = shares.data >= MUCH, catalogue.playlists
     playlists = keys.rows(

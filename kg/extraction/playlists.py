@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from kg.extraction.activity import Activity
 from kg.extraction.descriptions import Descriptions, Pair, keys_of
 from kg.extraction.excerpt import Excerpt
-from kg.extraction.left_out import dismissed_items, played_albums
+from kg.extraction.left_out import dismissed_items, played_albums, played_tracks
 from kg.extraction.listening import Interests
 from kg.names import stated_labels
 from kg.store.facts import Facts
@@ -194,6 +194,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
     owned = ones_of(activity.owned, listeners, playlists)
     plays = matrix_of(activity.heeded(activity.plays), listeners, catalogue.artists)
     dismissed_playlists, dismissed_tracks = dismissed_items(activity, listeners, catalogue)
+    heard = played_tracks(activity, listeners, catalogue)
     return Tastes(
         listeners=listeners,
         ratings=ratings,
@@ -204,6 +205,7 @@ def extract_tastes(activity: Activity, catalogue: Catalogue) -> Tastes:
         genres=listened_genres(catalogue, sum(ratings.values(), owned)),
         dismissed_playlists=dismissed_playlists,
         dismissed_tracks=dismissed_tracks,
-        played_albums=played_albums(activity, listeners, catalogue),
+        played_albums=played_albums(activity, heard, catalogue),
+        played_tracks=heard,
         ignored=ones_of(activity.ignored, listeners, catalogue.artists),
     )

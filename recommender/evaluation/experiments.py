@@ -11,7 +11,7 @@ from recommender.evaluation.remainders import REMAINDERS
 from recommender.evaluation.tables import Line, Plan
 from recommender.evaluation.trials import Study, Task, Trial
 from recommender.items.settings import ArtistSettings, TrackSettings
-from recommender.playlists.settings import PlaylistSettings
+from recommender.playlists.settings import LARGEST, PlaylistSettings
 
 FACTORISATIONS = ("wtmf", "tmf", "mf")
 SIZES = (5, 10, 20, 50, 100)
@@ -119,7 +119,8 @@ def playlist_plans(study: Study, settings: PlaylistSettings) -> Iterator[Plan]:
         alone = replace(chosen, neighbourhood=0)
         lines = _predicting(settings, {("hybrid", None): chosen})
         for name, biases in ("biases alone", True), ("listener's mean", False):
-            lines += _predicting(replace(settings, biases=biases), {(name, None): alone})
+            plain = replace(settings, biases=biases, sensitivity_damping=LARGEST)
+            lines += _predicting(plain, {(name, None): alone})
         yield Plan("ratings", f"Predicted ratings, {_scale(study)}", ("mae", "rmse"), lines)
     for task, group, key, title in (
         (Task.RECOMMENDATIONS, "all", "playlists", "Playlists and albums"),

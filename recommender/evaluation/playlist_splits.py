@@ -1,14 +1,19 @@
 """Holding out ratings, playlists or tracks, with all that is derived from them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from recommender.arrays import Sparse
-from recommender.datasets import Catalogue, Tastes
+from recommender.datasets import Catalogue, Listening, Tastes
 from recommender.descriptions import DescriptionSources, listened_genres
-from recommender.sparse import pattern, within, without
+from recommender.evaluation.artist_splits import hold_out
+from recommender.items.model import fit
+from recommender.items.settings import ArtistSettings
+from recommender.playlists.affinity import Affinity
+from recommender.sparse import moved_columns, pattern, within, without
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,18 @@ class Library:
     catalogue: Catalogue
     tastes: Tastes
     sources: DescriptionSources
+    listening: Listening | None = None
+    """What the artist engine trains on, which has a say in compositions."""
+
+    @cached_property
+    def affinity(self) -> Affinity:
+        """Of the default artist engine, which this trains."""
+        if not (self.listening and self.listening.profiles.plays.nnz):
+            return Affinity()
+        model = fit(self.listening, ArtistSettings(), 0)
+        assert model.factorisation
+        columns = model.artists.rows(self.catalogue.artists)
+        return Affinity((model.factorisation, self.listening.profiles, columns))
 
     @property
     def rated(self) -> Sparse:
@@ -83,7 +100,28 @@ def _rederived(library: Library, hidden_tracks: Sparse) -> Library:
         genres=listened_genres(catalogue, library.rated + tastes.owned),
         plays=without(tastes.plays, hidden_tracks @ catalogue.track_artists),
     )
-    return replace(library, tastes=left)
+    if tastes.played_tracks is not None:
+        left = replace(left, played_tracks=without(tastes.played_tracks, hidden_tracks))
+    return replace(library, tastes=left, listening=_listening_without(library, hidden_tracks))
+
+
+def _listening_without(library: Library, hidden_tracks: Sparse) -> Listening | None:
+    """Of a hidden track's artist, a listener keeps one play for each track that they still have."""
+    listening, makers = library.listening, library.catalogue.track_artists
+    if listening is None:
+        return None
+    rows = listening.profiles.listeners.rows(library.tastes.listeners)
+    columns = listening.artists.rows(library.catalogue.artists)
+    height, width = listening.profiles.plays.shape
+
+    def by_artist(tracks: Sparse) -> Sparse:
+        moved = moved_columns(tracks @ makers, columns, width)
+        return csr_array(moved_columns(csr_array(moved.T), rows, height).T)
+
+    split = hold_out(listening, by_artist(hidden_tracks))
+    left = split.training.profiles
+    plays = left.plays + within(by_artist(library.owned_tracks), split.test)
+    return replace(split.training, profiles=replace(left, plays=plays.sorted_indices()))
 
 
 def lost_tracks(whole: Library, training: Library) -> Sparse:

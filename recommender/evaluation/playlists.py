@@ -17,6 +17,7 @@ from recommender.evaluation.metrics import (
     surprisal,
 )
 from recommender.evaluation.playlist_splits import Library
+from recommender.playlists.affinity import Affinity
 from recommender.playlists.composition import Composition, compose, compose_from, continue_playlist
 from recommender.playlists.model import fit
 from recommender.playlists.profile import listener_profile
@@ -130,7 +131,11 @@ def measure_compositions(
         continued = _popular(counts, held, playlists, length)
     else:
         model = fit(catalogue, tastes, settings)
-        made = {row: compose(model, tastes, row, length) for row in owners}
+        affinity = training.affinity if settings.affinity_weight else Affinity()
+        made = {
+            row: compose(model, tastes, row, length, affinity.of(tastes.listeners[row]))
+            for row in owners
+        }
         composed, fitting = {row: tracks(one) for row, one in made.items()}, _genre_fit(made)
         continued = {
             row: tracks(continue_playlist(model, catalogue.playlists[row], length))

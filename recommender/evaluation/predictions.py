@@ -10,13 +10,14 @@ from recommender.datasets import Tastes
 from recommender.evaluation.folds import filled_rows
 from recommender.evaluation.intervals import Observations
 from recommender.evaluation.metrics import Measures
-from recommender.playlists.baselines import usual_ratings, without_noise
+from recommender.playlists.baselines import habits, without_noise
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
 from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import compare, hybrid_parts
+from recommender.playlists.steps import rounded_on_common_scale, steps_of
 from recommender.ratings import COMMON_SCALE
-from recommender.sparse import ratio
+from recommender.sparse import owners, ratio
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,11 @@ def predicted_ratings(
         tastes.ratings["overall"],
         model.settings,
     )
-    cells = given.tocoo()
-    usual = np.full(given.shape[0], baseline.average)
-    fitted = usual_ratings(
-        baseline, cells.row.astype(np.int64), cells.col.astype(np.int64), cells.data, settings
+    columns, asking = given.indices.astype(np.int64), owners(test)
+    usual, sensitivity = habits(
+        baseline, owners(given), columns, given.data, given.shape[0], settings
     )
-    usual[: len(fitted)] = fitted
-    expected = usual[test.tocoo().row] + baseline.reception[test.indices]
+    expected = usual[asking] + sensitivity[asking] * baseline.reception[test.indices]
     predicted = np.tile(expected, (len(variants), 1))
 
     unweighted = replace(settings, rating_weight=1.0, semantic_weight=0.0)
@@ -71,14 +70,24 @@ def predicted_ratings(
         similarity = np.maximum(similarity.round(12), 0.0)
         nearest = np.argsort(-similarity, axis=2, kind="stable")
         weights = np.take_along_axis(similarity, nearest, axis=2)
-        surprises = without_noise(ratings - usual[row] - baseline.reception[rated])
+        surprises = without_noise(
+            ratings - usual[row] - sensitivity[row] * baseline.reception[rated]
+        )
         last = np.clip(sizes, 1, len(rated)) - 1
         pulls = (weights * surprises[nearest]).cumsum(axis=2)[mix_of, :, last]
         totals = weights.cumsum(axis=2)[mix_of, :, last] + settings.neighbour_damping
         span = slice(test.indptr[row], test.indptr[row + 1])
         predicted[:, span] += ratio(pulls, totals) * (sizes > 0)[:, None]
-    clipped: Floats = np.clip(predicted, *COMMON_SCALE)
-    return clipped
+    return as_served(predicted, tastes, test, settings)
+
+
+def as_served(
+    predicted: Floats, tastes: Tastes, test: Sparse, settings: PlaylistSettings
+) -> Floats:
+    """Anyone's predictions of the test's entries, kept to each listener's scale and its steps."""
+    given, asking = tastes.ratings["overall"], owners(test)
+    steps = steps_of(tastes.scales, owners(given), given.data, settings)[asking]
+    return rounded_on_common_scale(np.clip(predicted, *COMMON_SCALE), tastes.scales[asking], steps)
 
 
 def absolute_errors(predicted: Floats, tastes: Tastes, test: Sparse) -> Observations:

@@ -74,7 +74,12 @@ def playlist_goals(study: Study) -> list[Goal]:
     if study.library and study.library.catalogue.stated.nnz:
         similarity = ("semantic_weight", "rarity_power")
     if Task.PREDICTIONS in tasks:
-        dampings = ("neighbour_damping", "listener_damping", "playlist_damping")
+        dampings = (
+            "neighbour_damping",
+            "listener_damping",
+            "playlist_damping",
+            "sensitivity_damping",
+        )
         names = (*dampings, "shrinkage", *similarity, "neighbourhood", "outlier_distance")
         goals.append(Goal(Task.PREDICTIONS, "mae", names))
         goals.append(Goal(Task.RECOMMENDATIONS, "ndcg", ("audience_weight", "reach")))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, Sparse
+from recommender.arrays import Floats, Indices, Sparse, padded
 from recommender.playlists.settings import PlaylistSettings
 from recommender.sparse import ratio, sums
 
@@ -59,6 +59,27 @@ def usual_ratings(
         trust = _trust(surplus - biases[listeners], settings)
         biases = _damped_means(listeners, surplus, trust, size, settings.listener_damping)
     return baseline.average + biases
+
+
+def habits(
+    baseline: Baseline,
+    listeners: Indices,
+    playlists: Indices,
+    ratings: Floats,
+    size: int,
+    settings: PlaylistSettings,
+) -> tuple[Floats, Floats]:
+    """For each of `size` listeners, their usual rating and how many times a reception counts.
+
+    Some give everything much the same, and others part good from bad more than the crowd does.
+    That sensitivity is the slope of their ratings on the receptions, damped towards 1.
+    """
+    usual = usual_ratings(baseline, listeners, playlists, ratings, settings)
+    usual, reception = padded(usual[:size], size, baseline.average), baseline.reception[playlists]
+    errors = ratings - usual[listeners] - reception
+    pulls = _trust(errors, settings) * reception
+    spread = sums(listeners, pulls * reception, size) + settings.sensitivity_damping
+    return usual, np.maximum(1 + ratio(sums(listeners, pulls * errors, size), spread), 0.0)
 
 
 def deviations(baseline: Baseline, ratings: Sparse, settings: PlaylistSettings) -> Floats:

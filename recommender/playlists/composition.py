@@ -12,6 +12,7 @@ from recommender.playlists import genres, rules
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
 from recommender.playlists.ranking import PlaylistScores
+from recommender.playlists.sources import Sources, of_their_genres
 from recommender.sparse import entries, look_up, ratio, sums
 
 _GROWTH = 4
@@ -36,16 +37,16 @@ class Composition:
 class _TrackScores:
     """The terms of Sim(T, U) for every track of some source playlists."""
 
-    def __init__(self, scores: PlaylistScores, sources: Indices, affinity: Floats | None) -> None:
+    def __init__(self, scores: PlaylistScores, sources: Sources, affinity: Floats | None) -> None:
         model, profile, settings = scores.model, scores.profile, scores.model.settings
         self._catalogue, self._taste = catalogue, taste = model.catalogue, profile.genres
-        origins, listed, _ = entries(catalogue.playlist_tracks, sources)
+        origins, listed, _ = entries(catalogue.playlist_tracks, sources.playlists)
         self.tracks, self._at = np.unique(listed, return_inverse=True)
-        self._sources, size = sources[origins], len(self.tracks)
+        self._sources, size = sources.playlists[origins], len(self.tracks)
 
         # Each term is one playlist's share of Sim_1 (Eq. 5) times Sim_2, so they sum to Eq. 8.
         cosines = genres.genre_cosines(catalogue.track_genres, self.tracks, taste)
-        self._terms = scores.of(sources)[origins] * genres.genre_similarity(cosines)[self._at]
+        self._terms = sources.weights[origins] * genres.genre_similarity(cosines)[self._at]
         self.totals = sums(self._at, self._terms, size)
 
         # An artist raises a track in proportion to its score; several makers share the say.
@@ -53,6 +54,8 @@ class _TrackScores:
         makers = np.bincount(self._credited)[self._credited]
         stakes = np.abs(self.totals)[self._credited] / makers
         self._familiar = settings.familiarity_weight * stakes
+        if profile.continues:
+            self._familiar *= settings.continuity_weight
         self._familiar *= _familiarity(model, profile, self._artists)
         self._suggested = np.zeros(len(stakes))
         if affinity is not None:
@@ -129,12 +132,14 @@ def compose_from(
     if affinity is not None and len(affinity) != len(catalogue.artists):
         raise ValueError("affinity must have one score for each of the catalogue's artists")
     can_add = model.settings.add_sources and catalogue.playlist_tracks.nnz > 0
-    wanted = model.settings.sources
+    wanted, of_genres = model.settings.sources, of_their_genres(model, profile)
     while True:
         sources = scores.best(wanted)
-        candidates = _TrackScores(scores, sources, affinity)
+        drawn = Sources(sources, scores.of(sources)).plus(of_genres)
+        candidates = _TrackScores(scores, drawn, affinity)
         chosen = _choose(model, profile, candidates, count)
-        if len(chosen) >= count or len(sources) < wanted or not can_add:
+        new = np.count_nonzero(~rules.played(profile, candidates.tracks[chosen]))
+        if new >= count or len(sources) < wanted or not can_add:
             break
         wanted *= _GROWTH
 
@@ -151,13 +156,13 @@ def compose_from(
 
 
 def _choose(model: PlaylistModel, profile: Profile, scored: _TrackScores, count: int) -> Indices:
-    """The positions of the tracks to play, best first."""
+    """The positions of the tracks to play: the best first, and those already played last."""
     tracks = scored.tracks
     barred = rules.dismissed(profile, tracks) | rules.already_held(model, profile, tracks)
     barred |= scored.totals < LEAST_SCORE
-    order = np.argsort(-scored.totals, kind="stable")
+    order = np.lexsort((-scored.totals, rules.played(profile, tracks)))
     order = order[~barred[order]]
-    return order[rules.select(model, tracks[order].tolist(), count)]
+    return order[rules.select(model, tracks[order].tolist(), max(count, 0))]
 
 
 def _familiarity(model: PlaylistModel, profile: Profile, artists: Indices) -> Floats:

@@ -15,10 +15,10 @@ from recommender.playlists.settings import PlaylistSettings
 from recommender.playlists.similarity import Descriptions, Raters, index_descriptions, index_raters
 from recommender.ratings import ATTRIBUTES, COMMON_SCALE, DEFAULT_WEIGHTS
 from recommender.songs import group_versions
-from recommender.sparse import column_counts, pattern, ratio, sums
+from recommender.sparse import column_counts, pattern, ratio, sums, unit_rows
 from recommender.threads import Runner
 
-_CROWD = 100
+CROWD = 100
 """Added to the largest following, so that popularity counts for little in a small community."""
 
 
@@ -41,6 +41,8 @@ class PlaylistModel:
     withheld: Indices = field(default_factory=no_rows)
     """The playlists that count for those who rate or own them, but are offered to nobody."""
     withheld_tracks: Indices = field(default_factory=no_rows)
+    curated: Indices = field(default_factory=no_rows)
+    """The playlists that a listener made. Each is a vote for its tracks, as an album is not."""
 
     def withholding(self, playlists: Indices, tracks: Indices) -> "PlaylistModel":
         return replace(
@@ -88,6 +90,15 @@ class PlaylistModel:
         """Playlists × genres: the sum of the tracks' genre vectors."""
         return csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_genres)
 
+    @cached_property
+    def genre_blends(self) -> Sparse:
+        """The same in rows of length 1."""
+        return unit_rows(self.playlist_genres)
+
+    @cached_property
+    def curated_blends(self) -> Sparse:
+        return self.genre_blends[self.curated]
+
 
 def fit(
     catalogue: Catalogue, tastes: Tastes, settings: PlaylistSettings, cluster: Runner | None = None
@@ -110,6 +121,7 @@ def fit(
         links=link_playlists(raters, descriptions, approval, weights, settings, cluster),
         popularity=_popularity(catalogue, tastes.owned, fans),
         track_songs=group_versions(catalogue),
+        curated=np.flatnonzero(column_counts(tastes.owned)),
     )
 
 
@@ -134,4 +146,4 @@ def _popularity(catalogue: Catalogue, owned: Sparse, fans: Floats) -> Floats:
     tracks = pattern(catalogue.playlist_tracks)
     holders = ratio(tracks @ tracks.sum(axis=0), tracks.sum(axis=1))
     following: Floats = fans + owners + (1 + holders) / (2 + holders)
-    return np.sqrt(following / (float(following.max(initial=0.0)) + _CROWD))
+    return np.sqrt(following / (float(following.max(initial=0.0)) + CROWD))

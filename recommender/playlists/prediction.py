@@ -9,13 +9,16 @@ from recommender.arrays import Floats, Indices, row_of
 from recommender.datasets import Tastes
 from recommender.explanation import Reason, ReasonKind, Scored
 from recommender.grouping import Account, in_blocks
-from recommender.playlists.baselines import usual_ratings, without_noise
+from recommender.playlists.baselines import habits, without_noise
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import attribute_weights
 from recommender.playlists.reasons import similarity_groups, similarity_reason, through
 from recommender.playlists.similarity import compare, hybrid_parts
+from recommender.playlists.steps import rounded, steps_of
 from recommender.ratings import COMMON_SCALE
 from recommender.sparse import ratio
+
+_AFTER_THE_USUAL = ReasonKind.RECEPTION, ReasonKind.SCALE_LIMIT, ReasonKind.SCALE_STEP
 
 
 class UnratedAttributeError(LookupError):
@@ -40,16 +43,18 @@ def predict(
     baseline, listener = model.baselines[attribute], tastes.listeners[row]
     targets = np.array([model.catalogue.playlists.row(key) for key in playlists], dtype=np.int64)
     rated, ratings = row_of(tastes.ratings[attribute], row)
-    usual = usual_ratings(baseline, np.zeros_like(rated), rated, ratings, model.settings)[0]
+    theirs = np.zeros_like(rated)
+    (usual,), (sensitivity,) = habits(baseline, theirs, rated, ratings, 1, model.settings)
+    (step,) = steps_of(tastes.scales[[row]], theirs, ratings, model.settings)
     lowest, highest = tastes.scales[row].tolist()
     stretch = (highest - lowest) / (COMMON_SCALE[1] - COMMON_SCALE[0])
-    surprises = stretch * without_noise(ratings - usual - baseline.reception[rated])
+    surprises = stretch * without_noise(ratings - usual - sensitivity * baseline.reception[rated])
     start = lowest + stretch * (float(usual) - COMMON_SCALE[0])
     usual_kind = ReasonKind.USUAL_RATING if len(rated) else ReasonKind.AVERAGE_RATING
     weights = attribute_weights(model, tastes, row)
 
     def account(block: Indices) -> Account:
-        """A column for each rated playlist that is near any of these, then the three others."""
+        """A column for each rated playlist that is near any of these, then the four others."""
         keys = [model.catalogue.playlists[target] for target in block.tolist()]
         nearest, shares = _neighbourhoods(model, block, rated, weights)
         used, at = np.unique(nearest, return_inverse=True)
@@ -57,19 +62,20 @@ def predict(
         parts[np.arange(len(block))[:, None], at.reshape(nearest.shape)] = (
             shares * surprises[nearest, None]
         )
-        reception = stretch * baseline.reception[block]
+        reception = stretch * sensitivity * baseline.reception[block]
         terms = np.column_stack([parts.sum(axis=2), np.full(len(block), start), reception])
         unclipped = np.array(list(map(math.fsum, terms.tolist())))
-        scores = np.clip(unclipped, lowest, highest)
-        # An overshoot that is only a rounding error is no reason.
-        overshoot = np.where(np.abs(scores - unclipped) > 1e-13 * stretch, scores - unclipped, 0.0)
-        terms = np.column_stack([terms, overshoot])
+        clipped = np.clip(unclipped, lowest, highest)
+        scores = np.clip(rounded(clipped, step), lowest, highest)
+        moves = np.column_stack([clipped - unclipped, scores - clipped])
+        # A move that is only an error of the arithmetic is no reason.
+        terms = np.column_stack([terms, np.where(np.abs(moves) > 1e-13 * stretch, moves, 0.0)])
 
         def reason(row: int, at: int) -> Reason:
             if at < len(used):
                 kind, evidence = ReasonKind.RATED_PLAYLIST, int(rated[used[at]])
                 return similarity_reason(model, kind, evidence, int(block[row]), parts[row, at])
-            kind = (usual_kind, ReasonKind.RECEPTION, ReasonKind.SCALE_LIMIT)[at - len(used)]
+            kind = (usual_kind, *_AFTER_THE_USUAL)[at - len(used)]
             whose = keys[row] if kind is ReasonKind.RECEPTION else listener
             return Reason(kind, whose, float(terms[row, at]))
 

@@ -37,6 +37,10 @@ class Profile:
     """They are nothing to try, but a composition may draw from them."""
     ignored: Indices = field(default_factory=no_rows)
     """The artists who are not to count as familiar, whichever playlists they are in."""
+    played_tracks: Indices = field(default_factory=no_rows)
+    """They come last in a composition."""
+    continues: bool = False
+    """Whether it is one playlist's, whose continuation keeps nearer to it than a new one would."""
 
 
 def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
@@ -49,6 +53,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
     dismissed = np.union1d(row_of(tastes.dismissed_playlists, row)[0], model.withheld)
     artists, counts = row_of(tastes.plays, row)
     artists, plays = artists[counts > 0], np.log1p(counts[counts > 0])
+    played = tastes.played_tracks if model.settings.new_tracks_only else None
     return Profile(
         key=tastes.listeners[row],
         weights=attribute_weights(model, tastes, row),
@@ -63,6 +68,7 @@ def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
         barred_tracks=np.union1d(row_of(tastes.dismissed_tracks, row)[0], model.withheld_tracks),
         played_albums=row_of(tastes.played_albums, row)[0],
         ignored=no_rows() if tastes.ignored is None else row_of(tastes.ignored, row)[0],
+        played_tracks=no_rows() if played is None else row_of(played, row)[0],
     )
 
 
@@ -82,6 +88,7 @@ def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
         barred_playlists=np.union1d(only, model.withheld),
         barred_tracks=model.withheld_tracks,
         played_albums=nothing,
+        continues=True,
     )
 
 
@@ -97,6 +104,7 @@ def on_behalf_of(model: PlaylistModel, profile: Profile, tastes: Tastes, row: in
         held=held,
         barred_playlists=np.union1d(held, dismissed),
         barred_tracks=listener.barred_tracks,
+        played_tracks=listener.played_tracks,
     )
 
 

@@ -1,7 +1,8 @@
 """The rules that a composed playlist keeps, each a small step over tracks in order of merit."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,9 @@ from recommender.arrays import Indices, Sparse
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile
 from recommender.sparse import entries
+
+GAP = 4
+"""How many tracks lie between two by one artist, where there are others to put there."""
 
 
 class Quota:
@@ -20,12 +24,12 @@ class Quota:
         self._taken: Counter[int] = Counter()
 
     def allows(self, track: int) -> bool:
-        return all(self._taken[group] < self._limit for group in self._groups(track))
+        return all(self._taken[group] < self._limit for group in self.groups(track))
 
     def take(self, track: int) -> None:
-        self._taken.update(self._groups(track))
+        self._taken.update(self.groups(track))
 
-    def _groups(self, track: int) -> list[int]:
+    def groups(self, track: int) -> list[int]:
         groups: list[int] = self._members[self._starts[track] : self._starts[track + 1]].tolist()
         return groups
 
@@ -43,6 +47,11 @@ def dismissed(profile: Profile, tracks: Indices) -> NDArray[np.bool_]:
     return np.isin(tracks, profile.barred_tracks)
 
 
+def played(profile: Profile, tracks: Indices) -> NDArray[np.bool_]:
+    """Which tracks the listener has played, in this version or another."""
+    return np.isin(tracks, profile.played_tracks)
+
+
 def already_held(model: PlaylistModel, profile: Profile, tracks: Indices) -> NDArray[np.bool_]:
     """Which tracks the listener has in a playlist, in this version or another."""
     held = entries(model.catalogue.playlist_tracks, profile.held)[1]
@@ -53,19 +62,34 @@ def already_held(model: PlaylistModel, profile: Profile, tracks: Indices) -> NDA
     return found
 
 
-def select(model: PlaylistModel, tracks: Iterable[int], count: int) -> list[int]:
-    """The positions of the first `count` tracks that keep within the quotas."""
-    quotas = []
-    if model.settings.tracks_per_artist:
-        quotas.append(few_tracks_per_artist(model))
-    if model.settings.one_version:
-        quotas.append(one_version_per_song(model))
-    chosen: list[int] = []
+def select(model: PlaylistModel, tracks: list[int], count: int) -> list[int]:
+    """The positions of the first `count` tracks that keep within the quotas, artists apart."""
+    songs = [one_version_per_song(model)] if model.settings.one_version else []
+    if not model.settings.tracks_per_artist:
+        return list(islice(_within(songs, tracks), count))
+    artists = few_tracks_per_artist(model)
+    allowed = ((at, set(artists.groups(tracks[at]))) for at in _within([artists, *songs], tracks))
+    return list(islice(_apart(allowed, GAP * model.settings.tracks_per_artist), count))
+
+
+def _within(quotas: list[Quota], tracks: list[int]) -> Iterator[int]:
     for position, track in enumerate(tracks):
-        if len(chosen) >= count:
-            break
         if all(quota.allows(track) for quota in quotas):
-            chosen.append(position)
             for quota in quotas:
                 quota.take(track)
-    return chosen
+            yield position
+
+
+def _apart(credited: Iterator[tuple[int, set[int]]], ahead: int) -> Iterator[int]:
+    """Each time the first of the next few whose artists are not recent, or else least so."""
+    waiting, recent = list(islice(credited, ahead)), deque[set[int]](maxlen=GAP)
+
+    def recency(entry: tuple[int, set[int]]) -> int:
+        return max((at for at, artists in enumerate(recent) if artists & entry[1]), default=-1)
+
+    while waiting:
+        position, artists = chosen = min(waiting, key=recency)
+        waiting.remove(chosen)
+        waiting.extend(islice(credited, 1))
+        recent.append(artists)
+        yield position

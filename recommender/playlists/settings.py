@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 # Far beyond any useful value, and low enough that no score overflows.
-_LARGEST, _STEEPEST = 1_000_000, 10
+LARGEST, _STEEPEST = 1_000_000, 10
 
 
 @dataclass(frozen=True)
@@ -15,28 +15,34 @@ class PlaylistSettings:
     semantic_weight: float = 0.7
     shrinkage: float = 50.0
     widen_descriptions: bool = True
-    rarity_power: float = 2.0
+    rarity_power: float = 1.15
 
     # Prediction
     neighbourhood: int = 30
     biases: bool = True
     outlier_distance: float = 0.5
     listener_damping: float = 1.0
-    playlist_damping: float = 1.5
-    neighbour_damping: float = 0.1
+    playlist_damping: float = 4.0
+    sensitivity_damping: float = 0.5
+    neighbour_damping: float = 0.125
+    rounding: bool = True
 
     # Recommendation
-    reach: int = 50
+    reach: int = 15
     graded_preference: bool = True
-    audience_weight: float = 1.0
+    audience_weight: float = 2.0
     plays_weight: float = 0.5
     popularity_weight: float = 0.04
 
     # Composition
-    sources: int = 15
+    sources: int = 30
     add_sources: bool = True
-    familiarity_weight: float = 3.0
-    affinity_weight: float = 2.0
+    genre_sources: int = 30
+    genre_weight: float = 2.8
+    genre_power: float = 4.0
+    familiarity_weight: float = 2.0
+    continuity_weight: float = 4.6
+    affinity_weight: float = 1.0
     tracks_per_artist: int = 2
     one_version: bool = True
     new_tracks_only: bool = True
@@ -52,7 +58,7 @@ class PlaylistSettings:
                 wanted = f"a whole number, {least} or more"
             else:
                 number = isinstance(value, int | float) and not isinstance(value, bool)
-                valid, wanted = number and 0 <= value <= _LARGEST, f"a number from 0 to {_LARGEST}"
+                valid, wanted = number and 0 <= value <= LARGEST, f"a number from 0 to {LARGEST}"
             if not valid:
                 raise ValueError(f"{setting.name} must be {wanted}, not {value!r}")
         if self.rating_weight == self.semantic_weight == 0:
@@ -74,6 +80,7 @@ PRESETS = {
         neighbourhood=30,
         biases=False,
         neighbour_damping=0.0,
+        rounding=False,
         reach=30,
         graded_preference=False,
         audience_weight=0.0,
@@ -81,6 +88,7 @@ PRESETS = {
         popularity_weight=0.0,
         sources=15,
         add_sources=False,
+        genre_weight=0.0,
         familiarity_weight=0.0,
         affinity_weight=0.0,
         tracks_per_artist=0,

@@ -127,6 +127,13 @@ def test_a_playlist_of_played_tracks_is_still_offered(told):
     assert "mix" in albums(told(listens(*PLAYLISTS["mix"])))
 
 
+def test_a_composition_starts_with_tracks_that_were_not_played(told):
+    first, *_ = told(listens("long1")).names("compose", "ann", "-n", 30)
+    cli = told(f"[] ln:countedIn :count ; ln:heard :{first} .")
+    assert cli.names("compose", "ann", "-n", 30)[0] != first
+    assert first in tracks(cli)
+
+
 def test_why_not_says_how_the_listener_knows_it(told):
     cli = told(listens("long1"))
     assert why_not(cli, "seed").endswith("and you gave it 5 of 5.")

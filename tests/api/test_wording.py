@@ -111,7 +111,7 @@ LEADS = (
     r"it is like|it is rated unlike|it shares raters with|it is by|you gave|, and|and|,"
     r"|its place by popularity \(not personal\)|(?:your|everyone's) baseline rating"
     r"|your scale goes no (?:higher|lower)|which points elsewhere|(?:more|less) than expected"
-    r"|together they count against it"
+    r"|together they count against it|rounded (?:up|down) to a step of your scale"
 )
 
 
@@ -348,7 +348,8 @@ def read_everything(world, cli, seen):
 def test_every_kind_of_reason_says_what_the_store_holds(cli, write, seed):
     world, seen = World(seed), Counter()
     cli("import", write("world.ttl", world.turtle()))
-    cli("train")
+    # With little damping, some predictions pass the end of a scale.
+    cli("train", "--config", write("c.toml", "[playlists]\nplaylist_damping = 0.5"))
     read_everything(world, cli, seen)
     claims = [each for each in Reader(world, seen, None, None).claims() if r"(\d+) " not in each]
     singles = [kind.value for kind in ReasonKind if not kind.endswith("s")]
@@ -386,7 +387,8 @@ def against_the_crowd(cli, write):
         albums = "Peak,Hill,100", "Pit,Mine,20", "Plain,Fen,60", "Peak II,Hill,80", "Pit II,Mine,60"
         rows += [f"{name},{album}" for album in albums]
     cli("import", write("ratings.csv", "\n".join(rows)), "--scale", "0:100")
-    cli("train")
+    plain_biases = "[playlists]\nsensitivity_damping = 1000\nplaylist_damping = 1"
+    cli("train", "--config", write("c.toml", plain_biases))
     return cli
 
 

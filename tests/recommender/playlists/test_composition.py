@@ -44,7 +44,7 @@ def composed(tastes=ANN, count=15, affinity=None, settings=DEFAULT, **changes):
 
 
 def test_the_rules_leave_a_cover_and_untitled_tracks_alone():
-    assert keys(composed()) == ["b1", "b3", "c1", "d1", "d2"]
+    assert keys(composed()) == ["b1", "c1", "d1", "b3", "d2"]
 
 
 def test_the_paper_has_no_rules():
@@ -65,7 +65,44 @@ def test_each_rule_bars_its_own_tracks(lifted, let_in):
 
 def test_a_dismissed_track_uses_up_no_quota():
     tastes = tastes_of(CATALOGUE, owned={"ann": ["mine"]}, dismissed_tracks={"ann": ["b1"]})
-    assert keys(composed(tastes, 2)) == ["b2", "b3"]
+    assert {"b2", "b3"} <= set(keys(composed(tastes)))
+
+
+def test_an_artist_returns_only_after_four_other_tracks():
+    others = {name: [f"{name}1"] for name in "cdefg"}
+    playlists = {"mine": ["a1"], "best": ["b1", "b2"], **others}
+    artists = {track: [track[0]] for tracks in playlists.values() for track in tracks}
+    catalogue = catalogue_of(playlists, {"mine": ["folk"], "best": ["folk"]}, artists=artists)
+    tastes = tastes_of(catalogue, owned={"ann": ["mine"]})
+    made = compose(fit(catalogue, tastes, DEFAULT), tastes, 0, 7)
+    assert keys(made.ranking) == ["b1", "c1", "d1", "e1", "f1", "b2", "g1"]
+
+
+def test_played_tracks_only_fill_a_list_that_would_be_short():
+    played = {"ann": ["b1", "b2", "b3", "b4", "d2"]}
+    tastes = tastes_of(CATALOGUE, owned={"ann": ["mine"]}, played_tracks=played)
+    assert keys(composed(tastes, 2, sources=1)) == ["c1", "d1"]
+    assert keys(composed(tastes, 3)) == ["c1", "d1", "b1"]
+    assert keys(composed(tastes, 1, settings=PRESETS["paper"])) == ["b1"]
+
+
+def test_others_playlists_of_the_listeners_genres_vote_for_their_tracks():
+    playlists = {"mine": ["a"], "x": ["hit", "b"], "y": ["hit"], "album": ["c"], "loud": ["d"]}
+    genres = {track: ["folk"] for track in ("a", "b", "c", "hit")} | {"d": ["punk"]}
+    catalogue = catalogue_of(playlists, genres=genres)
+    tastes = tastes_of(catalogue, owned={"ann": ["mine"], "bob": ["x", "y", "loud"]})
+
+    def scored(**changes):
+        model = fit(catalogue, tastes, replace(DEFAULT, **changes))
+        made = compose(model, tastes, 0, 9), continue_playlist(model, "mine", 9)
+        return [{one.item: one.score for one in each.ranking.items} for each in made]
+
+    (without, continued), (voted, same) = scored(genre_weight=0), scored(genre_weight=26)
+    # A vote is 26 · 4 / 104, times Sim_2, which is a half for a listener with no genre counts.
+    gains = {track: voted[track] - without[track] for track in voted}
+    assert gains == approx({"hit": 1.0, "b": 0.5, "c": 0, "d": 0})
+    assert same == continued
+    assert scored(genre_weight=26, add_sources=False)[0] == without
 
 
 def test_more_playlists_are_drawn_from_until_the_list_is_full():

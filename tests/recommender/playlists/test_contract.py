@@ -72,7 +72,9 @@ def test_every_score_is_finite_and_the_sum_of_its_terms(world, settings):
     ]
     for ranking in rankings:
         order = [(-scored.score, scored.item) for scored in ranking.items]
-        assert order == sorted(set(order))
+        assert len(order) == len(set(order))
+        if ranking.method != "composition" or not settings.tracks_per_artist:
+            assert order == sorted(order)
         for scored in ranking.items:
             assert_explained(scored, catalogue, tastes)
     assert_explained(standing(model, tastes, 0, first).scored, catalogue, tastes)

@@ -33,7 +33,9 @@ def test_a_new_playlist_is_linked_by_its_descriptions_under_the_trained_weights(
 
     def weight(descriptions):
         holders = [sum(each in other for other in DESCRIBED.values()) for each in descriptions]
-        return sum(math.log1p(3 / max(count, 1)) ** 2 for count in holders)
+        return sum(
+            math.log1p(3 / max(count, 1)) ** model.settings.rarity_power for count in holders
+        )
 
     expected = {
         key: 0.7 * weight(own & {*other}) / weight(own | {*other})

@@ -27,6 +27,10 @@ def model():
     return fit(CATALOGUE, tastes_of(CATALOGUE, overall=ratings), DEFAULT)
 
 
+def unrounded(model):
+    return replace(model, settings=replace(model.settings, rounding=False))
+
+
 def test_a_stranger_gets_popularity_that_says_so(model):
     ranking = recommend(model, tastes_of(CATALOGUE, ["new"]), 0, 3)
     assert (ranking.method, keys(ranking)) == ("popularity", ["hit", "punk", "bebop"])
@@ -75,17 +79,39 @@ def test_a_low_prediction_names_what_pulled_it_down(model):
     tastes = tastes_of(CATALOGUE, overall={"new": {"bebop": 1, "punk": 4, "hit": 5}})
     like_bebop, flop = predict(model, tastes, 0, ["new", "flop"])
     assert terms(like_bebop)["rated-playlist", "bebop"] < -1
-    assert terms(flop)["reception", "flop"] < -1
+    assert terms(flop)["reception", "flop"] < -0.5
 
 
 def test_the_end_of_the_scale_is_a_term(model):
-    tastes = tastes_of(CATALOGUE, overall={"new": {"flop": 5, "punk": 5}}, scale=(0, 10))
+    tastes = tastes_of(
+        CATALOGUE, overall={"new": {"flop": 3, "punk": 5, "bebop": 5}}, scale=(0, 10)
+    )
     (predicted,) = predict(model, tastes, 0, ["hit"])
     assert predicted.score == 10
     assert terms(predicted)["scale-limit", "new"] < 0
 
 
+@pytest.mark.parametrize(
+    ("scale", "given", "step"),
+    [((1, 5), 4, 1), ((1, 5), 3.5, 0.5), ((0, 1), 1, 0.1), ((0, 10), 7, 1), ((1, 5), 3.33, None)],
+)
+def test_a_prediction_is_rounded_to_the_steps_that_the_listener_rates_in(model, scale, given, step):
+    common = 1 + 4 * (given - scale[0]) / (scale[1] - scale[0])
+    tastes = tastes_of(CATALOGUE, overall={"x": {"hit": common}}, scale=scale)
+    (exact,), (served,) = (predict(each, tastes, 0, ["punk"]) for each in (unrounded(model), model))
+    assert served.score == approx(round(exact.score / step) * step if step else exact.score)
+    assert terms(served).get(("scale-step", "x"), 0) == approx(served.score - exact.score)
+
+
+def test_a_reception_counts_for_more_with_a_listener_who_parts_good_from_bad(model):
+    ratings = {"even": {"hit": 3, "flop": 3}, "sharp": {"hit": 5, "flop": 1}}
+    tastes = tastes_of(CATALOGUE, overall=ratings)
+    even, sharp = (terms(predict(model, tastes, row, ["flop"])[0]) for row in range(2))
+    assert sharp["reception", "flop"] < even["reception", "flop"] < 0
+
+
 def test_a_prediction_is_on_the_listeners_own_scale(model):
+    model = unrounded(model)
     stars, percent = (
         predict(model, tastes_of(CATALOGUE, overall={"x": {"bebop": 2}}, scale=scale), 0, ["new"])
         for scale in ((1, 5), (0, 100))
@@ -94,7 +120,7 @@ def test_a_prediction_is_on_the_listeners_own_scale(model):
 
 
 def test_a_strangers_prediction_does_not_claim_to_know_their_habits(model):
-    (predicted,) = predict(model, tastes_of(CATALOGUE, ["new"]), 0, ["hit"])
+    (predicted,) = predict(unrounded(model), tastes_of(CATALOGUE, ["new"]), 0, ["hit"])
     assert list(terms(predicted)) == [("average-rating", "new"), ("reception", "hit")]
 
 

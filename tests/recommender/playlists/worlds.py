@@ -56,6 +56,7 @@ def tastes_of(catalogue, listeners=(), weights=DEFAULT_WEIGHTS, scale=COMMON_SCA
         "dismissed_playlists": catalogue.playlists,
         "dismissed_tracks": catalogue.tracks,
         "played_albums": catalogue.playlists,
+        "played_tracks": catalogue.tracks,
     }
     assert set(tables) <= {*ATTRIBUTES, *columns}
     return Tastes(
