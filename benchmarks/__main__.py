@@ -19,6 +19,7 @@ BENCHMARKS = {
     "names": ["names"],
     "als_speed": ["als_speed"],
     "artist_accuracy": ["artist_accuracy"],
+    "artist_tuning": ["artist_tuning"],
     "track_accuracy": ["track_accuracy"],
     "track_training": ["track_training"],
     "fold_in": ["fold_in"],

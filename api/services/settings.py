@@ -12,7 +12,7 @@ from kg.files import replacing
 from kg.results.model import Run
 from kg.store.embedded import Store
 from recommender.items.settings import PRESETS as ARTIST_PRESETS
-from recommender.items.settings import ArtistSettings, TrackSettings
+from recommender.items.settings import UNDISCOUNTED, ArtistSettings, TrackSettings
 from recommender.playlists.settings import PRESETS as PLAYLIST_PRESETS
 from recommender.playlists.settings import PlaylistSettings
 
@@ -67,7 +67,7 @@ def override(section: Section, values: Mapping[str, Any]) -> Section:
 
 
 def settings_of(run: Run) -> Settings:
-    return override(Settings(), json.loads(run.settings))
+    return override(Settings(artists=ArtistSettings(**UNDISCOUNTED)), json.loads(run.settings))
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,15 @@ class Goal:
         return -1 if self.measure in LOWER_IS_BETTER else 1
 
 
-_MF = ("regularisation", "play_confidence", "relative_plays", "factors")
-_TMF = ("artist_tag_weight", "listener_tag_weight", *_MF)
+_MF = (
+    "regularisation",
+    "play_confidence",
+    "relative_plays",
+    "factors",
+    "fame_discount",
+    "breadth_discount",
+)
+_TMF = ("artist_tag_weight", "listener_tag_weight", *_MF, "common_tag_discount")
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
 _EFFORT = ("engine", "iterations", "steps", "regularisation_cap")
 _OF_ENGINE = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}

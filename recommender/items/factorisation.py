@@ -9,17 +9,16 @@ import numpy as np
 from recommender.arrays import Floats, Floats32, Indices, Sparse, row_of
 from recommender.datasets import Listening, Profiles
 from recommender.explanation import ReasonKind
+from recommender.items.emphasis import Emphasis, artist_emphasis, discounted
 from recommender.items.least_squares import Equations, Shared, gram, products
 from recommender.items.liking import typical, typical_of_rows
 from recommender.items.scorer import Terms
 from recommender.items.settings import ArtistSettings
-from recommender.sparse import column_counts, owners, with_values
+from recommender.sparse import owners, with_values
 from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)
 _LONG_ROW = 1000
-FAME_DISCOUNT, BREADTH_DISCOUNT = 0.5, 0.3
-"""The powers of an item's audience, and of a listener's number of items, in an emphasis."""
 
 
 def confidence(counts: Floats, strength: float) -> Floats:
@@ -27,10 +26,16 @@ def confidence(counts: Floats, strength: float) -> Floats:
     return 1 + strength * np.log1p(counts)
 
 
-def _tag_cells(counts: Floats, strength: float, weighted: bool) -> tuple[Floats, Floats]:
-    """Weights and targets: WTMF fits ones with confidence (Eq. 6), TMF the raw counts (Eq. 4)."""
-    ones = np.ones_like(counts)
-    return (confidence(counts, strength), ones) if weighted else (ones, counts)
+def _tag_cells(
+    counts: Floats, worth: Floats, strength: float, settings: ArtistSettings
+) -> tuple[Floats, Floats]:
+    """Weights and targets: WTMF fits ones with confidence (Eq. 6), TMF the raw counts (Eq. 4).
+
+    A target is multiplied by the `worth` of its tag, which in the paper is 1.
+    """
+    if settings.engine == "tmf":
+        return np.ones_like(counts), counts * worth
+    return confidence(counts, strength), worth
 
 
 def play_cells(plays: Floats, typical: Floats, settings: ArtistSettings) -> Floats:
@@ -41,34 +46,11 @@ def play_cells(plays: Floats, typical: Floats, settings: ArtistSettings) -> Floa
 
 
 def weighted_tag_cells(
-    counts: Floats, strength: float, weight: float, settings: ArtistSettings
+    counts: Floats, worth: Floats, strength: float, weight: float, settings: ArtistSettings
 ) -> tuple[Floats, Floats]:
     """The extra weights and the pulls of some cells of a tag matrix whose μ is `weight`."""
-    weights, targets = _tag_cells(counts, strength, settings.engine != "tmf")
+    weights, targets = _tag_cells(counts, worth, strength, settings)
     return weight * (weights - 1), weight * weights * targets
-
-
-@dataclass(frozen=True)
-class Emphasis:
-    """A play says more the fewer others play the item, and the fewer items its listener plays."""
-
-    of_items: Floats
-    usual_size: float
-    """The mean number of items that a listener plays."""
-
-    def applied(self, trust: Floats, items: Indices, sizes: Indices | int) -> Floats:
-        """To the weights of some plays, given how many items each one's listener has."""
-        breadth = np.maximum(sizes, 1) / self.usual_size
-        weights: Floats = 1 + (trust - 1) * self.of_items[items] * breadth**-BREADTH_DISCOUNT
-        return weights
-
-
-def emphasis_in(plays: Sparse) -> Emphasis:
-    """Every column has plays."""
-    audiences, sizes = column_counts(plays), np.diff(plays.indptr)
-    return Emphasis(
-        (audiences / audiences.mean()) ** -FAME_DISCOUNT, float(sizes[sizes > 0].mean())
-    )
 
 
 @dataclass(frozen=True)
@@ -88,7 +70,11 @@ class Factorisation:
     typical_plays: Floats | None = None
     """Of each of those listeners."""
     emphasis: Emphasis | None = None
-    """Songs have one. Artists have none, as in the paper."""
+    tag_worth: Floats | None = None
+    """Of each tag. An earlier version saved none, and for artists no emphasis."""
+
+    def worth_of(self, tags: Indices) -> Floats:
+        return np.ones(len(tags)) if self.tag_worth is None else self.tag_worth[tags]
 
     @property
     def tag_weights(self) -> tuple[float, float]:
@@ -137,7 +123,9 @@ class Factorisation:
         trust = play_cells(plays, typical(plays), settings)
         if self.emphasis:
             trust = self.emphasis.applied(trust, artists, len(artists))
-        extra, pull = weighted_tag_cells(uses, settings.listener_tag_confidence, strength, settings)
+        extra, pull = weighted_tag_cells(
+            uses, self.worth_of(tags), settings.listener_tag_confidence, strength, settings
+        )
         own = self.factors_for(profiles.listeners[row], artists)
         if len(tags):
             own = np.vstack([own, self.tag_factors[tags]])
@@ -179,7 +167,8 @@ def fit_factorisation(
     cluster: Runner | None = None,
 ) -> Factorisation:
     matrices = data.profiles.plays, data.profiles.tags, data.artist_tags
-    return factorise_plays(*matrices, settings, seed, progress, cluster)
+    emphasis = artist_emphasis(matrices[0], settings.fame_discount, settings.breadth_discount)
+    return factorise_plays(*matrices, settings, seed, progress, cluster, emphasis)
 
 
 def factorise_plays(
@@ -190,7 +179,7 @@ def factorise_plays(
     seed: int,
     progress: Callable[[int], None],
     cluster: Runner | None,
-    emphasis: Emphasis | None = None,
+    emphasis: Emphasis,
 ) -> Factorisation:
     # Imported here because ranking needs no compiled code, and loading numba takes 0.3 s.
     from recommender.items.solver import Term, factorise
@@ -198,17 +187,16 @@ def factorise_plays(
     usual = typical_of_rows(plays)
     rows = owners(plays)
     cells = play_cells(plays.data, usual[rows], settings)
-    if emphasis:
-        items, sizes = plays.indices.astype(np.int64), np.bincount(rows)[rows]
-        cells = emphasis.applied(cells, items, sizes)
-    trust = with_values(plays, cells)
+    items, sizes = plays.indices.astype(np.int64), np.bincount(rows)[rows]
+    trust = with_values(plays, emphasis.applied(cells, items, sizes))
+    worth = discounted(item_tags, settings.common_tag_discount)
     terms = [Term(LISTENERS, ARTISTS, 1.0, trust, np.ones(plays.nnz))]
     for group, counts, strength, weight in (
         (LISTENERS, listener_tags, settings.listener_tag_confidence, settings.listener_tag_weight),
         (ARTISTS, item_tags, settings.artist_tag_confidence, settings.artist_tag_weight),
     ):
         if weight and counts.nnz and settings.engine != "mf":
-            weights, targets = _tag_cells(counts.data, strength, settings.engine != "tmf")
+            weights, targets = _tag_cells(counts.data, worth[counts.indices], strength, settings)
             terms.append(Term(group, TAGS, weight, with_values(counts, weights), targets))
     regularisation = settings.regularisation
     if settings.regularisation_cap and plays.nnz:
@@ -226,4 +214,4 @@ def factorise_plays(
         progress,
         cluster,
     )
-    return Factorisation(artists, tags, regularisation, settings, listeners, usual, emphasis)
+    return Factorisation(artists, tags, regularisation, settings, listeners, usual, emphasis, worth)

@@ -15,7 +15,7 @@ from recommender.items.likeness import Likeness, emphasis_of, likeness_of
 from recommender.items.liking import typical_of_rows
 from recommender.items.model import ArtistModel
 from recommender.items.neighbours import Neighbours
-from recommender.items.new_factors import Audience, fold_in_played, fold_in_tagged, with_factors
+from recommender.items.new_factors import Audience, fold_in_played, fold_in_tagged, of_artists
 from recommender.items.popularity import Popularity
 from recommender.sparse import enlarged, joined_columns, sums
 from recommender.threads import single_blas_thread
@@ -39,7 +39,8 @@ def with_news(model: ArtistModel, news: ArtistNews) -> ArtistModel:
         tags=tags,
         descriptions=descriptions,
         factorisation=factorisation,
-        likeness=model.likeness and likeness_of(artist_tags, described, model.likeness.emphasis),
+        likeness=model.likeness
+        and likeness_of(artist_tags, described, model.likeness.emphasis, model.audiences),
         kinship=model.kinship and kinship_of(artists, described, news.ranks, model.audiences),
         artist_tags=artist_tags,
         salient=salient_tags(artist_tags),
@@ -152,7 +153,7 @@ def _joined(model: ArtistModel, usual: Mapping[str, str]) -> ArtistModel:
         model,
         artists=artists,
         popularity=Popularity(np.minimum(sums(rows, shares, len(artists)), 1)),
-        factorisation=old and with_factors(old, old.artist_factors[leading], old.tag_factors),
+        factorisation=old and of_artists(old, leading),
         neighbours=near and Neighbours(near.places[leading], near.weights),
         likeness=alike and Likeness(alike.traits[leading], alike.emphasis[leading]),
         kinship=kin

@@ -31,10 +31,13 @@ MOST_UNHEARD = 0.9
 """How much of a listener's taste the other parts are taken to miss if they know no artist of it."""
 BREADTH_GROWTH = 0.25
 """The other parts' scores grow about as a listener's number of artists to this power."""
-USUAL_RANK = 20
+USUAL_RANK = 500
 """Where an artist is taken to stand in a genre if no source says."""
 RANK_DISCOUNT = 0.4
 """An artist's prominence falls as their rank to this power."""
+LISTS_DISCOUNT = 0.25
+"""And as the number of their lists to this one, since each list's genre gives to them again."""
+COMPANY_GROWTH = 0.5
 
 
 def obscurity(audiences: Indices) -> Floats:
@@ -107,7 +110,11 @@ def prominence_of(traits: Sparse, ranked: Indices, ranks: Floats) -> Floats:
     company = ratio(held.T @ np.log(np.maximum(lists, 1)), holders)
     narrowness = ratio(np.ones_like(holders), holders)
     kept, weights = (np.asarray(held @ each) for each in (narrowness * company, narrowness))
-    prominence: Floats = lead * np.exp(ratio(kept, weights))
+    prominence: Floats = (
+        lead
+        * np.maximum(lists, 1) ** -LISTS_DISCOUNT
+        * np.exp(COMPANY_GROWTH * ratio(kept, weights))
+    )
     return prominence
 
 

@@ -14,7 +14,9 @@ from recommender.sparse import (
     cells,
     column_counts,
     entries,
+    owners,
     strongest,
+    sums,
     unit_rows,
     with_values,
 )
@@ -29,6 +31,9 @@ TASTE_SLACK = 10.0
 """Added to the length of a taste, so that a few plays say less than many."""
 FAME_DISCOUNT = 0.3
 """In a taste, a liking is divided by 1 + the artist's audience, to this power."""
+HALF_TAGGED, WELL_TAGGED = 10.0, 0.6
+"""An artist is half tagged at this length of tags, and a store well tagged at this mean."""
+LEAST_TRUST = 0.3
 _SLAB = 512
 
 
@@ -97,17 +102,28 @@ def emphasis_of(audiences: Indices) -> Floats:
 
 
 def fit_likeness(data: Listening) -> Likeness:
-    emphasis = emphasis_of(column_counts(data.profiles.plays))
-    return likeness_of(data.artist_tags, data.artist_descriptions, emphasis)
-
-
-def likeness_of(artist_tags: Sparse, descriptions: Sparse, emphasis: Floats) -> Likeness:
-    tagged, stated = (
-        unit_rows(traits_of(counts), ITEM_SLACK) for counts in (artist_tags, descriptions)
+    audiences = column_counts(data.profiles.plays)
+    return likeness_of(
+        data.artist_tags, data.artist_descriptions, emphasis_of(audiences), audiences
     )
-    traits: Sparse = sparse.csr_array(sparse.hstack([tagged, STATED_WEIGHT * stated]))
+
+
+def trust_in(tags: Sparse, audiences: Indices) -> float:
+    """1 if the played artists are well tagged. With a stray tag or two, a match is mostly luck."""
+    lengths = np.sqrt(sums(owners(tags), tags.data**2, tags.shape[0]))
+    tagged = audiences @ (lengths / (lengths + HALF_TAGGED)) / max(audiences.sum(), 1)
+    return float(np.clip(np.sqrt(tagged / WELL_TAGGED), LEAST_TRUST, 1))
+
+
+def likeness_of(
+    artist_tags: Sparse, descriptions: Sparse, emphasis: Floats, audiences: Indices
+) -> Likeness:
+    tags = traits_of(artist_tags)
+    tagged, stated = (unit_rows(each, ITEM_SLACK) for each in (tags, traits_of(descriptions)))
+    trust = trust_in(tags, audiences)
+    traits: Sparse = sparse.csr_array(sparse.hstack([trust * tagged, STATED_WEIGHT * stated]))
     # An artist with only tags, or only descriptions, is not held back for lacking the other.
     has_tags, has_stated = (np.diff(each.indptr) > 0 for each in (tagged, stated))
-    longest = np.sqrt(has_tags + STATED_WEIGHT**2 * has_stated)
+    longest = np.where(has_stated, np.hypot(np.where(has_tags, trust, 0), STATED_WEIGHT), 1)
     traits = with_values(traits, traits.data / np.repeat(longest, np.diff(traits.indptr)))
     return Likeness(traits[:, np.flatnonzero(column_counts(traits))], emphasis)

@@ -56,8 +56,21 @@ class Folded(Factorisation):
 
 
 def with_factors(old: Factorisation, artists: Floats32, tags: Floats32) -> Folded:
+    """Until the next training, a further artist or tag is taken to be as common as is usual."""
     kept = old.regularisation, old.settings, old.listener_factors, old.typical_plays
-    return Folded(artists, tags, *kept, trained=old.trained if isinstance(old, Folded) else old)
+    emphasis = old.emphasis and replace(
+        old.emphasis, of_items=padded(old.emphasis.of_items, len(artists), 1)
+    )
+    worth = None if old.tag_worth is None else padded(old.tag_worth, len(tags), 1)
+    trained = old.trained if isinstance(old, Folded) else old
+    return Folded(artists, tags, *kept, emphasis, worth, trained=trained)
+
+
+def of_artists(old: Factorisation, rows: Indices) -> Folded:
+    """With only these artists, in this order."""
+    whole = with_factors(old, old.artist_factors, old.tag_factors)
+    emphasis = old.emphasis and replace(old.emphasis, of_items=old.emphasis.of_items[rows])
+    return replace(whole, artist_factors=old.artist_factors[rows], emphasis=emphasis)
 
 
 def _from_tags(
@@ -66,8 +79,9 @@ def _from_tags(
     """Of an artist, given the tags' factors, or of a tag, given the artists'."""
     columns, counts = row_of(votes, row)
     settings = model.settings
+    worth = model.worth_of(columns if group == ARTISTS else np.full_like(columns, row))
     cells = weighted_tag_cells(
-        counts, settings.artist_tag_confidence, model.tag_weights[1], settings
+        counts, worth, settings.artist_tag_confidence, model.tag_weights[1], settings
     )
     return Equations(model.shared[group], others[columns], *cells)
 
@@ -76,14 +90,15 @@ def fold_in_tagged(old: Factorisation, artist_tags: Sparse) -> Folded:
     """With factors for the further rows and columns of `artist_tags`."""
     height, width = artist_tags.shape
     artists, tags = padded(old.artist_factors, height), padded(old.tag_factors, width)
+    folded = with_factors(old, artists, tags)
     steps = (
         (TAGS, tags, len(old.tag_factors), artists, csr_array(artist_tags.T)),
         (ARTISTS, artists, len(old.artist_factors), tags, artist_tags),
     )
     for group, own, first, others, votes in steps * _ROUNDS:
         for row in (first + np.flatnonzero(np.diff(votes.indptr[first:]))).tolist():
-            own[row] = _from_tags(old, group, others, votes, row).solution
-    return with_factors(old, artists, tags)
+            own[row] = _from_tags(folded, group, others, votes, row).solution
+    return folded
 
 
 def fold_in_played(old: Factorisation, artist_tags: Sparse, audience: Audience) -> Folded:

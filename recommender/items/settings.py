@@ -1,6 +1,7 @@
 """The settings of the engines for artists and for tracks."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 ENGINES = ("blend", "wtmf", "tmf", "mf", "popularity")
 
@@ -15,27 +16,33 @@ class ArtistSettings:
     iterations: int = 15
     steps: int = 2
     """Steps of conjugate gradient for each row in each iteration."""
-    regularisation: float = 100.0
+    regularisation: float = 240.0
     """λ."""
     regularisation_cap: float = 0.2
     """λ is at most this share of the value that would shrink all factors to zero; 0 for no cap."""
-    play_confidence: float = 25.0
+    play_confidence: float = 60.0
     """α."""
     relative_plays: bool = True
     """Whether a count is divided by its listener's typical one before α applies."""
-    listener_tag_confidence: float = 5.0
+    fame_discount: float = 0.42
+    """α is divided by the artist's audience, over the usual one, to this power."""
+    breadth_discount: float = 0.29
+    """The same for the listener's number of artists."""
+    common_tag_discount: float = 0.2
+    """A tag's target is divided by its number of artists, over the usual one, to this power."""
+    listener_tag_confidence: float = 2.0
     """β."""
-    artist_tag_confidence: float = 10.0
+    artist_tag_confidence: float = 7.5
     """γ."""
-    listener_tag_weight: float = 0.1
+    listener_tag_weight: float = 0.05
     """μ₁."""
-    artist_tag_weight: float = 0.6
+    artist_tag_weight: float = 3.0
     """μ₂."""
-    neighbour_weight: float = 0.2
+    neighbour_weight: float = 0.3
     """In the blend, where WTMF counts 1: the weight of the item-to-item model."""
     neighbour_regularisation: float = 10.0
     """The item-to-item model's ridge penalty."""
-    description_weight: float = 1.7
+    description_weight: float = 1.2
     """In the blend: the weight of shared tags and descriptions."""
     kinship_weight: float = 0.006
     """In the blend: the weight of what descriptions say where audiences say little."""
@@ -82,6 +89,7 @@ class TrackSettings:
             iterations=self.iterations,
             regularisation=self.regularisation,
             play_confidence=self.play_confidence,
+            common_tag_discount=0.0,
             listener_tag_weight=0.0,
             artist_tag_weight=1.0,
             artist_tag_confidence=self.maker_confidence,
@@ -103,8 +111,16 @@ _RANGES = {
     "per_artist": (1, 1000),
     "regularisation": (0.001, 1_000_000),
     "regularisation_cap": (0, 1),
+    "fame_discount": (0, 2),
+    "breadth_discount": (0, 2),
+    "common_tag_discount": (0, 2),
     "neighbour_regularisation": (0.001, 1_000_000),
 }
+
+UNDISCOUNTED: dict[str, Any] = dict.fromkeys(
+    ("fame_discount", "breadth_discount", "common_tag_discount"), 0.0
+)
+"""As in the paper, and in a run that does not name these settings."""
 
 PRESETS = {
     "default": ArtistSettings(),
@@ -117,6 +133,7 @@ PRESETS = {
         regularisation_cap=0.0,
         play_confidence=5.0,
         relative_plays=False,
+        **UNDISCOUNTED,
         listener_tag_confidence=30.0,
         artist_tag_confidence=40.0,
         listener_tag_weight=0.02,

@@ -22,7 +22,8 @@ from recommender.grouping import Account
 from recommender.items.accounts import account_of
 from recommender.items.blend import Blend, Part
 from recommender.items.companions import Companions, fit_companions
-from recommender.items.factorisation import Factorisation, emphasis_in, factorise_plays
+from recommender.items.emphasis import song_emphasis
+from recommender.items.factorisation import Factorisation, factorise_plays
 from recommender.items.inheritance import Inheritance, shares_of
 from recommender.items.likeness import ITEM_SLACK, Likeness, emphasis_of, rarity
 from recommender.items.model import ArtistModel
@@ -142,7 +143,7 @@ def fit_tracks(
     if min(plays.shape) <= 2 * FEW_FACTORS:
         fitted = replace(fitted, factors=min(fitted.factors, FEW_FACTORS))
     factorisation = factorise_plays(
-        plays, no_tags, shared, fitted, seed, progress, cluster, emphasis_in(plays)
+        plays, no_tags, shared, fitted, seed, progress, cluster, song_emphasis(plays)
     )
     companions = fit_companions(plays) if settings.companion_weight else None
     return replace(model, covered=covered, factorisation=factorisation, companions=companions)

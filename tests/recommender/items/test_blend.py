@@ -46,16 +46,18 @@ def dense_likeness(data):
         weights = np.log(1 + counts) * rarity
         for row in weights:
             row[np.argsort(-row, kind="stable")[likeness.KEPT :]] = 0
-        return weights / (np.linalg.norm(weights, axis=1, keepdims=True) + likeness.ITEM_SLACK)
+        lengths = np.linalg.norm(weights, axis=1)
+        return weights / (lengths[:, None] + likeness.ITEM_SLACK), lengths
 
-    tagged, stated = (
-        vectors(data.artist_tags.toarray()),
-        vectors(data.artist_descriptions.toarray()),
-    )
-    traits = np.hstack([tagged, likeness.STATED_WEIGHT * stated])
-    for row, tags, descriptions in zip(traits, tagged, stated, strict=True):
-        row /= np.hypot(1.0 * tags.any(), likeness.STATED_WEIGHT * descriptions.any()) or 1
+    tagged, lengths = vectors(data.artist_tags.toarray())
+    stated, _ = vectors(data.artist_descriptions.toarray())
     liked = dense_likings(data)
+    of_plays = [lengths[artist] / (lengths[artist] + 10) for artist in np.nonzero(liked)[1]]
+    trust = min(max(np.sqrt(np.mean(of_plays) / 0.6), 0.3), 1)
+    traits = np.hstack([trust * tagged, likeness.STATED_WEIGHT * stated])
+    for row, tags, descriptions in zip(traits, tagged, stated, strict=True):
+        if descriptions.any():
+            row /= np.hypot(trust if tags.any() else 0, likeness.STATED_WEIGHT)
     weights = liked / (1 + (liked > 0).sum(axis=0)) ** likeness.FAME_DISCOUNT
     weights /= np.linalg.norm(weights @ traits, axis=1, keepdims=True) + likeness.TASTE_SLACK
     return weights[:, None, :] * (traits @ traits.T)
@@ -126,11 +128,13 @@ def test_kinship_deals_plays_out_through_descriptions(seed):
 
 def test_an_artist_is_prominent_by_their_ranks_and_by_their_company():
     data = listening([[1] * 6], descriptions=np.eye(3)[[0, 0, 1, 1, 2, 2]])
-    places = [[20], [640], [20], [20, 640], [], []]
+    places = [[500], [16_000], [500], [500, 16_000], [], []]
     ranks = [(artist, at) for artist, own in zip(data.artists, places, strict=True) for at in own]
     part = kinship.kinship_of(data.artists, data.artist_descriptions, ranks, np.ones(6, int))
-    # Rank 640 counts a quarter. The second genre's artists are on √2 lists, as a geometric mean.
-    assert part.prominence == pytest.approx([1, 0.25, 2**0.5, 0.625 * 2**0.5, 1, 1])
+    # Rank 16,000 counts a quarter. The second genre's artists are on √2 lists, as a geometric mean.
+    company, on_two_lists = 2**0.25, 2**-0.25
+    expected = [1, 0.25, company, 0.625 * company * on_two_lists, 1, 1]
+    assert part.prominence == pytest.approx(expected)
 
 
 def test_artists_with_one_score_are_not_listed_by_the_alphabet():

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from recommender import threads
 from recommender.items import solver
 from recommender.items.factorisation import confidence, fit_factorisation
-from recommender.items.settings import ArtistSettings
+from recommender.items.settings import UNDISCOUNTED, ArtistSettings
 from tests.recommender.items.examples import random_listening
 
 ALPHA, BETA, GAMMA, MU1, MU2, LAMBDA, D = 2.0, 1.5, 3.0, 0.3, 0.6, 4.0, 5
@@ -33,7 +33,7 @@ def settings(engine, **changes):
         "listener_tag_weight": MU1,
         "artist_tag_weight": MU2,
     }
-    return ArtistSettings(**chosen | changes)
+    return ArtistSettings(**chosen | UNDISCOUNTED | changes)
 
 
 class Paper:
@@ -121,6 +121,37 @@ def test_the_default_few_steps_come_close_to_the_exact_cost(engine):
     )
     cost = paper.cost(listener_factors(model, data), model.artist_factors, model.tag_factors)
     assert cost < 1.02 * paper.cost(*paper.solve(30, 0))
+
+
+DISCOUNTS = {"fame_discount": 0.4, "breadth_discount": 0.3, "common_tag_discount": 0.2}
+
+
+def over_the_usual(sizes, entries):
+    return sizes / np.prod(sizes ** (entries / entries.sum()))
+
+
+def dense_worth(data):
+    holders = (data.artist_tags.toarray() > 0).sum(axis=0)
+    return over_the_usual(holders + 1, holders) ** -0.2
+
+
+@given(seed=st.integers(0, 1000))
+def test_the_discounts_weigh_plays_and_tags_by_how_common_they_are(seed):
+    data = random_listening(seed)
+    paper, worth = Paper(data, "wtmf"), dense_worth(data)
+    weights, played = paper.plays
+    audiences, sizes = played.sum(axis=0), played.sum(axis=1)
+    fame = over_the_usual(audiences + 1, audiences)
+    breadth = over_the_usual(np.maximum(sizes, 1), sizes)
+    paper.plays = 1 + (weights - 1) * np.outer(breadth**-0.3, fame**-0.4), played
+    paper.used, paper.given = ((w, worth * t) for w, t in (paper.used, paper.given))
+    _, artists, tags = paper.solve(4, seed)
+    model = fit_factorisation(data, settings("wtmf", **DISCOUNTS), seed)
+    assert model.artist_factors == pytest.approx(artists, abs=5e-3)
+    fixed = model.artist_factors.astype(float), model.tag_factors.astype(float)
+    assert fixed[1] == pytest.approx(tags, abs=5e-3)
+    expected = paper.best(paper.plays, paper.used, *fixed)
+    assert listener_factors(model, data) == pytest.approx(expected, abs=1e-9)
 
 
 def test_relative_plays_are_the_papers_method_on_rescaled_counts():

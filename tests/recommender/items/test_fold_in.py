@@ -13,9 +13,18 @@ from recommender.items.fold_in import with_audiences, with_news
 from recommender.items.least_squares import Equations, Shared
 from recommender.items.model import ArtistModel, fit
 from recommender.items.ranking import rank
-from recommender.items.settings import ENGINES, ArtistSettings
+from recommender.items.settings import ENGINES, UNDISCOUNTED, ArtistSettings
 from tests.recommender.items.examples import listening, random_listening, two_scenes
-from tests.recommender.items.test_factorisation import ALPHA, GAMMA, LAMBDA, MU1, MU2, settings
+from tests.recommender.items.test_factorisation import (
+    ALPHA,
+    DISCOUNTS,
+    GAMMA,
+    LAMBDA,
+    MU1,
+    MU2,
+    dense_worth,
+    settings,
+)
 
 A, T, U = "artist{:05}".format, "tag{:05}".format, "listener{:05}".format
 
@@ -83,6 +92,18 @@ def test_a_new_tags_factors_minimise_the_cost_of_the_artists_it_is_given_to(mode
     assert folded.factorisation.tag_factors[-1] == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_new_artists_tags_are_discounted_as_in_the_training():
+    data = random_listening(0)
+    model = fit(data, settings("wtmf", **DISCOUNTS), 0)
+    old, (weights, targets) = model.factorisation, cells(6, {0: 2, 3: 1}, GAMMA, MU2)
+    tagged = with_news(model, news(["new"], [("new", T(0)), ("new", T(0)), ("new", T(3))]))
+    expected = ridge(
+        (old.listener_factors, *cells(14, {}, 0)),
+        (old.tag_factors, weights, targets * dense_worth(data)),
+    )
+    assert tagged.factorisation.artist_factors[-1] == pytest.approx(expected, abs=1e-6)
+
+
 def test_a_newcomer_moves_no_factor_score_of_a_listener_who_does_not_play_it(model):
     folded = with_news(model, news(["new"], [("new", T(1)), (A(0), "fresh")]))
     plays = [("ann", A(1), 5), ("ann", A(3), 50)]
@@ -148,12 +169,14 @@ def test_joined_artists_add_up_their_tags_and_audiences_and_keep_the_larger_ones
     assert joined.artists.keys == [A(0), A(2)]
     assert joined.artist_tags.toarray().tolist() == [[3], [0]]
     assert joined.popularity.shares.tolist() == [0.75, 0.75]
-    assert (joined.factorisation.artist_factors == model.factorisation.artist_factors[1:]).all()
+    new, old = joined.factorisation, model.factorisation
+    assert (new.artist_factors == old.artist_factors[1:]).all()
+    assert (new.emphasis.of_items == old.emphasis.of_items[1:]).all()
 
 
 def test_a_model_saved_without_the_later_fields_loads_but_not_one_that_lacks_others(tmp_path):
     data, file = two_scenes(), tmp_path / "model.npz"
-    model = fit(data, ArtistSettings(factors=8), 0)
+    model = fit(data, ArtistSettings(factors=8, **UNDISCOUNTED), 0)
     archive.save(model, file)
     arrays = dict(np.load(file))
     outline = json.loads(arrays["outline"].tobytes())
@@ -168,7 +191,8 @@ def test_a_model_saved_without_the_later_fields_loads_but_not_one_that_lacks_oth
 
     load_without(outline["fields"], "newcomers", "withheld")
     old = load_without(
-        outline["fields"]["factorisation"]["fields"], "listener_factors", "typical_plays"
+        outline["fields"]["factorisation"]["fields"],
+        *("listener_factors", "typical_plays", "emphasis", "tag_worth"),
     )
     assert list(rank(old, data.profiles, 2)) == list(rank(model, data.profiles, 2))
     with pytest.raises(ValueError, match="another version"):

@@ -1,9 +1,12 @@
 """The artist engines' settings."""
 
-from dataclasses import fields
+import json
+from dataclasses import asdict, fields
 from pathlib import Path
+from types import SimpleNamespace
 
-from recommender.items.settings import PRESETS, ArtistSettings
+from api.services.settings import settings_of
+from recommender.items.settings import PRESETS, UNDISCOUNTED, ArtistSettings
 
 
 def test_the_docs_give_every_setting_with_its_value_in_each_preset():
@@ -12,3 +15,11 @@ def test_the_docs_give_every_setting_with_its_value_in_each_preset():
         values = (getattr(PRESETS[name], field.name) for name in ("default", "paper"))
         shown = " | ".join(str(value).lower().removesuffix(".0") for value in values)
         assert f"| `{field.name}` | {shown} |" in docs
+
+
+def test_a_run_that_names_no_discounts_had_none():
+    old = asdict(PRESETS["paper"])
+    for name in UNDISCOUNTED:
+        del old[name]
+    run = SimpleNamespace(settings=json.dumps({"artists": old}))
+    assert settings_of(run).artists == PRESETS["paper"]
