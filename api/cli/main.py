@@ -22,7 +22,7 @@ COMMANDS = {
     "connections": "List the ListenBrainz and Last.fm accounts that are pulled, or remove one.",
     "libraries": "List the folders and servers that mixes draw on, or remove one.",
     "train": "Fit the engines and publish everyone's recommendations.",
-    "recommend": "Recommend artists or playlists, each with its reasons.",
+    "recommend": "Recommend artists, tracks or playlists, each with its reasons.",
     "explain": "Say why an item is or is not recommended, term by term.",
     "predict": "Predict a listener's rating, and say why it is high or low.",
     "mix": "Make a playlist to hear now, from the listener's own library.",
