@@ -48,7 +48,7 @@ _MF = (
 )
 _TMF = ("artist_tag_weight", "listener_tag_weight", *_MF, "common_tag_discount")
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
-_EFFORT = ("engine", "iterations", "steps", "regularisation_cap")
+_EFFORT = ("engine", "iterations", "steps", "regularisation_cap", "regularisation_growth")
 _OF_ENGINE = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
 
 

@@ -19,6 +19,8 @@ from recommender.threads import Runner
 
 LISTENERS, ARTISTS, TAGS = range(3)
 _LONG_ROW = 1000
+SHORT_HISTORY, FEW_PLAYERS, MOST_LENGTH = 40, 4, 25
+"""λ grows only beyond so many artists a listener and so many listeners, and up to this multiple."""
 
 
 def confidence(counts: Floats, strength: float) -> Floats:
@@ -159,6 +161,18 @@ def largest_singular_value(matrix: Sparse) -> float:
     return value
 
 
+def regularisation_for(trust: Sparse, usual_size: float, settings: ArtistSettings) -> float:
+    """λ: less for a small store, and more for many long histories, which overfit sooner."""
+    regularisation = settings.regularisation
+    if settings.regularisation_cap and trust.nnz:
+        # At the largest singular value of the weighted plays, the best factors are all zero.
+        collapse = largest_singular_value(trust)
+        regularisation = min(regularisation, settings.regularisation_cap * collapse)
+    players = int(np.count_nonzero(np.diff(trust.indptr)))
+    length = min(usual_size / SHORT_HISTORY, players / FEW_PLAYERS, MOST_LENGTH)
+    return float(regularisation * max(length, 1) ** settings.regularisation_growth)
+
+
 def fit_factorisation(
     data: Listening,
     settings: ArtistSettings,
@@ -198,11 +212,7 @@ def factorise_plays(
         if weight and counts.nnz and settings.engine != "mf":
             weights, targets = _tag_cells(counts.data, worth[counts.indices], strength, settings)
             terms.append(Term(group, TAGS, weight, with_values(counts, weights), targets))
-    regularisation = settings.regularisation
-    if settings.regularisation_cap and plays.nnz:
-        # At the largest singular value of the weighted plays, the best factors are all zero.
-        collapse = largest_singular_value(trust)
-        regularisation = min(regularisation, settings.regularisation_cap * collapse)
+    regularisation = regularisation_for(trust, emphasis.usual_size, settings)
     listeners, artists, tags = factorise(
         [*plays.shape, item_tags.shape[1]],
         terms,

@@ -20,6 +20,8 @@ class ArtistSettings:
     """λ."""
     regularisation_cap: float = 0.2
     """λ is at most this share of the value that would shrink all factors to zero; 0 for no cap."""
+    regularisation_growth: float = 0.4
+    """Where histories are long, λ then grows as their usual length to this power."""
     play_confidence: float = 60.0
     """α."""
     relative_plays: bool = True
@@ -89,7 +91,7 @@ class TrackSettings:
             iterations=self.iterations,
             regularisation=self.regularisation,
             play_confidence=self.play_confidence,
-            common_tag_discount=0.0,
+            **UNDISCOUNTED,
             listener_tag_weight=0.0,
             artist_tag_weight=1.0,
             artist_tag_confidence=self.maker_confidence,
@@ -111,6 +113,7 @@ _RANGES = {
     "per_artist": (1, 1000),
     "regularisation": (0.001, 1_000_000),
     "regularisation_cap": (0, 1),
+    "regularisation_growth": (0, 1),
     "fame_discount": (0, 2),
     "breadth_discount": (0, 2),
     "common_tag_discount": (0, 2),
@@ -118,7 +121,7 @@ _RANGES = {
 }
 
 UNDISCOUNTED: dict[str, Any] = dict.fromkeys(
-    ("fame_discount", "breadth_discount", "common_tag_discount"), 0.0
+    ("fame_discount", "breadth_discount", "common_tag_discount", "regularisation_growth"), 0.0
 )
 """As in the paper, and in a run that does not name these settings."""
 

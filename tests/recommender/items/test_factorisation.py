@@ -13,7 +13,7 @@ from recommender import threads
 from recommender.items import solver
 from recommender.items.factorisation import confidence, fit_factorisation
 from recommender.items.settings import UNDISCOUNTED, ArtistSettings
-from tests.recommender.items.examples import random_listening
+from tests.recommender.items.examples import listening, random_listening
 
 ALPHA, BETA, GAMMA, MU1, MU2, LAMBDA, D = 2.0, 1.5, 3.0, 0.3, 0.6, 4.0, 5
 
@@ -152,6 +152,16 @@ def test_the_discounts_weigh_plays_and_tags_by_how_common_they_are(seed):
     assert fixed[1] == pytest.approx(tags, abs=5e-3)
     expected = paper.best(paper.plays, paper.used, *fixed)
     assert listener_factors(model, data) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("listeners", "artists", "times"),
+    [(40, 30, 1), (40, 160, 2), (3, 160, 1), (9, 160, 1.5), (200, 2000, 5)],
+)
+def test_many_long_histories_get_more_regularisation(listeners, artists, times):
+    growing = settings("mf", regularisation_growth=0.5, iterations=1)
+    model = fit_factorisation(listening(np.ones((listeners, artists))), growing, 0)
+    assert model.regularisation == pytest.approx(times * LAMBDA)
 
 
 def test_relative_plays_are_the_papers_method_on_rescaled_counts():
