@@ -17,20 +17,25 @@ class ArtistSplit:
     """Listeners × artists: the held-out play counts."""
 
 
-def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
+def hold_out(data: Listening, pairs: Sparse, songs: "Sparse | None" = None) -> ArtistSplit:
     """Take these (listener, artist) cells out of the plays, with all that would give them away.
 
     That is the listener's taggings of the artist, and the mark that keeps an artist whose album
     they rated out of their lists. Their taggings of tracks and albums go too, whoever made those,
     and so do their tag counts. The weights of artists' tags are nobody's in particular, and stay.
+
+    `songs` is listeners × songs. Whoever is tested on one loses those taggings and counts too.
     """
     profiles, test = data.profiles, within(data.profiles.plays, pairs)
     held, width = test.tocoo(), len(data.artists)
+    is_tested = np.diff(test.indptr) > 0
+    if songs is not None:
+        is_tested |= np.diff(songs.indptr) > 0
     who, what, _ = data.taggings.T
     telling = np.where(
         what >= 0,
         np.isin(who * width + what, held.row.astype(np.int64) * width + held.col),
-        np.isin(who, held.row),
+        np.isin(who, np.flatnonzero(is_tested)),
     )
     taggings = data.taggings[~telling]
 
@@ -40,8 +45,7 @@ def hold_out(data: Listening, pairs: Sparse) -> ArtistSplit:
 
     counts = data.tag_counts
     if counts is not None:
-        is_untested = np.diff(test.indptr) == 0
-        counts = csr_array(counts.multiply(is_untested[:, None]))
+        counts = csr_array(counts.multiply(~is_tested[:, None]))
         counts.eliminate_zeros()
     left = replace(
         profiles,

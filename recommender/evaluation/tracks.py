@@ -72,12 +72,12 @@ def _by_artist(music: Music, makers: Sparse) -> Sparse:
     return moved_columns(makers, artists.rows(music.tracks.repertoire.artists), len(artists))
 
 
-def _reduced(music: Music, tracks: TrackListening) -> Music:
-    """With these fewer plays of songs, which their artists' counts must not give away."""
+def _reduced(music: Music, tracks: TrackListening, hidden: Sparse) -> Music:
+    """With these fewer plays. No artist's count and no listener's tags give a hidden song away."""
     lost = _less(music.tracks.profiles.plays, tracks.profiles.plays) @ tracks.repertoire.makers
     before = music.artists.profiles.plays
     left = _less(before, _by_artist(music, lost))
-    artists = hold_out(music.artists, without(before, left)).training
+    artists = hold_out(music.artists, without(before, left), hidden).training
     profiles = replace(artists.profiles, plays=left)
     return Music(
         replace(artists, profiles=profiles),
@@ -89,15 +89,17 @@ def hold_out_plays(music: Music, cells: Sparse) -> TrackSplit:
     """Take these (listener, song) cells out of the plays, and out of those listeners' playlists."""
     old, test = music.tracks, within(music.dealt, cells)
     left = without(old.listed, csr_array(old.owned.T @ test))
-    training = _reduced(music, replace(old, counted=without(old.counted, test), listed=left))
+    training = _reduced(music, replace(old, counted=without(old.counted, test), listed=left), cells)
     return TrackSplit(training, training.tracks.profiles, test)
 
 
 def hold_out_entries(music: Music, cells: Sparse) -> TrackSplit:
     """Take these (playlist, song) cells out of the playlists, and out of their makers' plays."""
     old, test = music.tracks, within(music.tracks.listed, cells)
-    left, counted = without(old.listed, test), without(old.counted, old.owned @ test)
-    training = _reduced(music, replace(old, counted=counted, listed=left))
+    left, hidden = without(old.listed, test), old.owned @ test
+    training = _reduced(
+        music, replace(old, counted=without(old.counted, hidden), listed=left), hidden
+    )
     makers, data = left @ old.repertoire.makers, training.artists
     makers.sort_indices()
 

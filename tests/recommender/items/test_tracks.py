@@ -212,6 +212,27 @@ def test_a_held_out_song_shows_in_no_play_playlist_or_count_of_its_artist(hold_o
         assert np.array_equal(counts.toarray(), expected @ left.repertoire.makers)
 
 
+@pytest.mark.parametrize("hold_out", [hold_out_plays, hold_out_entries])
+def test_a_song_takes_its_listeners_tags_of_tracks_along_though_its_artist_stays(hold_out):
+    data = music(1)
+    plays, counts = (
+        data.artists.profiles.plays + csr_array(np.ones((LISTENERS, ARTISTS))),
+        np.zeros((LISTENERS, 3)),
+    )
+    counts[:2, 2] = 7
+    artists = replace(
+        data.artists,
+        profiles=replace(data.artists.profiles, plays=plays),
+        taggings=np.array([[0, -1, 0], [0, 3, 1], [1, -1, 0]]),
+        tag_counts=csr_array(counts),
+    )
+    # The first listener owns the first playlist.
+    cells = (data.dealt if hold_out is hold_out_plays else data.tracks.listed).toarray()
+    cells[1:] = 0
+    training = hold_out(Music(artists, data.tracks), csr_array(cells)).training
+    assert training.tracks.of_artists.tags.toarray()[:2].tolist() == [[0, 1, 0], [1, 0, 7]]
+
+
 def test_what_is_measured_is_the_list_that_is_served():
     data = music(2)
     split = hold_out_plays(data, fold_of(data.dealt, 0, 3, 0))
