@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -151,7 +152,13 @@ def _of_answer(study: Study, names: Names, task: Task, fold: OpenFold, answer: A
         return scores
 
     if task is not Task.PREDICTIONS:
-        return measure_scorer(fold, scores_of)
+        measured = measure_scorer(fold, scores_of)
+        if 2 * (missing := measured.counts["missing"]) > (asked := measured.counts["asked"]):
+            raise UserError(
+                f"in fold {fold.training.fold} its scores are all equal or NaN for {missing:,} of "
+                f"the {asked:,} listeners. Check that the model was fitted."
+            )
+        return measured
     own = [scores_of(range(row, row + 1))[0, row_of(test, row)[0]] for row in range(height)]
     entries = Entries(owners(test), test.indices.astype(np.int64), np.concatenate(own))
     return _of_rows(study, fold, _Rows(task, entries))
@@ -182,14 +189,18 @@ def _of_rows(study: Study, fold: OpenFold, given: _Rows) -> Measured:
 
 
 def _best_matched(
-    tasks: list[Task], cells: Callable[[Task], tuple[Indices, Indices]]
+    tasks: list[Task],
+    cells: Callable[[Task], tuple[Indices, Indices]],
+    unknown: Callable[[Task, Indices, Indices], list[str]],
 ) -> tuple[Task, Indices, Indices]:
     matched = {task: cells(task) for task in tasks}
     known = {task: np.count_nonzero(np.minimum(*matched[task]) >= 0) for task in tasks}
     if not any(known.values()):
+        lost = unknown(tasks[0], *matched[tasks[0]]) if tasks else []
         raise UserError(
             "it pairs no listener of the store with an item that is measured here. Name both by "
             "IRI, as --write-folds does, or by id or label."
+            + (f" Not known: {' and '.join(lost)}." if lost else "")
         )
     task = max(tasks, key=known.__getitem__)
     return task, *matched[task]
@@ -208,12 +219,18 @@ def _from_rankings(rankings: Rankings, names: Names, tasks: list[Task]) -> _Rows
         listeners += [str(listener)] * len(own)
         items += map(str, own)
         scores += own.values() if isinstance(own, Mapping) else range(len(own), 0, -1)
-    task, rows, columns = _best_matched(tasks, lambda task: names.cells(task, listeners, items))
+
+    def unknown(task: Task, rows: Indices, columns: Indices) -> list[str]:
+        return first_unknown(listeners, rows) + first_unknown(items, columns)
+
+    task, rows, columns = _best_matched(
+        tasks, lambda task: names.cells(task, listeners, items), unknown
+    )
     for typed, found in (listeners, rows), (items, columns):
         if len(unclear := np.flatnonzero(found == AMBIGUOUS)):
             raise UserError(f'"{typed[unclear[0]]}" names several. Give an IRI instead.')
-    unknown = first_unknown(listeners, rows) + first_unknown(items, columns)
-    return _Rows(task, Entries(rows, columns, np.array(scores, dtype=np.float64)), unknown)
+    entries = Entries(rows, columns, np.array(scores, dtype=np.float64))
+    return _Rows(task, entries, unknown(task, rows, columns))
 
 
 def _from_files(
@@ -241,7 +258,7 @@ def _from_files(
 
 def _from_table(table: Table, names: Names, tasks: list[Task]) -> _Rows:
     """In the file's order. Albums with a "rating" are predictions, and all else is lists."""
-    if "third" in table:
+    if table.distinct("third"):
         raise UserError(
             f"{table.name} needs a header that says what its columns are: listener, item, and "
             "rank, score or rating."
@@ -253,12 +270,19 @@ def _from_table(table: Table, names: Names, tasks: list[Task]) -> _Rows:
     # Beside a column of tracks or albums, one of artists only says whose they are.
     if "item" not in table and ("track" in table or "album" in table):
         tasks = [task for task in tasks if task is not Task.ARTISTS]
-    task, rows, columns = _best_matched(tasks, lambda task: names.cells_in(table, task))
+    task, rows, columns = _best_matched(
+        tasks, partial(names.cells_in, table), partial(unknown_in, table)
+    )
     refuse_ambiguous(table, task, rows, columns)
     usable = ("rating", "score") if task is Task.PREDICTIONS else ("rank", "score", "rating")
     column = next((name for name in usable if name in table), None)
     if task is Task.PREDICTIONS and not column:
         raise UserError(f'{table.name} needs a column "rating" for its predictions.')
+    if not column and table.distinct("other"):
+        raise UserError(
+            f'{table.name} has a column "{table.header("other")}", which may give the order. '
+            'Call it "rank" or "score", or drop it to keep the order of the rows.'
+        )
     values = numbers_in(table, column) if column else np.zeros(len(table))
     entries = Entries(rows, columns, -values if column == "rank" else values)
     return _Rows(task, entries, unknown_in(table, task, rows, columns))

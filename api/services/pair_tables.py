@@ -12,7 +12,7 @@ import numpy as np
 from kg.errors import UserError
 from kg.extraction.aliases import aliases_in
 from kg.formats.columns import known_headers, map_columns
-from kg.formats.documents import Unpacker
+from kg.formats.documents import Document, Unpacker
 from kg.formats.numbers import decimal, ungrouped
 from kg.formats.report import Report
 from kg.formats.tables import Layout, Table, find_header, first_rows, header_key
@@ -36,6 +36,7 @@ _OWN = {
 _THEIRS = {"user": "listener", "artist": "artist", "track": "track", "album": "album"}
 _THEIRS |= {"playlist": "album", "count": "count", "overall": "rating"}
 _COLUMNS = {"artists": "artist", "tracks": "track", "playlists": "album"}
+_ITEMS = "item", *_COLUMNS.values()
 
 
 def _headers() -> dict[str, str]:
@@ -50,21 +51,41 @@ def _headers() -> dict[str, str]:
 
 
 def read_pairs(path: Path, encoding: str) -> Table:
-    """With no header that is known, the columns are "listener", "item" and perhaps "third"."""
-    documents = list(Unpacker(Report(), encoding).documents(path))
+    """With no header that is known, the columns are "listener", "item" and perhaps "third".
+
+    With one, "other" is the first column whose name is not known.
+    """
+    report = Report()
+    documents = list(Unpacker(report, encoding).documents(path))
+    if report.skipped and not documents:
+        raise UserError(
+            f"{path} is not text: it is binary, or has a NUL byte. Save it as CSV in UTF-8."
+        )
+    if len(documents) != 1 or (table := _table_in(documents[0])) is None:
+        raise UserError(f"{path} is no table of pairs. Give one file: a listener, then an item.")
+    if not len(table):
+        raise UserError(f"{table.name} has a header and no rows. Write it again.")
+    for columns in ["listener"], [name for name in _ITEMS if name in table]:
+        if not any(map(table.distinct, columns)):
+            raise UserError(f'{table.name}: "{table.header(columns[0])}" is empty. Fill it in.')
+    return table
+
+
+def _table_in(document: Document) -> Table | None:
     headers = _headers()
-    for document in documents if len(documents) == 1 else ():
-        layout = find_header(document, headers)
-        wanted = map_columns(document.name, layout, headers) if layout else {}
-        if layout and "listener" in wanted and wanted.keys() & {"item", *_COLUMNS.values()}:
-            return Table(document, layout, wanted)
-        for separator, index, cells in first_rows(document):
-            if len(cells) > 1:
-                names = ["listener", "item", "third"][: len(cells)]
-                header = [f"column {at + 1}" for at in range(len(cells))]
-                places = {name: at for at, name in enumerate(names)}
-                return Table(document, Layout(separator, header, index, headed=False), places)
-    raise UserError(f"{path} is no table of pairs. Give one file: a listener, then an item.")
+    layout = find_header(document, headers)
+    wanted = map_columns(document.name, layout, headers) if layout else {}
+    if layout and "listener" in wanted and wanted.keys() & _ITEMS:
+        if others := [at for at, key in enumerate(layout.keys) if key and key not in headers]:
+            wanted["other"] = others[0]
+        return Table(document, layout, wanted)
+    for separator, index, cells in first_rows(document):
+        if len(cells) > 1:
+            names = ["listener", "item", "third"][: len(cells)]
+            header = [f"column {at + 1}" for at in range(len(cells))]
+            places = {name: at for at, name in enumerate(names)}
+            return Table(document, Layout(separator, header, index, headed=False), places)
+    return None
 
 
 def _number(cell: str) -> float:

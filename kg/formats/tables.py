@@ -130,7 +130,7 @@ class Table:
         return cells.map(parsed)
 
     def error(self, row: int, column: str, problem: str) -> UserError:
-        cell = self.text(column)[row][:60].replace("\n", " ")
+        cell = self.text(column)[row][:60].replace("\n", " ").replace("\0", "␀") or "empty"
         return UserError(
             f'{self.name}, line {self._lines[row]}: "{self._headers[column]}" is {cell}, {problem}'
         )

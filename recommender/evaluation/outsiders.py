@@ -62,14 +62,32 @@ def measure_scorer(fold: OpenFold, scores_of: Scores) -> Measured:
     # SciPy's statistics take 0.4 s to load.
     from scipy.stats import rankdata
 
+    has_list = np.zeros(fold.test.shape[0], dtype=bool)
+
     def places(rows: range) -> Floats:
         given = scores_of(rows)
         scores = np.where(np.isnan(given), -np.inf, given)
         ranks = rankdata(scores, "min", axis=1)
         says_something = ranks.max(axis=1, keepdims=True) > 1
+        has_list[rows.start : rows.stop] = says_something[:, 0]
         return np.where(says_something & (scores > -np.inf), ranks, 0.0)
 
-    return Measured(fold.measure(places), Counter())
+    outcome = fold.measure(places)
+    return Measured(outcome, Counter(_unanswered(fold, _asked(outcome), has_list)))
+
+
+def _asked(outcome: Outcome) -> Indices:
+    """The listeners whose lists were measured."""
+    return outcome["all"]["recall"].units if outcome.get("all") else no_rows()
+
+
+def _unanswered(fold: OpenFold, asked: Indices, has_list: np.ndarray) -> dict[str, int]:
+    has_history, has_none = np.diff(fold.training.matrix.indptr)[asked] > 0, ~has_list[asked]
+    return {
+        "asked": _count(has_history),
+        "missing": _count(has_none & has_history),
+        "cold": _count(has_none & ~has_history),
+    }
 
 
 def measure_lists(study: Study, task: Task, fold: OpenFold, given: Entries) -> Measured:
@@ -84,13 +102,9 @@ def measure_lists(study: Study, task: Task, fold: OpenFold, given: Entries) -> M
     outcome.pop("unseen", None)
     for measures in outcome.values():
         measures.pop("percentile_rank", None)
-    asked = outcome["all"]["recall"].units if outcome.get("all") else no_rows()
-    sizes, history = np.diff(scores.indptr)[asked], np.diff(training.matrix.indptr)[asked]
-    counts = {
-        "asked": _count(history),
-        "missing": _count(sizes[history > 0] == 0),
-        "cold": _count(sizes[history == 0] == 0),
-        "short": _count((sizes > 0) & (sizes < longest(study.length_of(task)))),
+    asked, sizes = _asked(outcome), np.diff(scores.indptr)
+    counts = _unanswered(fold, asked, sizes > 0) | {
+        "short": _count((sizes[asked] > 0) & (sizes[asked] < longest(study.length_of(task)))),
         "known": _count(is_known),
         "barred": _count(~is_known) - len(new.rows),
         "repeated": len(given.rows) - len(entries.rows),

@@ -73,6 +73,24 @@ def test_the_same_model_gets_the_same_figures_from_outside_in_every_form(store):
     assert figures[0].value > 0
 
 
+def test_a_listener_whose_scores_say_nothing_is_counted_in_a_note(store):
+    def nearly_all(fold):
+        scores = np.random.default_rng(0).random(fold.matrix.shape)
+        scores[fold.listeners.index("listener 1")] = np.nan
+        return scores
+
+    found = store.evaluate(
+        kind="artists", engines="popularity", folds=1, baselines={"mine": nearly_all}
+    )
+    assert "popularity stands in as it does for ours: 1." in " ".join(found.notes)
+
+
+def test_a_column_that_may_give_the_order_is_not_passed_over(store, write):
+    file = write("mine.csv", "user,item,logit\nlistener 1,Portishead,0.3\n")
+    with pytest.raises(linernotes.Error, match='column "logit", which may give the order'):
+        store.evaluate(kind="artists", engines="popularity", folds=1, baselines={"mine": file})
+
+
 def test_a_models_scores_can_be_predicted_ratings(cli, write):
     rows = (f"u{user},a{album},{2 + 2 * (album % 2)}\n" for user in range(8) for album in range(6))
     store = linernotes.open(cli.store)
@@ -92,6 +110,8 @@ def test_a_models_scores_can_be_predicted_ratings(cli, write):
         ({"versus": {"other": {"speed": 1}}}, 'no setting "speed"'),
         ({"baselines": {"mine": 3}}, "must be a function"),
         ({"baselines": {"mine": lambda fold: None}}, "its scores must be"),
+        ({"baselines": {"mine": lambda fold: np.full(fold.matrix.shape, np.nan)}}, "equal or NaN"),
+        ({"baselines": {"mine": {"listener 1": ["No Such Band"]}}}, 'Not known: "No Such Band"'),
         ({"baselines": {"mine": {"listener 1": 5}}}, "a list of items"),
         ({"baselines": {"mine": {"listener 1": {"Portishead": "high"}}}}, "a number for each"),
     ],
