@@ -144,9 +144,8 @@ def _of_answer(study: Study, names: Names, task: Task, fold: OpenFold, answer: A
 
     def scores_of(rows: range) -> Floats:
         block: Any = answer(rows) if callable(answer) else answer[rows.start : rows.stop]
-        scores = np.asarray(
-            block.toarray() if hasattr(block, "toarray") else block, dtype=np.float64
-        )
+        dense = block.toarray() if hasattr(block, "toarray") else block
+        scores = np.asarray(np.ma.filled(np.ma.asarray(dense, dtype=np.float64), np.nan))
         if scores.shape != (len(rows), width):
             raise UserError(f"its scores of {rows} must be {len(rows)} listeners × {width} items.")
         return scores

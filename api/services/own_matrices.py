@@ -28,6 +28,8 @@ _SCHEME = "urn:linernotes:"
 
 
 def _cells(name: str, given: Any) -> Any:
+    if np.ma.isMaskedArray(given):
+        given = given.filled(0)
     try:
         array: Any = given if sparse.issparse(given) else np.asarray(given)
         if array.ndim == 2 and array.dtype.kind in "biuf":

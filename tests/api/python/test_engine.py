@@ -175,3 +175,9 @@ def test_bad_input_is_an_error_that_names_it(arguments, message):
 def test_a_question_with_no_answer_raises_its_kind_of_error(engine, call, error):
     with pytest.raises(error):
         call(engine)
+
+
+def test_a_masked_cell_is_not_trained_on():
+    plays = np.ma.masked_equal([[9, 3, 0], [2, 4, 5], [0, 1, 7]], 9)
+    listed = linernotes.fit(plays, engine="popularity").recommend(0).items
+    assert [item.index for item in listed] == [2, 0]
