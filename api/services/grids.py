@@ -35,6 +35,15 @@ def _axes(grid: Grid, settings: Tunable) -> list[tuple[list[str], Sequence[Any]]
     return [(used[axis], values) for axis, values in grid.items() if used[axis]]
 
 
+def refuse_idle(grid: Grid, engines: Sequence[str]) -> None:
+    for name in (name for axis in grid for name in axis.split("+")):
+        if all(is_idle(engine, name) for engine in engines):
+            raise UserError(
+                f"--grid: {name} has no effect on {' or '.join(engines)}. "
+                "Leave it out, or name another --engine."
+            )
+
+
 def points_of(grid: Grid, start: Tunable) -> list[Tunable]:
     if not 0 < prod(map(len, grid.values())) <= MOST_POINTS:
         raise UserError(f"--grid must have from 1 to {MOST_POINTS:,} points.")

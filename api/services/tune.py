@@ -10,7 +10,7 @@ from typing import Any
 
 from api.services.evaluate import simulation_warning
 from api.services.fixed_splits import split_asked
-from api.services.grids import Grid, at_edges, points_of, settings_in
+from api.services.grids import Grid, at_edges, points_of, refuse_idle, settings_in
 from api.services.progress import Progress, quiet
 from api.services.settings import (
     PLAYLISTS,
@@ -28,7 +28,14 @@ from kg.store.embedded import Store
 from recommender.evaluation.experiments import FACTORISATIONS
 from recommender.evaluation.intervals import Interval
 from recommender.evaluation.metrics import ACCURACY
-from recommender.evaluation.search import Goal, artist_goal, playlist_goals, search, track_goals
+from recommender.evaluation.search import (
+    Goal,
+    artist_goal,
+    as_published,
+    playlist_goals,
+    search,
+    track_goals,
+)
 from recommender.evaluation.trials import Study, Task
 from recommender.items.settings import ENGINES, PRESETS
 from recommender.threads import IN_TURN, Runner
@@ -109,11 +116,16 @@ def tune(
     if grid:
         kind = kind or _kind_of(grid, usual)
         points_of(grid, getattr(usual, kind))
+        if kind == "artists":
+            refuse_idle(grid, list(shipped))
     with store.read() as snapshot:
         whole, notes = read_study(snapshot, kind, split, progress, encoding)
         warning = simulation_warning(snapshot)
     study = replace(whole, length=length).for_validation()
     goals = _goals(study, list(shipped), measure)
+    if preset == "paper":
+        published = *FACTORISATIONS, PLAYLISTS
+        goals = [(name, as_published(goal) if name in published else goal) for name, goal in goals]
     if grid:
         # One grid is one search, by the first of a recommender's goals.
         goals = list(dict(reversed(goals)).items())[::-1]

@@ -50,6 +50,21 @@ _TMF = ("artist_tag_weight", "listener_tag_weight", *_MF, "common_tag_discount")
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
 _EFFORT = ("engine", "iterations", "steps", "regularisation_cap", "regularisation_growth")
 _OF_ENGINE = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
+_PUBLISHED = {
+    *("regularisation", "play_confidence", "factors"),
+    *(
+        "artist_tag_weight",
+        "listener_tag_weight",
+        "artist_tag_confidence",
+        "listener_tag_confidence",
+    ),
+    *("semantic_weight", "neighbourhood", "reach", "sources"),
+}
+
+
+def as_published(goal: Goal) -> Goal:
+    """With only the settings that the two papers' methods have."""
+    return replace(goal, settings=tuple(name for name in goal.settings if name in _PUBLISHED))
 
 
 def is_idle(engine: str, setting: str) -> bool:

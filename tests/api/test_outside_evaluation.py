@@ -299,6 +299,25 @@ def test_a_grid_is_searched_whole_for_the_preset_and_the_measure(whole):
     assert read_tuned(open_store(str(whole.store))) == {}
     assert 'no setting "lambda"' in whole.fails("tune", "--grid", "lambda=1,2")
     assert "has the measure mae" in whole.fails(*options, "--measure", "mae")
+    assert "no effect on mf" in whole.fails(
+        "tune", "--engine", "mf", "--grid", "artist_tag_weight=1,2"
+    )
+
+
+def test_a_search_from_the_papers_preset_moves_only_the_papers_settings(whole):
+    start, moved = choose_settings("paper"), set()
+
+    def flat(function, study, trials):
+        for trial in trials:
+            own = start.artists if trial.task is Task.ARTISTS else start.playlists
+            moved.update(name for name, value in vars(trial.settings).items() - vars(own).items())
+            figures = dict.fromkeys(["ndcg", "mae"], Observations.of(range(9), np.ones(9)))
+            yield dict.fromkeys(["all", *trial.variants], figures)
+
+    for kind in "artists", "playlists":
+        tune(open_store(str(whole.store)), None, ["wtmf"], kind, run=flat, preset="paper")
+    assert {"regularisation", "artist_tag_confidence", "neighbourhood"} <= moved
+    assert not moved & {"fame_discount", "relative_plays", "shrinkage", "audience_weight"}
 
 
 def test_settings_tuned_for_the_paper_apply_to_it_alone(early):
