@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -22,9 +22,6 @@ MOST_WORKERS = 4
 
 _work: Callable[[Any], Any]
 """In a worker, what it does with a job."""
-
-# A worker must not collect what it inherits: that could close its parent's database.
-os.register_at_fork(after_in_child=gc.freeze)
 
 
 def _may_fork() -> bool:
@@ -47,6 +44,8 @@ def _end_with_the_parent() -> None:
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
@@ -56,12 +55,25 @@ def _do(job: object) -> Any:
     return _work(job)
 
 
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Until a worker has frozen what it inherits: collecting could close its parent's database."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 def _by_workers(work: Callable[[Job], Result], jobs: Sequence[Job], count: int) -> Iterator[Result]:
     """It stops short if the system ends a worker, as for lack of memory, or will start none."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (work,))
     try:
         try:
-            pool.submit(os.getpid)  # The first job starts them all.
+            with _not_collecting():
+                pool.submit(os.getpid)  # The first job starts them all.
         except OSError:
             return
         with suppress(BrokenProcessPool):

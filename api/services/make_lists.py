@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api.services.fold_in import artists_for, is_just_trained, playlists_for, without_others
+from api.services.guest import has_strange_threads
 from api.services.kept_taggings import recall_taggings
 from api.services.models import has_model_for
 from api.services.new_tracks import every_track_in, tracks_for
@@ -35,7 +36,7 @@ from recommender.items.track_model import TrackEngine
 from recommender.playlists.affinity import Affinity
 from recommender.processes import Processes
 from recommender.sparse import with_columns, without_columns
-from recommender.threads import Runner, Shared
+from recommender.threads import IN_TURN, Runner, Shared
 from recommender.what_if import Evidence, profiles_without, tastes_without, tracks_without
 
 if TYPE_CHECKING:
@@ -127,7 +128,8 @@ class Lists:
         there are none, unless the training saw no tracks at all.
         """
         self._offered, activity = offered, activity.for_engines(asked)
-        self.activity, self._progress, self._run = activity, progress, cluster or Processes()
+        self.activity, self._progress = activity, progress
+        self._run = cluster or (IN_TURN if has_strange_threads() else Processes())
         self._interests, self._asked = (
             Interests(activity),
             roles_of(activity.facts, asked) if asked else {},

@@ -63,6 +63,20 @@ for _ in Processes()(max, 1, range(99)):
         fcntl.flock(lock, fcntl.LOCK_EX)
 
 
+@forks
+def test_only_our_own_workers_have_their_inheritance_frozen():
+    script = """import gc, os
+from recommender.processes import Processes
+def state(*_):
+    return gc.isenabled(), gc.get_freeze_count() > 0
+gc.unfreeze()
+print(*set(Processes()(state, 0, range(9))), state(), flush=True)
+if not os.fork():
+    print(state())"""
+    said = subprocess.check_output([sys.executable, "-c", script], timeout=60)
+    assert said == b"(True, True) (True, False)\n(True, False)\n"
+
+
 def test_a_reason_travels_whole():
     term = Reason(ReasonKind.FRIEND, "ann", 0.25)
     group = Reason(ReasonKind.FRIENDS, "bo", 0.5, {"tunes": 0.5}, ("jazz",), 2, (term, term))

@@ -13,6 +13,7 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from api.services.guest import as_guest
 from linernotes import arguments
 from linernotes.arguments import Kind, Place, Preset, Settings
 from linernotes.errors import Error, public_errors
@@ -80,6 +81,7 @@ class Store:
         return f"<Store at {self.location}>"
 
     @public_errors()
+    @as_guest()
     def import_(
         self,
         *paths: Place,
@@ -120,6 +122,7 @@ class Store:
         return typed(ImportReport, report_json(report))
 
     @public_errors()
+    @as_guest()
     def train(
         self,
         *,
@@ -141,6 +144,7 @@ class Store:
         return typed(Training, training_json(train_and_index(self._store, chosen, self._progress)))
 
     @public_errors()
+    @as_guest()
     def recommend(
         self,
         user: str | None = None,
