@@ -26,6 +26,8 @@ FACTS = """
 [] tags:taggedBy :bob ; tags:taggedResource :low ; tags:associatedTag :one .
 [] tags:taggedBy :bob ; tags:taggedResource :kino ; tags:associatedTag :one, :two .
 [] tags:taggedBy :cy ; tags:taggedResource :low ; tags:associatedTag :two .
+[] ln:tagOf :low ; ln:weightedTag :one ; ln:tagWeight 40 .
+[] ln:tagOf :anon ; ln:weightedTag :two ; ln:tagWeight 5 .
 """
 ANON = "http://example.org/anon"
 
@@ -45,8 +47,8 @@ def test_a_listener_with_several_counters_counts_once(store):
     assert [row[1:] for row in rows] == [("Low", 3), ("Kino", 2), (ANON, 1)]
 
 
-def test_tags_that_name_one_genre_count_together(store):
-    assert [row[1:] for row in store.select(bind("examples/top-genres"))] == [("slow", 3)]
+def test_tags_that_name_one_genre_count_together_and_a_weight_includes_taggings(store):
+    assert [row[1:] for row in store.select(bind("examples/top-genres"))] == [("slow", 40 + 1 + 5)]
 
 
 def test_a_genre_is_listed_once_by_its_preferred_label(store):
