@@ -220,6 +220,8 @@ def with_period(study: Study, timeline: Timeline, period: Period) -> tuple[Study
             "Choose another --test-from."
         )
     notes.append("Listeners and music that first appear after the cut are left out of the test.")
+    sizes = (f"{test.nnz:,} for {_NOUNS[task]}" for task, test in (study.tests or {}).items())
+    notes.append(f"Test pairs that remain: {', '.join(sizes)}.")
     if undated := timeline.undated():
         notes.append(f"Left out of training, for having no time: {', '.join(undated)}.")
     return study, notes

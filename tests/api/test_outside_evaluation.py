@@ -256,6 +256,7 @@ def test_a_split_by_time_trains_on_what_a_store_of_the_earlier_listens_holds(who
     known = set().union(*had.values())
     new = Counter(row[:2] for row in listens() if row[0] in had and row[1] in known - had[row[0]])
     assert sorted(cut.artist_split(0).test.data) == sorted(new.values())
+    assert f"remain: {len(new)} for artists" in notes[-2]
     assert "from 2020-01-15 to 2020-06-15" in early.fails("evaluate", "--test-from", "2021-01-01")
 
 
