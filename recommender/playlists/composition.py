@@ -12,6 +12,7 @@ from recommender.playlists import genres, rules
 from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
 from recommender.playlists.ranking import PlaylistScores
+from recommender.playlists.reasons import SHARED_KEPT
 from recommender.playlists.sources import Sources, of_their_genres
 from recommender.sparse import entries, look_up, ratio, sums
 
@@ -76,7 +77,9 @@ class _TrackScores:
         made, makers = row_at[self._credited[credits]], len(sources) + artist_at
         terms[made, makers] = self._familiar[credits]
         terms[made, makers + len(artists)] = self._suggested[credits]
-        matched = [genres.matched_genres(catalogue, track, self._taste) for track in tracks]
+        matched = [
+            genres.matched_genres(catalogue, track, self._taste)[:SHARED_KEPT] for track in tracks
+        ]
 
         def reason(row: int, at: int) -> Reason:
             term = float(terms[row, at])

@@ -178,3 +178,15 @@ def test_versions_share_a_song_title(title, version):
 )
 def test_different_songs_keep_different_titles(one, other):
     assert song_title(one) != song_title(other)
+
+
+def test_a_source_names_only_the_three_genres_that_match_most():
+    taste = {"axé": 1, "dub": 2, "folk": 5, "pop": 3, "rock": 4}
+    catalogue = catalogue_of(
+        {"mine": ["a1"], "mix": ["b1"]},
+        described={"mine": ["folk"], "mix": ["folk"]},
+        genres={"b1": list(taste)},
+    )
+    tastes = tastes_of(catalogue, owned={"ann": ["mine"]}, genres={"ann": taste})
+    (track,) = compose(fit(catalogue, tastes, DEFAULT), tastes, 0, 1).ranking.items
+    assert [reason.shared for reason in track.reasons] == [("folk", "rock", "pop")]
