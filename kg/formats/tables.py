@@ -164,7 +164,8 @@ def _is_quoted(document: Document, layout: Layout) -> bool:
 def _rows(document: Document, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     with document.open_text() as lines:
         reader = csv.reader(
-            islice(lines, layout.skip, None),
+            # Files that were joined end to end each keep their byte order mark.
+            (line.removeprefix("\ufeff") for line in islice(lines, layout.skip, None)),
             delimiter=layout.separator,
             quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             skipinitialspace=True,

@@ -25,6 +25,9 @@ SAVED = {
     "old Mac": RATINGS.replace("\n", "\r"),
     "UTF-16": RATINGS.encode("utf-16"),
     "a byte order mark": RATINGS.encode("utf-8-sig"),
+    "two such files, joined": RATINGS.replace(
+        "\nBo", f"\n\ufeff{RATINGS.splitlines()[0]}\nBo"
+    ).encode("utf-8-sig"),
     "day first": RATINGS.replace("2024-03-25", "25/03/2024")
     .replace("2024-04-01", "01/04/2024")
     .replace("2024-04-02", "2.4.2024"),
