@@ -30,8 +30,8 @@ _NOBODY_SHARES = (
 )
 _FOR_A_BETTER_LIST = (
     "For a better list, the store needs listeners of today's music "
-    "(`linernotes fetch listenbrainz`) or artists' genres (`linernotes import` or `enrich`), "
-    "and then `linernotes train`."
+    "(`linernotes fetch listenbrainz`) or the genres of more artists "
+    "(`linernotes import` or `enrich`), and then `linernotes train`."
 )
 
 
