@@ -67,12 +67,25 @@ def _not_collecting() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def _interrupts_put_off() -> Iterator[None]:
+    """Python drops what is raised in the hooks around a fork, and a Ctrl-C would be lost."""
+    caught: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
+
+
 def _by_workers(work: Callable[[Job], Result], jobs: Sequence[Job], count: int) -> Iterator[Result]:
     """It stops short if the system ends a worker, as for lack of memory, or will start none."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (work,))
     try:
         try:
-            with _not_collecting():
+            with _interrupts_put_off(), _not_collecting():
                 pool.submit(os.getpid)  # The first job starts them all.
         except OSError:
             return

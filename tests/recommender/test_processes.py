@@ -94,3 +94,21 @@ with single_blas_thread():
     settings = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, env=settings)
     assert said.stdout == b"{1}\n"
+
+
+def test_ctrl_c_is_not_lost_while_the_workers_start(monkeypatch):
+    monkeypatch.setattr("recommender.processes.cores", lambda: 2)
+    monkeypatch.setattr("recommender.processes._may_fork", lambda: True)
+    pending = [signal.SIGINT]
+
+    def press_once():
+        if pending:
+            signal.raise_signal(pending.pop())
+
+    os.register_at_fork(after_in_parent=press_once)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(Processes()(pow, 2, range(8)))
+    finally:
+        signal.signal(signal.SIGINT, handler)
