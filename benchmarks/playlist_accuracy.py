@@ -35,13 +35,14 @@ from recommender.playlists.settings import LARGEST, PRESETS, PlaylistSettings
 
 Method = TypeVar("Method", bound=PlaylistSettings | Peer)
 Folds = Sequence[Fold]
+Measure = Callable[[PlaylistSettings | None], Observations]
 
 DEFAULT, PAPER = PRESETS["default"], PRESETS["paper"]
 AIMS = {"jamendo": 0.118, "yahoo-movies": 0.585}
 VALIDATION_FOLDS = {"jamendo": 5, "yahoo-movies": 1}
-TRIALS = 36
-HELD_OUT_TRACKS = 0.05
-"""Their weight beside whole playlists in the search. They are several times easier to find."""
+TRIALS, COMPOSING_TRIALS = 36, 14
+VALIDATION_DEALS, TEST_DEALS = 2, 4
+"""How many times the playlists are dealt into folds. Each deal holds every one out once."""
 
 # Where the searches start: the paper's value where it has one, and otherwise a round one.
 LISTS = {"audience_weight": 1.0, "rarity_power": 1.0, "reach": 30}
@@ -53,15 +54,14 @@ RATINGS = BIASES | {
     "neighbourhood": 30,
 }
 COMPOSING = {
-    "genre_weight": 1.0,
-    "genre_power": 1.0,
-    "genre_sources": 15,
-    "familiarity_weight": 1.0,
-    "affinity_weight": 1.0,
+    "familiarity_weight": 8.0,
+    "affinity_weight": 4.0,
+    "shared_tracks_weight": 4.0,
+    "track_popularity_weight": 4.0,
+    "shared_artists_weight": 0.25,
     "sources": 15,
 }
-CONTINUING = {"continuity_weight": 1.0}
-NEUTRAL = replace(DEFAULT, **LISTS, **RATINGS, **COMPOSING, **CONTINUING)
+NEUTRAL = replace(DEFAULT, **LISTS, **RATINGS)
 BIASES_ALONE = replace(
     NEUTRAL, sensitivity_damping=LARGEST, neighbour_damping=LARGEST, neighbourhood=1
 )
@@ -113,9 +113,13 @@ def composed(settings: PlaylistSettings | None, folds: Folds, like: bool = False
 
 
 def tuned(
-    title: str, start: Method, names: Iterable[str], merit: Callable[[Method], float]
+    title: str,
+    start: Method,
+    names: Iterable[str],
+    merit: Callable[[Method], float],
+    trials: int = TRIALS,
 ) -> Method:
-    best, tried = search(start, list(names), merit, CHOICES, TRIALS)
+    best, tried = search(start, list(names), merit, CHOICES, trials)
     print(f"\n{title}: {len(tried)} trials, merit from {tried[start]:.4g} to {tried[best]:.4g}")
     for name in names:
         values = [getattr(each, name) for each in tried]
@@ -129,20 +133,38 @@ def closeness(data_sets: Iterable[Folds], method: PlaylistSettings | Peer) -> fl
     return float(geometric_mean(each) ** -10)
 
 
-def search_defaults(rated: Sequence[Folds], playlists: Folds, tracks: Folds) -> PlaylistSettings:
+def search_defaults(rated: Sequence[Folds]) -> PlaylistSettings:
     """One set for all data."""
 
     def of_lists(settings: PlaylistSettings) -> float:
         return geometric_mean(listed(settings, folds).mean for folds in rated)
 
-    def of_compositions(settings: PlaylistSettings) -> float:
-        whole, single = composed(settings, playlists), composed(settings, tracks)
-        return whole.mean + HELD_OUT_TRACKS * single.mean
-
     best = tuned("Lists", NEUTRAL, LISTS, of_lists)
-    best = tuned("Ratings", best, RATINGS, partial(closeness, rated))
-    best = tuned("Compositions", best, COMPOSING, of_compositions)
-    return tuned("Continuations", best, CONTINUING, lambda each: composed(each, tracks, True).mean)
+    return tuned("Ratings", best, RATINGS, partial(closeness, rated))
+
+
+def composing_tasks(playlists: Folds, tracks: Folds) -> dict[str, Measure]:
+    return {
+        "compose, whole playlists": partial(composed, folds=playlists),
+        "compose, tracks": partial(composed, folds=tracks),
+        "compose --like, tracks": partial(composed, folds=tracks, like=True),
+    }
+
+
+def search_composing(tasks: Mapping[str, Measure]) -> PlaylistSettings:
+    """By the tasks' mean NDCG. By their relative gains, the noisiest task would decide."""
+
+    def merit(settings: PlaylistSettings) -> float:
+        return fmean(measure(settings).mean for measure in tasks.values())
+
+    return tuned("Compositions", replace(DEFAULT, **COMPOSING), COMPOSING, merit, COMPOSING_TRIALS)
+
+
+def print_changes(found: PlaylistSettings) -> None:
+    changes = {name: value for name, value in vars(found).items() if value != vars(DEFAULT)[name]}
+    print(
+        f"\nWhere the search differs from the defaults, which are measured: {changes or 'nowhere'}"
+    )
 
 
 def search_peers(name: str, folds: Folds) -> dict[str, PlaylistSettings | Peer]:
@@ -168,12 +190,8 @@ def compared(title: str, measure: str, found: Mapping[str, Observations]) -> dic
     return leads
 
 
-def beats_popularity(
-    title: str,
-    measure: Callable[[PlaylistSettings | None], Observations],
-    **others: PlaylistSettings,
-) -> bool:
-    methods = {"default": DEFAULT, "paper": PAPER, "popularity": None, **others}
+def beats_popularity(title: str, measure: Measure) -> bool:
+    methods = {"default": DEFAULT, "paper": PAPER, "popularity": None}
     found = {name: measure(settings) for name, settings in methods.items()}
     return compared(f"NDCG@15, {title}", "ndcg", found)["popularity"].low > 0
 
@@ -194,35 +212,31 @@ def measure_ratings(
     }
 
 
-def measure_composing(playlists: Folds, tracks: Folds) -> dict[str, bool]:
-    measures = {
-        "compose, whole playlists": partial(composed, folds=playlists),
-        "compose, tracks": partial(composed, folds=tracks),
-        "compose --like, tracks": partial(composed, folds=tracks, like=True),
-    }
-    no_votes = replace(DEFAULT, genre_weight=0.0)
+def of_ratings() -> dict[str, bool]:
+    parts, met = {name: validation_and_test(name) for name in AIMS}, {}
+    rated = {name: parts[name][0].ratings(VALIDATION_FOLDS[name]) for name in AIMS}
+    print_changes(search_defaults(list(rated.values())))
+    for name in AIMS:
+        met |= measure_ratings(name, parts[name][1], search_peers(name, rated[name]))
+    return met
+
+
+def of_compositions() -> dict[str, bool]:
+    validation, test = validation_and_test("playlists")
+    genres = playlists_own_genres(test.library.catalogue)
+    tasks = composing_tasks(
+        validation.playlists(genres, VALIDATION_DEALS), validation.tracks(genres)
+    )
+    print_changes(search_composing(tasks))
+    tasks = composing_tasks(test.playlists(genres, TEST_DEALS), test.tracks(genres))
     return {
-        f"{title}: beats popularity": beats_popularity(title, measure, no_votes=no_votes)
-        for title, measure in measures.items()
+        f"{title}: beats popularity": beats_popularity(title, measure)
+        for title, measure in tasks.items()
     }
 
 
 def main() -> bool:
-    parts = {name: validation_and_test(name) for name in AIMS}
-    rated = {name: parts[name][0].ratings(VALIDATION_FOLDS[name]) for name in AIMS}
-    validation, test = validation_and_test("playlists")
-    genres = playlists_own_genres(test.library.catalogue)
-    found = search_defaults(
-        list(rated.values()), validation.playlists(genres, 2), validation.tracks(genres, 1)
-    )
-    changes = {name: value for name, value in vars(found).items() if value != vars(DEFAULT)[name]}
-    print(
-        f"\nWhere the search differs from the defaults, which are measured: {changes or 'nowhere'}"
-    )
-    met = {}
-    for name in AIMS:
-        met |= measure_ratings(name, parts[name][1], search_peers(name, rated[name]))
-    met |= measure_composing(test.playlists(genres, 4), test.tracks(genres))
+    met = of_compositions() | of_ratings()
     print()
     for target, is_met in met.items():
         print(f"{'met' if is_met else 'MISSED'}: {target}")

@@ -48,6 +48,13 @@ _MF = (
 )
 _TMF = ("artist_tag_weight", "listener_tag_weight", *_MF, "common_tag_discount")
 _WTMF = (*_TMF, "artist_tag_confidence", "listener_tag_confidence")
+_COMPOSING = (
+    "familiarity_weight",
+    "shared_tracks_weight",
+    "track_popularity_weight",
+    "shared_artists_weight",
+    "sources",
+)
 _EFFORT = ("engine", "iterations", "steps", "regularisation_cap", "regularisation_growth")
 _OF_ENGINE = {"popularity": (), "mf": _MF, "tmf": _TMF, "wtmf": _WTMF}
 _PUBLISHED = {
@@ -106,7 +113,7 @@ def playlist_goals(study: Study) -> list[Goal]:
         goals.append(Goal(Task.PREDICTIONS, "mae", names))
         goals.append(Goal(Task.RECOMMENDATIONS, "ndcg", ("audience_weight", "reach")))
     if Task.TRACKS in tasks:
-        names = ("sources", "familiarity_weight", *(() if goals else ("rarity_power", "reach")))
+        names = (*_COMPOSING, *(() if goals else ("rarity_power", "reach")))
         goals.append(Goal(Task.TRACKS, "ndcg", names, "compose"))
     return goals
 

@@ -13,7 +13,7 @@ from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile, listener_profile, on_behalf_of, playlist_profile
 from recommender.playlists.ranking import PlaylistScores
 from recommender.playlists.reasons import SHARED_KEPT
-from recommender.playlists.sources import Sources, of_their_genres
+from recommender.playlists.sources import Sources, overlapping
 from recommender.sparse import entries, look_up, ratio, sums
 
 _GROWTH = 4
@@ -48,15 +48,14 @@ class _TrackScores:
         # Each term is one playlist's share of Sim_1 (Eq. 5) times Sim_2, so they sum to Eq. 8.
         cosines = genres.genre_cosines(catalogue.track_genres, self.tracks, taste)
         self._terms = sources.weights[origins] * genres.genre_similarity(cosines)[self._at]
-        self.totals = sums(self._at, self._terms, size)
+        self._popular = settings.track_popularity_weight * model.track_popularity[self.tracks]
+        self.totals = sums(self._at, self._terms, size) + self._popular
 
         # An artist raises a track in proportion to its score; several makers share the say.
         self._credited, self._artists, _ = entries(catalogue.track_artists, self.tracks)
         makers = np.bincount(self._credited)[self._credited]
         stakes = np.abs(self.totals)[self._credited] / makers
         self._familiar = settings.familiarity_weight * stakes
-        if profile.continues:
-            self._familiar *= settings.continuity_weight
         self._familiar *= _familiarity(model, profile, self._artists)
         self._suggested = np.zeros(len(stakes))
         if affinity is not None:
@@ -65,14 +64,15 @@ class _TrackScores:
         self.totals += sums(self._credited, self._familiar + self._suggested, size)
 
     def account(self, positions: Indices) -> Account:
-        """A column for each source; then for each maker's familiarity, and for their affinity."""
+        """A column for each source, each maker's familiarity, their affinity, and popularity."""
         catalogue, tracks = self._catalogue, self.tracks[positions].tolist()
         row_at = np.full(len(self.tracks), -1)
         row_at[positions] = np.arange(len(positions))
         held, credits = row_at[self._at] >= 0, row_at[self._credited] >= 0
         sources, source_at = np.unique(self._sources[held], return_inverse=True)
         artists, artist_at = np.unique(self._artists[credits], return_inverse=True)
-        terms = np.zeros((len(tracks), len(sources) + 2 * len(artists)))
+        terms = np.zeros((len(tracks), len(sources) + 2 * len(artists) + 1))
+        terms[:, -1] = self._popular[positions]
         terms[row_at[self._at[held]], source_at] = self._terms[held]
         made, makers = row_at[self._credited[credits]], len(sources) + artist_at
         terms[made, makers] = self._familiar[credits]
@@ -86,6 +86,8 @@ class _TrackScores:
             if at < len(sources):
                 source = catalogue.playlists[sources[at]]
                 return Reason(ReasonKind.SOURCE_PLAYLIST, source, term, shared=matched[row])
+            if at == terms.shape[1] - 1:
+                return Reason(ReasonKind.POPULARITY, catalogue.tracks[tracks[row]], term)
             suggested, credit = divmod(at - len(sources), len(artists))
             kind = ReasonKind.SUGGESTED_ARTIST if suggested else ReasonKind.FAMILIAR_ARTIST
             return Reason(kind, catalogue.artists[artists[credit]], term)
@@ -135,10 +137,10 @@ def compose_from(
     if affinity is not None and len(affinity) != len(catalogue.artists):
         raise ValueError("affinity must have one score for each of the catalogue's artists")
     can_add = model.settings.add_sources and catalogue.playlist_tracks.nnz > 0
-    wanted, of_genres = model.settings.sources, of_their_genres(model, profile)
+    wanted, near = model.settings.sources, overlapping(model, profile)
     while True:
         sources = scores.best(wanted)
-        drawn = Sources(sources, scores.of(sources)).plus(of_genres)
+        drawn = Sources(sources, scores.of(sources)).plus(near)
         candidates = _TrackScores(scores, drawn, affinity)
         chosen = _choose(model, profile, candidates, count)
         new = np.count_nonzero(~rules.played(profile, candidates.tracks[chosen]))

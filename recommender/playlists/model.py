@@ -36,13 +36,13 @@ class PlaylistModel:
     links: Links
     popularity: Floats
     """For each playlist, between 0 and 1."""
+    track_popularity: Floats
+    """For each track, between 0 and 1."""
     track_songs: Sparse
     """Tracks × songs: versions of a song share a column."""
     withheld: Indices = field(default_factory=no_rows)
     """The playlists that count for those who rate or own them, but are offered to nobody."""
     withheld_tracks: Indices = field(default_factory=no_rows)
-    curated: Indices = field(default_factory=no_rows)
-    """The playlists that a listener made. Each is a vote for its tracks, as an album is not."""
 
     def withholding(self, playlists: Indices, tracks: Indices) -> "PlaylistModel":
         return replace(
@@ -91,13 +91,13 @@ class PlaylistModel:
         return csr_array(pattern(self.catalogue.playlist_tracks) @ self.catalogue.track_genres)
 
     @cached_property
-    def genre_blends(self) -> Sparse:
-        """The same in rows of length 1."""
-        return unit_rows(self.playlist_genres)
+    def unit_tracks(self) -> Sparse:
+        """Playlists × tracks, in rows of length 1."""
+        return unit_rows(pattern(self.catalogue.playlist_tracks))
 
     @cached_property
-    def curated_blends(self) -> Sparse:
-        return self.genre_blends[self.curated]
+    def track_playlists(self) -> Sparse:
+        return csr_array(self.unit_tracks.T)
 
 
 def fit(
@@ -121,7 +121,7 @@ def fit(
         links=link_playlists(raters, descriptions, approval, weights, settings, cluster),
         popularity=_popularity(catalogue, tastes.owned, fans),
         track_songs=group_versions(catalogue),
-        curated=np.flatnonzero(column_counts(tastes.owned)),
+        track_popularity=_track_popularity(catalogue, tastes.owned),
     )
 
 
@@ -147,3 +147,9 @@ def _popularity(catalogue: Catalogue, owned: Sparse, fans: Floats) -> Floats:
     holders = ratio(tracks @ tracks.sum(axis=0), tracks.sum(axis=1))
     following: Floats = fans + owners + (1 + holders) / (2 + holders)
     return np.sqrt(following / (float(following.max(initial=0.0)) + CROWD))
+
+
+def _track_popularity(catalogue: Catalogue, owned: Sparse) -> Floats:
+    """How many listeners have a track in a playlist of their own, as a share of the most."""
+    keepers = column_counts(pattern(owned @ catalogue.playlist_tracks))
+    return keepers / (float(keepers.max(initial=0)) + CROWD)

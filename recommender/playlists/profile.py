@@ -39,8 +39,6 @@ class Profile:
     """The artists who are not to count as familiar, whichever playlists they are in."""
     played_tracks: Indices = field(default_factory=no_rows)
     """They come last in a composition."""
-    continues: bool = False
-    """Whether it is one playlist's, whose continuation keeps nearer to it than a new one would."""
 
 
 def listener_profile(model: PlaylistModel, tastes: Tastes, row: int) -> Profile:
@@ -88,7 +86,6 @@ def playlist_profile(model: PlaylistModel, playlist: int) -> Profile:
         barred_playlists=np.union1d(only, model.withheld),
         barred_tracks=model.withheld_tracks,
         played_albums=nothing,
-        continues=True,
     )
 
 

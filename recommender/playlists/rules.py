@@ -12,9 +12,6 @@ from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile
 from recommender.sparse import entries
 
-GAP = 4
-"""How many tracks lie between two by one artist, where there are others to put there."""
-
 
 class Quota:
     """At most `limit` tracks from any one group, given as a matrix of tracks × groups."""
@@ -69,7 +66,9 @@ def select(model: PlaylistModel, tracks: list[int], count: int) -> list[int]:
         return list(islice(_within(songs, tracks), count))
     artists = few_tracks_per_artist(model)
     allowed = ((at, set(artists.groups(tracks[at]))) for at in _within([artists, *songs], tracks))
-    return list(islice(_apart(allowed, GAP * model.settings.tracks_per_artist), count))
+    gap = min(model.settings.artist_gap, count)
+    ahead = max(gap * min(model.settings.tracks_per_artist, count), 1)
+    return list(islice(_apart(allowed, gap, ahead), count))
 
 
 def _within(quotas: list[Quota], tracks: list[int]) -> Iterator[int]:
@@ -80,9 +79,9 @@ def _within(quotas: list[Quota], tracks: list[int]) -> Iterator[int]:
             yield position
 
 
-def _apart(credited: Iterator[tuple[int, set[int]]], ahead: int) -> Iterator[int]:
+def _apart(credited: Iterator[tuple[int, set[int]]], gap: int, ahead: int) -> Iterator[int]:
     """Each time the first of the next few whose artists are not recent, or else least so."""
-    waiting, recent = list(islice(credited, ahead)), deque[set[int]](maxlen=GAP)
+    waiting, recent = list(islice(credited, ahead)), deque[set[int]](maxlen=gap)
 
     def recency(entry: tuple[int, set[int]]) -> int:
         return max((at for at, artists in enumerate(recent) if artists & entry[1]), default=-1)

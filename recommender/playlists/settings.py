@@ -35,15 +35,16 @@ class PlaylistSettings:
     popularity_weight: float = 0.04
 
     # Composition
-    sources: int = 30
+    sources: int = 15
     add_sources: bool = True
-    genre_sources: int = 30
-    genre_weight: float = 2.8
-    genre_power: float = 4.0
-    familiarity_weight: float = 2.0
-    continuity_weight: float = 4.6
-    affinity_weight: float = 1.0
+    overlapping_sources: int = 60
+    shared_tracks_weight: float = 4.0
+    shared_artists_weight: float = 0.25
+    track_popularity_weight: float = 4.0
+    familiarity_weight: float = 32.0
+    affinity_weight: float = 4.0
     tracks_per_artist: int = 2
+    artist_gap: int = 1
     one_version: bool = True
     new_tracks_only: bool = True
 
@@ -88,7 +89,7 @@ PRESETS = {
         popularity_weight=0.0,
         sources=15,
         add_sources=False,
-        genre_weight=0.0,
+        track_popularity_weight=0.0,
         familiarity_weight=0.0,
         affinity_weight=0.0,
         tracks_per_artist=0,

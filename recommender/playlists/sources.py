@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices, no_rows, top
+from recommender.arrays import Floats, Indices, Sparse, no_rows, top
 from recommender.explanation import LEAST_SCORE
-from recommender.playlists.model import CROWD, PlaylistModel
+from recommender.playlists.model import PlaylistModel
 from recommender.playlists.profile import Profile
 from recommender.sparse import entries, ratio, sums
 
@@ -24,21 +24,33 @@ class Sources(NamedTuple):
 NO_SOURCES = Sources(no_rows(), np.empty(0))
 
 
-def of_their_genres(model: PlaylistModel, profile: Profile) -> Sources:
-    """Other people's playlists whose blend of genres is nearest to that of the preferred ones.
+def overlapping(model: PlaylistModel, profile: Profile) -> Sources:
+    """The playlists that have most in common with the preferred ones, by tracks and by artists.
 
-    The most similar playlists mostly repeat the listener's artists. These agree on what is
-    popular in their genres, which says little until there are many of them.
+    Similarity goes by descriptions and raters, and reaches only a few neighbours of each.
     """
-    settings, curated = model.settings, model.curated
-    if profile.continues or not (settings.add_sources and settings.genre_weight and len(curated)):
+    settings = model.settings
+    if not settings.add_sources:
         return NO_SOURCES
-    seeds, genres, shares = entries(model.genre_blends, profile.seeds)
-    taste = sums(genres, shares * profile.preferences[seeds], len(model.catalogue.genres)).clip(0)
-    cosines = np.asarray(model.curated_blends @ ratio(taste, float(np.linalg.norm(taste))))
-    cosines[np.isin(curated, profile.barred_playlists)] = 0.0
-    nearest = top(cosines, settings.genre_sources)
-    nearest = nearest[cosines[nearest] > 0]
-    most = settings.genre_weight * len(curated) / (len(curated) + CROWD)
-    weights = most * cosines[nearest] ** settings.genre_power
-    return Sources(curated[nearest[weights >= LEAST_SCORE]], weights[weights >= LEAST_SCORE])
+    found = NO_SOURCES
+    for weight, contents, holders in (
+        (settings.shared_tracks_weight, model.unit_tracks, model.track_playlists),
+        (settings.shared_artists_weight, model.playlist_artists, model.artist_playlists),
+    ):
+        playlists, cosines = _cosines(profile, contents, holders)
+        found = found.plus(Sources(playlists, weight * cosines))
+    allowed = ~np.isin(found.playlists, profile.barred_playlists) & (found.weights >= LEAST_SCORE)
+    playlists, weights = found.playlists[allowed], found.weights[allowed]
+    best = top(weights, settings.overlapping_sources)
+    return Sources(playlists[best], weights[best])
+
+
+def _cosines(profile: Profile, contents: Sparse, holders: Sparse) -> tuple[Indices, Floats]:
+    """Of playlists with the sum of the preferred ones. `holders` is `contents` transposed."""
+    seeds, held, shares = entries(contents, profile.seeds)
+    liked, at = np.unique(held, return_inverse=True)
+    taste = sums(at, shares * profile.preferences[seeds], len(liked)).clip(0)
+    taste = ratio(taste, float(np.linalg.norm(taste)))
+    origins, holding, parts = entries(holders, liked)
+    playlists, at = np.unique(holding, return_inverse=True)
+    return playlists, sums(at, parts * taste[origins], len(playlists))

@@ -44,7 +44,7 @@ def composed(tastes=ANN, count=15, affinity=None, settings=DEFAULT, **changes):
 
 
 def test_the_rules_leave_a_cover_and_untitled_tracks_alone():
-    assert keys(composed()) == ["b1", "c1", "d1", "b3", "d2"]
+    assert keys(composed()) == ["c1", "b1", "d1", "b3", "d2"]
 
 
 def test_the_paper_has_no_rules():
@@ -68,14 +68,16 @@ def test_a_dismissed_track_uses_up_no_quota():
     assert {"b2", "b3"} <= set(keys(composed(tastes)))
 
 
-def test_an_artist_returns_only_after_four_other_tracks():
+@pytest.mark.parametrize("gap", [0, 1, 4])
+def test_an_artist_returns_only_after_the_gap(gap):
     others = {name: [f"{name}1"] for name in "cdefg"}
     playlists = {"mine": ["a1"], "best": ["b1", "b2"], **others}
     artists = {track: [track[0]] for tracks in playlists.values() for track in tracks}
     catalogue = catalogue_of(playlists, {"mine": ["folk"], "best": ["folk"]}, artists=artists)
     tastes = tastes_of(catalogue, owned={"ann": ["mine"]})
-    made = compose(fit(catalogue, tastes, DEFAULT), tastes, 0, 7)
-    assert keys(made.ranking) == ["b1", "c1", "d1", "e1", "f1", "b2", "g1"]
+    made = compose(fit(catalogue, tastes, replace(DEFAULT, artist_gap=gap)), tastes, 0, 7)
+    rest = ["c1", "d1", "e1", "f1", "g1"]
+    assert keys(made.ranking) == ["b1", *rest[:gap], "b2", *rest[gap:]]
 
 
 def test_played_tracks_only_fill_a_list_that_would_be_short():
@@ -86,23 +88,34 @@ def test_played_tracks_only_fill_a_list_that_would_be_short():
     assert keys(composed(tastes, 1, settings=PRESETS["paper"])) == ["b1"]
 
 
-def test_others_playlists_of_the_listeners_genres_vote_for_their_tracks():
-    playlists = {"mine": ["a"], "x": ["hit", "b"], "y": ["hit"], "album": ["c"], "loud": ["d"]}
-    genres = {track: ["folk"] for track in ("a", "b", "c", "hit")} | {"d": ["punk"]}
-    catalogue = catalogue_of(playlists, genres=genres)
-    tastes = tastes_of(catalogue, owned={"ann": ["mine"], "bob": ["x", "y", "loud"]})
+def source_terms(catalogue, tastes, **changes):
+    plain = replace(DEFAULT, popularity_weight=0.0, familiarity_weight=0.0, **changes)
+    made = compose(fit(catalogue, tastes, plain), tastes, 0, 9)
+    return {one.item: terms(one) for one in made.ranking.items}
 
-    def scored(**changes):
-        model = fit(catalogue, tastes, replace(DEFAULT, **changes))
-        made = compose(model, tastes, 0, 9), continue_playlist(model, "mine", 9)
-        return [{one.item: one.score for one in each.ranking.items} for each in made]
 
-    (without, continued), (voted, same) = scored(genre_weight=0), scored(genre_weight=26)
-    # A vote is 26 · 4 / 104, times Sim_2, which is a half for a listener with no genre counts.
-    gains = {track: voted[track] - without[track] for track in voted}
-    assert gains == approx({"hit": 1.0, "b": 0.5, "c": 0, "d": 0})
-    assert same == continued
-    assert scored(genre_weight=26, add_sources=False)[0] == without
+def test_a_playlist_counts_for_the_tracks_and_artists_that_it_shares():
+    playlists = {"mine": ["a"], "twin": ["b"], "x": ["a", "c", "d", "e"], "y": ["a2"], "z": ["f"]}
+    described = {"mine": ["folk"], "twin": ["folk"]}
+    catalogue = catalogue_of(playlists, described, artists={"a": ["Ada"], "a2": ["Ada"]})
+    tastes = tastes_of(catalogue, owned={"ann": ["mine"]})
+    weights = {"shared_tracks_weight": 8.0, "shared_artists_weight": 2.0}
+    found = source_terms(catalogue, tastes, **weights)
+    # Sim_2 is a half without genres. The cosines of x are 1/2 by tracks and 1 by artists.
+    assert found["c"] == approx({("source-playlist", "x"): (8 / 2 + 2) / 2})
+    assert found["a2"] == approx({("source-playlist", "y"): 2 / 2})
+    assert "f" not in found
+    assert set(source_terms(catalogue, tastes, add_sources=False)) == {"b"}
+    refusing = tastes_of(catalogue, owned={"ann": ["mine"]}, dismissed_playlists={"ann": ["x"]})
+    assert set(source_terms(catalogue, refusing)) == {"b", "a2"}
+
+
+def test_a_track_is_as_popular_as_the_listeners_who_keep_it_are_many():
+    playlists = {"mine": ["a"], "x": ["a", "hit", "pet"], "y": ["pet"], "z": ["hit"]}
+    catalogue = catalogue_of(playlists)
+    tastes = tastes_of(catalogue, owned={"ann": ["mine"], "bob": ["x", "y"], "cy": ["z"]})
+    found = source_terms(catalogue, tastes, track_popularity_weight=102.0)
+    assert [found[track]["popularity", track] for track in ("hit", "pet")] == approx([2, 1])
 
 
 def test_more_playlists_are_drawn_from_until_the_list_is_full():
