@@ -22,7 +22,53 @@ TARGET_NDCG = 0.295
 LENGTH, SEED = 10, 0
 TAG_SHARES = 0.01, 0.05, 0.2, 1.0
 TUNED = {
-    "hetrec": (Ease(), Rp3(), ItemKnn(), ListenerKnn(), Ials(), Implicit()),
+    "hetrec": (
+        Ease(regularisation=87.0, weighting="logarithm"),
+        Rp3(normalised=True, neighbours=1000, weighting="likings", alpha=1.0, beta=0.1),
+        ItemKnn(neighbours=1600, weighting="likings", shrinkage=5.1, asymmetry=1.4),
+        ListenerKnn(neighbours=43, weighting="logarithm", shrinkage=10.0, asymmetry=0.87),
+        Ials(
+            regularisation=9.2,
+            weighting="likings",
+            empty_weight=0.051,
+            growth=0.926,
+            iterations=16,
+            factors=128,
+        ),
+        Implicit(
+            regularisation=4.0, weighting="likings", confidence=20.0, iterations=16, factors=256
+        ),
+    ),
+    "lfm2b": (
+        Ease(regularisation=164.0, weighting="ones"),
+        Rp3(normalised=True, neighbours=1000, weighting="likings", alpha=0.5, beta=0.025),
+        ItemKnn(neighbours=3200, weighting="ones", shrinkage=14.0, asymmetry=1.15),
+        ListenerKnn(neighbours=100, weighting="ones", shrinkage=7.0, asymmetry=1.0),
+        Ials(
+            regularisation=6.96,
+            weighting="ones",
+            empty_weight=0.047,
+            growth=0.0638,
+            iterations=16,
+            factors=128,
+        ),
+        Implicit(regularisation=8.0, weighting="ones", confidence=16.4, iterations=32, factors=512),
+    ),
+    "wfmu": (
+        Ease(regularisation=657.0, weighting="logarithm"),
+        ListenerKnn(neighbours=71, weighting="ones", shrinkage=10.0, asymmetry=1.43),
+        Ials(
+            regularisation=32.0,
+            weighting="likings",
+            empty_weight=0.087,
+            growth=0.144,
+            iterations=16,
+            factors=64,
+        ),
+        Implicit(
+            regularisation=16.0, weighting="likings", confidence=46.0, iterations=16, factors=64
+        ),
+    ),
 }
 
 
@@ -51,12 +97,13 @@ def show(title, measured, last, differences):
 def beside_peers(name, split):
     """The blend's NDCG, and whether no peer has more."""
     methods = {each: ArtistSettings(engine=each) for each in ("blend", "wtmf", "mf", "popularity")}
-    methods |= dict(zip(PEERS, TUNED[name], strict=True))
+    peers = {PEERS[type(each)]: each for each in TUNED[name]}
+    methods |= peers
     measured = {label: measure(split, method) for label, method in methods.items()}
     ours = measured["blend"]["ndcg"]
     leads = {label: paired_difference(ours, measured[label]["ndcg"]) for label in [*methods][1:]}
     show(f"{name}: {len(ours):,} listeners", measured, "the blend's lead in NDCG", leads)
-    return ours.mean, all(leads[label].value > 0 for label in PEERS)
+    return ours.mean, all(leads[label].value > 0 for label in peers)
 
 
 def tags_never_harm(split):

@@ -158,10 +158,10 @@ class ListenerKnn(ItemKnn):
 
 
 PEERS = {
-    "EASE": Ease,
-    "irspack RP3β": Rp3,
-    "irspack item kNN": ItemKnn,
-    "irspack user kNN": ListenerKnn,
-    "irspack iALS": Ials,
-    "implicit": Implicit,
+    Ease: "EASE",
+    Rp3: "irspack RP3β",
+    ItemKnn: "irspack item kNN",
+    ListenerKnn: "irspack user kNN",
+    Ials: "irspack iALS",
+    Implicit: "implicit",
 }

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from benchmarks.artist_peers import PEERS, WEIGHTINGS
+from benchmarks.artist_peers import PEERS, WEIGHTINGS, ItemKnn, Rp3
 from benchmarks.artist_splits import DATA_SETS
 from benchmarks.equal_search import search
 from recommender.items.factorisation import fit_factorisation
@@ -25,6 +25,8 @@ SAY = {"hetrec": 1.0, "lfm2b": 1.0, "wfmu": 0.1}
 """How much each data set counts in our settings: less, the noisier its figures are."""
 PEER_TRIALS, BLEND_TRIALS = 60, 40
 """The blend has fewer, since its formulas and its start come from the same validation splits."""
+TOO_WIDE = ("wfmu", Rp3), ("wfmu", ItemKnn)
+"""These compare all pairs of artists, and with 45,000 a trial takes many seconds and gigabytes."""
 PARTS = {
     "neighbour_weight": "neighbours",
     "description_weight": "likeness",
@@ -129,9 +131,10 @@ def tune_blend(validation):
 def main():
     validation = {name: splits()[0] for name, splits in DATA_SETS.items()}
     with single_blas_thread():
-        for peer in PEERS.values():
+        for peer in PEERS:
             for name, splits in validation.items():
-                tune_peer(name, splits, peer())
+                if (name, peer) not in TOO_WIDE:
+                    tune_peer(name, splits, peer())
         tune_blend(validation)
 
 
