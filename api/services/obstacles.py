@@ -12,6 +12,8 @@ from kg.extraction.ties import Ties
 from kg.names import Labels
 from kg.results.model import ListKind
 from kg.store.lookups import grouped
+from kg.terms import shared_term
+from ontology.namespaces import IRI
 from recommender.arrays import row_of
 from recommender.datasets import Catalogue
 from recommender.items.ranking import is_crowded_out
@@ -43,6 +45,8 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle(
             "It has no tags or descriptions, and the last training saw no shared plays of it."
         )
+    elif kind is ListKind.ARTISTS:
+        yield from _crowding(lists, item, labels)
     if kind is ListKind.TRACKS:
         yield from _of_song(lists, listener, item, ties, labels)
     if kind is not ListKind.PLAYLISTS:
@@ -55,6 +59,21 @@ def obstacles(lists: Lists, kind: ListKind, listener: str, item: str) -> Iterato
         yield Obstacle(f"{ONLY_NEW}, and you have played {played}.")
     elif _is_withheld(lists, kind, item):
         yield Obstacle(f"It came after the last training. {_AFTER_TRAINING}")
+
+
+def _crowding(lists: Lists, artist: str, labels: Labels) -> Iterator[Obstacle]:
+    model = lists.artist_model
+    if not (model and model.kinship and len(model.descriptions) and artist in model.artists):
+        return
+    rows = model.artists.rows([artist])
+    (home,), _ = model.kinship.homes(lists.profiles, 0, rows)
+    if home >= 0 and is_crowded_out(model, lists.profiles, 0, rows[0]):
+        shared = shared_term(model.descriptions[home])
+        name = labels[shared] if isinstance(shared, IRI) else shared
+        yield Obstacle(
+            f"So that a list covers all of your taste, it has only a few artists for {name}, "
+            "and others score more."
+        )
 
 
 def _of_song(

@@ -1,6 +1,7 @@
 """Where an engine ranks the artists that were held out."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -41,14 +42,24 @@ def measure_engine(
 ) -> dict[str, Measures]:
     """Train an engine on the training part, and measure it; if `explained`, its reasons too."""
     model, profiles = fit(split.training, settings, seed), split.training.profiles
-    found = measure_scores(split, lambda rows: model.scorer.scores(profiles, rows), lengths, seed)
+    found = measure_scores(
+        split,
+        lambda rows: model.scorer.scores(profiles, rows),
+        lengths,
+        seed,
+        partial(model.thinned, profiles),
+    )
     if explained:
         found["reasons"] = measure_remainders(model, profiles, first_length(lengths), fold)
     return found
 
 
 def measure_scores(
-    split: ArtistSplit, scores_of: Callable[[range], Floats], lengths: Lengths, seed: int = 0
+    split: ArtistSplit,
+    scores_of: Callable[[range], Floats],
+    lengths: Lengths,
+    seed: int = 0,
+    thinned: Callable[[int, Floats, Indices], Indices] | None = None,
 ) -> dict[str, Measures]:
     """Measure anything that scores all artists for a range of listeners.
 
@@ -75,7 +86,9 @@ def measure_scores(
             if not len(wanted):
                 continue
             barred = row_of(known, row)[0]
-            lists[row], scores = best_or_popular(own, audience, barred, lots, length)
+            lists[row], scores = best_or_popular(
+                own, audience, barred, lots, length, thinned and partial(thinned, row)
+            )
             if unseen[wanted].any():
                 offered = newcomers
                 if unseen[barred].any():

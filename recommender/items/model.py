@@ -71,8 +71,11 @@ class ArtistModel:
         return Background(*names, self.friends, self.artist_tags, *salient)
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, candidates: Indices) -> Indices:
-        """All of them. Their order settles ties, which would otherwise go by the alphabet."""
-        return candidates[np.argsort(self.artists.lots[candidates], kind="stable")]
+        """Their order settles ties, which would otherwise go by the alphabet."""
+        by_lot = candidates[np.argsort(self.artists.lots[candidates], kind="stable")]
+        if self.kinship and len(self.descriptions):
+            return self.kinship.thinned(profiles, row, scores, by_lot)
+        return by_lot
 
     def account(
         self, scorer: Scorer, profiles: Profiles, row: int, scores: Floats, items: Indices

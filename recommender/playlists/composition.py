@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Floats, Indices
+from recommender.arrays import Floats, Indices, padded
 from recommender.datasets import Tastes
 from recommender.explanation import LEAST_SCORE, Ranking, Reason, ReasonKind
 from recommender.grouping import Account, all_of, in_blocks
@@ -48,7 +48,8 @@ class _TrackScores:
         # Each term is one playlist's share of Sim_1 (Eq. 5) times Sim_2, so they sum to Eq. 8.
         cosines = genres.genre_cosines(catalogue.track_genres, self.tracks, taste)
         self._terms = sources.weights[origins] * genres.genre_similarity(cosines)[self._at]
-        self._popular = settings.track_popularity_weight * model.track_popularity[self.tracks]
+        popularity = padded(model.track_popularity, len(model.catalogue.tracks))
+        self._popular = settings.track_popularity_weight * popularity[self.tracks]
         self.totals = sums(self._at, self._terms, size) + self._popular
 
         # An artist raises a track in proportion to its score; several makers share the say.

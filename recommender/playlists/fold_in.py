@@ -67,7 +67,6 @@ def with_playlists(model: PlaylistModel, new: Catalogue) -> PlaylistModel:
         descriptions=descriptions,
         links=_linked(model.links, links),
         popularity=padded(model.popularity, size),
-        track_popularity=padded(model.track_popularity, len(catalogue.tracks)),
         track_songs=group_versions(catalogue),
         withheld=np.union1d(model.withheld, np.arange(known, size)),
     )
