@@ -77,19 +77,20 @@ def profiles_of(model, iris, kept):
 
 def lists_of(model, profiles, weights):
     """For each listener, their list under each weight. The other parts are scored only once."""
-    others, everyone = replace(model, kinship=None).scorer, range(len(profiles.listeners))
+    without, everyone = replace(model, kinship=None), range(len(profiles.listeners))
     for first in everyone[::BLOCK]:
         rows = everyone[first : first + BLOCK]
-        rest = others.scores(profiles, rows)
+        rest = without.scorer.scores(profiles, rows)
         kinship = np.zeros_like(rest)
         model.kinship.add_scores(kinship, 1.0, profiles, rows)
         for row, own, added in zip(rows, rest, kinship, strict=True):
             barred = barred_for(model, profiles, row)
-            scored = (or_fallback(model, own + weight * added, barred)[2] for weight in weights)
-            yield [
-                listed(partial(model.thinned, profiles, row), each, barred, LENGTH)
-                for each in scored
-            ]
+            made = []
+            for weight in weights:
+                scores = or_fallback(model, own + weight * added, barred)[2]
+                thinned = partial((model if weight else without).thinned, profiles, row)
+                made.append(listed(thinned, scores, barred, LENGTH))
+            yield made
 
 
 def compare(model, iris, parity, weights):
