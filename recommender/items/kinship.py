@@ -93,18 +93,20 @@ class Kinship:
             own += sums(artists, weight * given[traits][place] * values, len(own))
 
     def homes(self, profiles: Profiles, row: int, items: Indices) -> tuple[Indices, Floats]:
-        """The description that gives each item most, and its share of all that are fed.
+        """The description that gives each item most, and the share of the taste that has it.
 
         It is -1 for an item that gets nothing, or that has an audience to speak for it.
         """
-        _, _, got, given = self._taste(profiles, row)
+        artists, weights, _, given = self._taste(profiles, row)
+        who, theirs, _ = entries(self.traits, artists)
+        under = ratio(sums(theirs, weights[who], len(given)), weights[np.unique(who)].sum())
         place, traits, values = entries(self.traits, items)
         gifts = values * given[traits]
         order = np.lexsort((traits, -gifts, place))
         first = order[np.unique(place[order], return_index=True)[1]]
         first = first[(gifts[first] > 0) & (self.audiences[items[place[first]]] <= 1)]
         homes, shares = np.full(len(items), -1), np.zeros(len(items))
-        homes[place[first]], shares[place[first]] = traits[first], got[traits[first]] / got.sum()
+        homes[place[first]], shares[place[first]] = traits[first], under[traits[first]]
         return homes, shares
 
     def thinned(self, profiles: Profiles, row: int, scores: Floats, items: Indices) -> Indices:
