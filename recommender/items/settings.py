@@ -44,7 +44,7 @@ class ArtistSettings:
     """In the blend, where WTMF counts 1: the weight of the item-to-item model."""
     neighbour_regularisation: float = 10.0
     """The item-to-item model's ridge penalty."""
-    description_weight: float = 1.7
+    description_weight: float = 1.2
     """In the blend: the weight of shared tags and descriptions."""
     kinship_weight: float = 0.006
     """In the blend: the weight of what descriptions say where audiences say little."""
