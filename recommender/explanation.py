@@ -62,7 +62,7 @@ class ReasonKind(StrEnum):
     DESCRIBED_ARTISTS = "described-artists"
     """A group: a genre or another description of the item, for more of their artists with it."""
     CO_PLAYED_ARTISTS = "co-played-artists"
-    """A group: the item, for more of their artists, half of whose other listeners play it."""
+    """A group: the item, for more of their artists, a third of whose other listeners play it."""
     UNDESCRIBED_ARTISTS = "undescribed-artists"
     """A group: the listener, for more of their artists with no tag or shared description."""
     ARTIST_TRACKS = "artist-tracks"

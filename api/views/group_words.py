@@ -11,7 +11,7 @@ _GROUPS = {
     ReasonKind.TAGGED_ARTISTS: ("{} more of your artists are tagged {}", "artists"),
     ReasonKind.DESCRIBED_ARTISTS: ("{} more of your artists {}", "artists"),
     ReasonKind.CO_PLAYED_ARTISTS: (
-        "{} more of your artists share at least half of their other listeners with it",
+        "{} more of your artists share at least a third of their other listeners with it",
         "artists",
     ),
     ReasonKind.UNDESCRIBED_ARTISTS: (

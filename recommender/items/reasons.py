@@ -96,7 +96,7 @@ def _last_resorts(
     """Most artists of a long history have no tag or description to be grouped by."""
     if model.friends:
         both, others = model.friends.play_both(items, played, model.listeners.rows([listener])[0])
-        rows, who = np.nonzero((both > 0) & (both >= others / 2))
+        rows, who = np.nonzero((both > 0) & (both >= others / 3))
         rarity, kind = np.full((len(items), 1), LAST_RESORT), ReasonKind.CO_PLAYED_ARTISTS
         yield Groups(kind, None, rarity, np.zeros_like(rows), columns[who], rows)
     if len(model.tags) or len(model.descriptions):

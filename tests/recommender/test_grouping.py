@@ -98,7 +98,7 @@ def test_each_member_of_a_group_of_artists_has_what_the_group_is_named_for():
                     assert described[[item, *own], data.descriptions.row(group.evidence)].all()
                 elif group.kind == "co-played-artists":
                     both = plays[plays[:, item]][:, own].sum(axis=0)
-                    assert (2 * both >= np.maximum(plays[:, own].sum(axis=0), 1)).all()
+                    assert (3 * both >= np.maximum(plays[:, own].sum(axis=0), 1)).all()
                 elif group.kind == "undescribed-artists":
                     assert not (tagged[own].any() or described[own].any())
     assert kinds >= {"tagged-artists", "described-artists", "co-played-artists"}
