@@ -189,7 +189,7 @@ class Reader:
             r"(\d+) more of your artists have the genre style(\d)": at_most(
                 lambda style: world.artists[int(style) :: 3]
             ),
-            r"(\d+) more of your artists share at least half of their other listeners with it(?:s artist)?": (
+            r"(\d+) more of your artists share at least a third of their other listeners with it(?:s artist)?": (
                 at_most(lambda: world.artists)
             ),
             r"you use (\d+) more tags": at_most(

@@ -94,7 +94,8 @@ def test_a_number_or_a_time_is_deleted_however_its_file_spelled_it(cli, say, upd
 )
 def test_what_may_not_be_done_is_refused_and_changes_nothing(trained_sample, text, cause):
     entries = len(trained_sample.log())
-    status, _, said = trained_sample.run("update", EX + text, "--query-seconds", "1")
+    seconds = "1" if cause == "time limit" else "60"
+    status, _, said = trained_sample.run("update", EX + text, "--query-seconds", seconds)
     assert (status, len(trained_sample.log())) == (1, entries)
     assert cause in said
 
