@@ -49,6 +49,7 @@ QUERY = """SELECT ?artist (SUM(?plays) AS ?all) { [] co:object ?artist ; co:coun
 SOME_ARTISTS = """SELECT ?name { { SELECT ?artist { [] co:object ?artist } LIMIT 5000 }
     ?artist rdfs:label ?name } GROUP BY ?name ORDER BY DESC(COUNT(*)) ?name LIMIT 12"""
 TRIPLE, GRAPH = "<urn:bench:a> <urn:bench:b> {} .", "urn:bench:graph"
+RECORDING = "00000000-0000-4000-8000-000000000001"
 SAMPLED = 50_000
 """Triples on which the rates of reading and of loading are measured."""
 REPEATS = 3
@@ -172,8 +173,21 @@ class Visit:
         body = None if method in ("GET", "DELETE") else TRIPLE.format(value)
         return self.operator.request(method, path, {"Content-Type": "text/turtle"}, data=body)
 
+    def as_player(self, path):
+        return self.operator.stranger.get(f"1/{path}", "*/*", self.token)
+
+    def love(self):
+        body = {"recording_mbid": RECORDING, "score": 1}
+        path = "1/feedback/recording-feedback"
+        return self.operator.stranger.request("POST", path, self.token, json=body)
+
+    def weekly_mix(self):
+        made = self.as_player(f"user/{MEMBER}/playlists/createdfor").json()["playlists"][0]
+        return self.as_player(f"playlist/{made['playlist']['identifier'].rpartition('/')[2]}")
+
     def listen(self):
-        metadata = {"artist_name": self.scene.artist, "track_name": "Song 0"}
+        metadata = {"artist_name": self.scene.artist, "track_name": "A New Song"}
+        metadata["additional_info"] = {"recording_mbid": RECORDING}
         payload = [{"listened_at": 1_700_000_000, "track_metadata": metadata}]
         body = {"listen_type": "single", "payload": payload}
         return self.operator.stranger.request("POST", "1/submit-listens", self.token, json=body)
@@ -189,6 +203,10 @@ def _passwords(password):
 
 
 _GRAPH_STORE = {"/store": f"store?graph={GRAPH}", "/store/<path:path>": "store/bench"}
+_OF_PLAYERS = (
+    *("user/{}/listens", "user/{}/listen-count", "user/{}/playing-now"),
+    *("user/{}/playlists/createdfor", "feedback/user/{}/get-feedback"),
+)
 _UNDO = "/log/<int(max=9007199254740991):id>/undo"
 ROUTES = {
     "GET /static/<path:filename>": lambda v: v.page("static/style.css"),
@@ -226,10 +244,14 @@ ROUTES = {
     "GET /api/predict": lambda v: v.member.get("api/predict", user=v.friend, playlist=v.album),
     "GET /api/compose": lambda v: v.member.get("api/compose", like=v.playlist),
     "GET /api/mix": lambda v: v.member.get("api/mix", user=v.me, seed=2),
-    "GET /1/validate-token": lambda v: v.operator.stranger.get("1/validate-token", "*/*", v.token),
-    "GET /1/user/<path:name>/listens": lambda v: v.operator.stranger.get(
-        f"1/user/{MEMBER}/listens", "*/*", v.token
-    ),
+    "GET /1/validate-token": lambda v: v.as_player("validate-token"),
+    **{
+        f"GET /1/{path.format('<path:name>')}": lambda v, path=path: v.as_player(
+            path.format(MEMBER)
+        )
+        for path in _OF_PLAYERS
+    },
+    "GET /1/playlist/<id>": Visit.weekly_mix,
     "POST /1/submit-listens": Visit.listen,
     "POST /api/rate": lambda v: v.operator.request(
         "POST", "api/rate", json={"user": v.me, "playlist": v.playlist, "overall": 4}
@@ -245,6 +267,7 @@ ROUTES = {
         for rule, path in _GRAPH_STORE.items()
         for n, method in enumerate(("PUT", "POST", "GET", "DELETE"))
     },
+    "POST /1/feedback/recording-feedback": Visit.love,
     "POST /tell/upload": Visit.upload,
     "GET /uploads/<id>": lambda v: v.page(v.led_to["POST /tell/upload"]),
     "POST /uploads/<id>": lambda v: v.member.post(v.led_to["POST /tell/upload"]),
