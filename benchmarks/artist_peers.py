@@ -10,9 +10,9 @@ from io import StringIO
 import irspack
 import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
-from scipy.linalg import lapack
 from scipy.sparse import csr_matrix
 
+from benchmarks.ease import ease_scores
 from recommender.items.liking import likings
 
 WEIGHTINGS = ("ones", "logarithm", "likings")
@@ -28,29 +28,6 @@ def _weighted(split, weighting):
     }[weighting]
     cells = plays.indices.astype(np.int32), plays.indptr.astype(np.int32)
     return csr_matrix((values / values.mean(), *cells), plays.shape, np.float32)
-
-
-def _inverse(gram, ridge):
-    matrix = gram.toarray()
-    matrix[np.diag_indices(len(matrix))] += ridge
-    upper = lapack.spotri(lapack.spotrf(matrix, overwrite_a=True)[0], overwrite_c=True)[0]
-    return upper + np.triu(upper, 1).T
-
-
-def ease_scores(matrix, ridge):
-    """Steck 2019, exact and over all columns. Returns a function of some rows.
-
-    With P = (XᵀX + λI)⁻¹, an unplayed item's score is −(xP)ᵢ / Pᵢᵢ. With more items than rows,
-    P is never formed: λP = I − XᵀKX, where K = (XXᵀ + λI)⁻¹, and XP = KX.
-    """
-    by_item = matrix.T.tocsr()
-    if matrix.shape[0] > matrix.shape[1]:
-        inverse = _inverse(by_item @ matrix, ridge)
-        return lambda rows: matrix[rows] @ inverse / -np.diag(inverse)
-    solved = by_item @ _inverse(matrix @ by_item, ridge)
-    diagonal = (1 - np.asarray(by_item.multiply(solved).sum(axis=1))) / ridge
-    scores = (solved / -diagonal).T
-    return lambda rows: scores[rows]
 
 
 def _of_irspack(recommender):

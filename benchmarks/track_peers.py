@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
 from implicit.nearest_neighbours import bm25_weight
-from scipy.linalg import lapack
 from scipy.sparse import csr_matrix
+
+from benchmarks.ease import ease_scores
 
 WEIGHTINGS = ("ones", "logarithm", "bm25")
 
@@ -51,22 +52,10 @@ class Implicit:
 
 @dataclass(frozen=True)
 class Ease:
-    """Steck 2019, exact and over all songs.
-
-    With P = (XᵀX + λI)⁻¹, an unplayed song's score is −(xP)ᵢ / Pᵢᵢ. There are far more songs than
-    rows, so P is never formed: λP = I − XᵀKX, where K = (XXᵀ + λI)⁻¹, and XP = KX.
-    """
-
     regularisation: float
     weighting: str = "ones"
 
     def scorer(self, split):
         matrix, own = _weighted(split, self.weighting)
-        inner = (matrix @ matrix.T).toarray()
-        inner[np.diag_indices(len(inner))] += self.regularisation
-        upper = lapack.spotri(lapack.spotrf(inner)[0])[0]
-        by_song = matrix.T.tocsr()
-        solved = by_song @ (upper + np.triu(upper, 1).T)
-        diagonal = (1 - np.asarray(by_song.multiply(solved).sum(axis=1))) / self.regularisation
-        scores = (solved / -diagonal).T
-        return lambda rows: scores[own[rows]]
+        scores_of = ease_scores(matrix, self.regularisation)
+        return lambda rows: scores_of(own[rows])
