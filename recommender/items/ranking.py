@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from linernotes.recommender.arrays import Floats, Indices, Vocabulary, row_of, top
+from linernotes.recommender.arrays import Floats, Indices, Mask, Vocabulary, row_of, top
 from linernotes.recommender.datasets import Profiles
 from linernotes.recommender.explanations.breakdown import ScoreBreakdown, in_blocks
 from linernotes.recommender.explanations.standings import Standings
@@ -88,15 +88,20 @@ def _contenders(scores: Floats, barred: Indices, count: int) -> Indices:
     """Return the best candidates, and any that tie with them, in one pass over the scores.
 
     The k-th best of a sample is no better than the k-th best of all, so it is a safe floor.
+    Those that tie with the floor are not partitioned: a catalogue has very many, and NumPy is
+    twenty times slower on equal values.
     """
     sample, enough = scores[::_SAMPLED], count + int(np.count_nonzero(barred % _SAMPLED == 0))
-    floor = np.partition(sample, -enough)[-enough] if enough <= len(sample) else -np.inf
-    above = scores >= floor
-    above[barred] = False
-    found = np.flatnonzero(above)
-    if len(found) <= count:
-        return found
-    best: Indices = found[scores[found] >= np.partition(scores[found], -count)[-count]]
+    floor = np.sort(sample)[-enough] if enough <= len(sample) else -np.inf
+
+    def unbarred(is_chosen: Mask) -> Indices:
+        is_chosen[barred] = False
+        return np.flatnonzero(is_chosen)
+
+    above = unbarred(scores > floor)
+    if len(above) < count:
+        return unbarred(scores >= floor)
+    best: Indices = above[scores[above] >= np.partition(scores[above], -count)[-count]]
     return best
 
 
