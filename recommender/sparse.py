@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from linernotes.recommender.arrays import Floats, Indices, Sparse, padded
+from linernotes.recommender.arrays import Floats, Indices, Sparse, padded, top
 
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
@@ -70,10 +70,15 @@ def cells(matrix: Sparse, rows: Indices, columns: Indices) -> Floats:
 
 def strongest(matrix: Sparse, count: int) -> Sparse:
     """Return only the largest positive entries of each row. Of equal ones the earlier wins."""
-    rows = entry_rows(matrix)
-    order = np.lexsort((matrix.indices, -matrix.data, rows))
-    kept = order[(np.arange(matrix.nnz) - matrix.indptr[rows] < count) & (matrix.data[order] > 0)]
-    return type(matrix)((matrix.data[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+    matrix = matrix.sorted_indices()
+    lengths = np.diff(matrix.indptr)
+    is_kept = np.repeat(lengths <= count, lengths)
+    for row in np.flatnonzero(lengths > count):
+        start, end = matrix.indptr[row : row + 2]
+        is_kept[start + top(matrix.data[start:end], count)] = True
+    kept = np.flatnonzero(is_kept & (matrix.data > 0))
+    places = entry_rows(matrix)[kept], matrix.indices[kept]
+    return type(matrix)((matrix.data[kept], places), shape=matrix.shape)
 
 
 def unit_rows(matrix: Sparse, slack: float = 0.0) -> Sparse:

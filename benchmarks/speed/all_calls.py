@@ -67,7 +67,7 @@ def time_commands(scene, samples):
 
 def time_routes(scene):
     start = time.perf_counter()
-    with Served(scene.cli, start=launched) as operator:
+    with Served(scene.cli, "--query-seconds", "600", start=launched) as operator:
         timings, visit = {"serve": Timing(time.perf_counter() - start)}, Visit(scene, operator)
 
         def ask(name):

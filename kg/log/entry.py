@@ -133,7 +133,7 @@ class Entry:
     """One item of the log, which is applied or undone as a whole."""
 
     kind: Kind
-    parts: Sequence[Part]
+    parts: list[Part]
     time: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
 
     @cached_property

@@ -32,7 +32,7 @@ from linernotes.services.importing.listenbrainz_statistics import opened_in_turn
 from linernotes.services.importing.scan_folder import scan_folders
 from linernotes.services.index_names import index_names
 from linernotes.services.progress import Progress, quiet
-from linernotes.services.training.apply_log import catch_up, record
+from linernotes.services.training.apply_log import catch_up, publish, writing
 
 
 def import_paths(
@@ -119,10 +119,16 @@ def base_of(store: Store) -> str:
 
 
 def import_entry(store: Store, entry: Entry, report: Report, progress: Progress) -> Report:
+    """Import an entry, and empty it: loading the graph needs the memory that its records take."""
+    is_shared = not any(part.member for part in entry.parts)
+    has_background = any(part.background for part in entry.parts)
     if not report.dry_run:
         progress("Writing the facts")
-        record(store, "an import", entry, report, progress)
-        if report.added and report.kept["triples"] and not any(p.member for p in entry.parts):
+        with writing(store, "an import") as write:
+            write.record(entry, report)
+            entry.parts.clear()
+            publish(write, progress)
+        if report.added and report.kept["triples"] and is_shared:
             with store.read() as snapshot:
                 note_listeners_left_apart(snapshot.shared_part(), report)
     elif store.exists():
@@ -133,7 +139,7 @@ def import_entry(store: Store, entry: Entry, report: Report, progress: Progress)
     else:
         with closing(Ledger.open(None, 0)) as ledger:
             apply_unsaved(ledger, entry, report)
-    if report.added and any(part.background for part in entry.parts):
+    if report.added and has_background:
         report.note("The models learn from background data at the next training.")
     return concluded(store, report)
 

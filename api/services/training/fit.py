@@ -11,6 +11,7 @@ from linernotes.kg.extraction.artist_matrices import Interests
 from linernotes.kg.extraction.background import background_plays
 from linernotes.kg.extraction.playlist_matrices import extract_catalogue, extract_tastes
 from linernotes.kg.extraction.track_matrices import TrackInterests
+from linernotes.kg.memory import return_free_memory
 from linernotes.kg.names.index_file import name_index
 from linernotes.kg.remedies import Message, RunCommand
 from linernotes.kg.results.model import Run
@@ -110,6 +111,7 @@ def train_draft(
     read(activity)
     private = draft.instances_by_sharing(LN.Member, Sharing.PRIVATE)
     data = _extract(activity)
+    return_free_memory()
     has_private_data = private and any(map(draft.has_property, _PRIVATE_DATA))
     if not (data.artists.artists or data.playlists or has_private_data):
         raise NothingToLearnError(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 
 from linernotes.kg.formats.credits import credited, is_placeholder
@@ -113,6 +113,35 @@ def known_genre(ledger: Ledger, key: str) -> Genre | None:
     return scheme_spellings().get(key) or found or rarer_spellings().get(key)
 
 
+def _tag_of(ledger: Ledger, text: str) -> tuple[str, str] | None:
+    """Create the tag for a spelling, and return its IRI and the label that it suggests."""
+    key = tag_key(text)
+    if not key:
+        return None
+    genre = known_genre(ledger, key)
+    canonical = tag_key(genre.label) if genre else key
+    iri = mint(HERE, "tag", canonical, canonical)
+    facts = [link(RDF.type, TAGS.Tag)]
+    if genre:
+        facts.append(link(LN.namesGenre, genre.iri))
+    ledger.put(iri, ledger[iri].plus(facts))
+    return iri, genre.label if genre else text
+
+
+def _genre_of(ledger: Ledger, text: str) -> str | None:
+    """Return the IRI of the genre with this spelling, and create it if it is unknown."""
+    key = tag_key(text)
+    if not key:
+        return None
+    if genre := known_genre(ledger, key):
+        return genre.iri
+    iri = mint(HERE, "genre", key, key)
+    kinds = link(RDF.type, MO.Genre), link(RDF.type, SKOS.Concept)
+    if not ledger[iri].facts:
+        ledger.put(iri, ledger[iri].plus([*kinds, fact(RDFS.label, text)]))
+    return iri
+
+
 @dataclass
 class ResolvedArtists:
     """The artists' IRIs, by reference and speaker. The batches of one entry share them."""
@@ -141,8 +170,9 @@ class Things:
         self._playlists: set[str] = set()
         self._genres: set[str] = set()
         self._refused: set[tuple[str, str]] = set()
-        self._tag = cache(self._tag_of)
-        self._genre = cache(self._genre_of)
+        # Caching a method would make a cycle, which keeps all of an import's nodes in memory.
+        self._tag = cache(partial(_tag_of, context.ledger))
+        self._genre = cache(partial(_genre_of, context.ledger))
 
     def mention_artist(self, ref: Ref, author: str, times: int = 1) -> None:
         """Count mentions of an artist, unless an earlier batch has resolved them."""
@@ -333,20 +363,6 @@ class Things:
         self._playlists.add(iri)
         return iri
 
-    def _tag_of(self, text: str) -> tuple[str, str] | None:
-        """Create the tag for a spelling, and return its IRI and the label that it suggests."""
-        key = tag_key(text)
-        if not key:
-            return None
-        genre = known_genre(self._ledger, key)
-        canonical = tag_key(genre.label) if genre else key
-        iri = mint(HERE, "tag", canonical, canonical)
-        facts = [link(RDF.type, TAGS.Tag)]
-        if genre:
-            facts.append(link(LN.namesGenre, genre.iri))
-        self._ledger.put(iri, self._ledger[iri].plus(facts))
-        return iri, genre.label if genre else text
-
     def tag(self, text: str, author: str) -> str | None:
         """Return the IRI of a spelling's tag, or None if it has no letter or digit."""
         found = self._tag(text)
@@ -355,19 +371,6 @@ class Things:
         self._spellings[found[0]][found[1]] += 1
         self._taggers[found[0]].add(author)
         return found[0]
-
-    def _genre_of(self, text: str) -> str | None:
-        """Return the IRI of the genre with this spelling, and create it if it is unknown."""
-        key = tag_key(text)
-        if not key:
-            return None
-        if genre := known_genre(self._ledger, key):
-            return genre.iri
-        iri = mint(HERE, "genre", key, key)
-        kinds = link(RDF.type, MO.Genre), link(RDF.type, SKOS.Concept)
-        if not self._ledger[iri].facts:
-            self._ledger.put(iri, self._ledger[iri].plus([*kinds, fact(RDFS.label, text)]))
-        return iri
 
     def finish(self) -> None:
         """Label each new tag by its commonest spelling, and add the counts to the report."""

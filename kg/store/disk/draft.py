@@ -115,7 +115,7 @@ class Draft(Facts):
         if sum(block.size for block in blocks) <= SMALL:
             self._database.extend(loading.quads_of(blocks, base))
         else:
-            self._loads += loading.bulk_load(self._database, blocks, base)
+            self._loads += loading.bulk_load(self._database, blocks, base, loading.SMALL_CHUNK)
 
     def remove(self, quads: Iterable[ox.Quad]) -> None:
         """Remove quads, and each graph that is left empty."""

@@ -19,15 +19,15 @@ from linernotes.kg.store.reading.mirrors import mirror_of
 CHUNK = 520_000
 """The triples in one bulk load, at about 1 kB of memory each. Fewer loads leave fewer files."""
 
+SMALL_CHUNK = 300_000
+"""The triples in one bulk load, where a large import still holds memory beside it."""
+
 LOADERS = 2
 
 
 def chunk_for(counters: int) -> int:
-    """Return the triples per bulk load, after an import of so many counters in batches.
-
-    Such an import has left less memory free.
-    """
-    return min(max(counters // 4, 300_000), 1_000_000) if counters else CHUNK
+    """Return the triples per bulk load, after an import of so many counters in batches."""
+    return min(max(counters // 4, SMALL_CHUNK), 1_000_000) if counters else CHUNK
 
 
 def _document(texts: Iterable[str], base: str | None) -> bytes:
