@@ -1,6 +1,6 @@
 """The engines' input: sparse matrices whose rows and columns are named by vocabularies."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -112,7 +112,7 @@ def with_totals(counted: Sparse, totals: "Sparse | None") -> Sparse:
 
 @dataclass(frozen=True)
 class CurrentDescriptions:
-    """All artists' descriptions, to replace those that a model was trained on."""
+    """Artists' descriptions, to replace those that a model was trained on."""
 
     canonical: Mapping[str, str]
     """Maps each alias of an artist to their canonical IRI."""
@@ -120,6 +120,8 @@ class CurrentDescriptions:
     """(artist, description), of known and new artists alike."""
     ranks: Sequence[tuple[str, float]] = ()
     """(artist, rank in some genre), of known and new artists alike."""
+    only: Collection[str] | None = None
+    """The artists whose descriptions and ranks are replaced, or None for all."""
 
 
 @dataclass(frozen=True)

@@ -17,15 +17,27 @@ from linernotes.kg.terms import ARTIST_CLASSES
 from linernotes.ontology.namespaces import IRI, TAGS
 from linernotes.queries.binder import bind
 from linernotes.recommender.arrays import Sparse, Vocabulary, matrix_of, ones_of
-from linernotes.recommender.datasets import CurrentDescriptions, Listening, Profiles, with_totals
+from linernotes.recommender.datasets import Listening, Profiles, with_totals
 from linernotes.recommender.play_table import PlayTable
 from linernotes.recommender.sparse import without
 
 
-def _description_keys(described: Mapping[IRI, Pairs], artists: set[IRI]) -> list[tuple[IRI, str]]:
+def description_keys(described: Mapping[IRI, Pairs], artists: set[IRI]) -> list[tuple[IRI, str]]:
     """Return a row of (artist, key) for each description of these artists."""
     keys = cache(keys_of)
     return [(each, key) for each in artists & described.keys() for key in keys(described[each])]
+
+
+def _typed_artists(activity: Activity) -> set[IRI]:
+    return set(map(activity.aliases.of, instances_of(activity.facts, *ARTIST_CLASSES)))
+
+
+def artists_among(activity: Activity, things: set[IRI]) -> set[IRI]:
+    """Return those of some canonical IRIs that have an artist's class, under any alias."""
+    if len(things) > PROBED:
+        return _typed_artists(activity) & things
+    aliases = activity.aliases
+    return set(map(aliases.of, activity.of_classes(aliases.every(things), *ARTIST_CLASSES)))
 
 
 class Interests:
@@ -92,14 +104,14 @@ class Interests:
         described = self.descriptions.of_artists()
         known = {artist for _, artist, _ in self.plays} | {thing for _, thing, _ in taggings}
         known.update(thing for thing, _, _ in weights)
-        known |= described.keys() & self._typed_artists() if described else set()
+        known |= described.keys() & _typed_artists(self.activity) if described else set()
         known.update(map(self.activity.aliases.of, self._background.artists))
         known -= self.activity.placeholders.untrained
         listeners, artists = self._listeners(), Vocabulary(known - works)
         tags = Vocabulary(chain((row[2] for row in taggings), (row[1] for row in weights + counts)))
         names = listeners, artists, tags
         rows = np.column_stack([names[at].rows(row[at] for row in taggings) for at in range(3)])
-        stated = _description_keys(described, known)
+        stated = description_keys(described, known)
         descriptions = Vocabulary(key for _, key in stated)
         weighed = matrix_of(weights, artists, tags) if weights else None
         return Listening(
@@ -118,24 +130,6 @@ class Interests:
             meanings_of(self.activity.facts, self.descriptions, descriptions),
         )
 
-    def _typed_artists(self) -> set[IRI]:
-        typed = instances_of(self.activity.facts, *ARTIST_CLASSES)
-        return set(map(self.activity.aliases.of, typed))
-
-    def current_descriptions(self, artists: Vocabulary) -> CurrentDescriptions:
-        """Return the descriptions of a model's artists, and of those who have come since."""
-        activity, described = self.activity, self.descriptions.of_artists()
-        known = set(map(activity.aliases.of, artists))
-        unknown = described.keys() - known - activity.placeholders.every
-        new = self._artists_among(unknown)
-        # What has no class is an artist if it is played or tagged.
-        untyped = unknown - new
-        new.update(row[1] for row in (*activity.plays_on(untyped), *activity.taggings_on(untyped)))
-        new.update(row[0] for row in activity.tag_weights_of(thing=activity.aliases.every(untyped)))
-        new -= activity.works_among(new)
-        stated = _description_keys(described, known | new)
-        return CurrentDescriptions(activity.aliases.canonical, stated, self.descriptions.ranks())
-
     def new_taggings(self, artists: Vocabulary, newcomers: int, tags: Vocabulary) -> list[Weighted]:
         """Return the votes for each artist and tag of which a model was trained without either.
 
@@ -145,7 +139,7 @@ class Interests:
         rows = activity.facts.select(bind("extract/tagged-things"))
         tagged = {activity.aliases.of(thing) for (thing,) in rows if type(thing) is IRI}
         unknown = {thing for thing in tagged if thing not in artists} - activity.placeholders.every
-        new = self._artists_among(unknown)
+        new = artists_among(activity, unknown)
         new -= activity.works_among(new)
         new.update(tagged.intersection(artists.keys[len(artists) - newcomers :]))
         taggings = activity.taggings_on(new)
@@ -155,15 +149,6 @@ class Interests:
         taggings |= activity.taggings_with(new_tags)
         weights += [row for row in activity.tag_weights_of(tag=new_tags) if row[0] not in new]
         return [row for row in votes_of(taggings, weights) if row[0] in artists or row[0] in new]
-
-    def _artists_among(self, things: set[IRI]) -> set[IRI]:
-        """Return those of some canonical IRIs that have an artist's class, under any alias."""
-        if len(things) > PROBED:
-            return self._typed_artists() & things
-        aliases = self.activity.aliases
-        return set(
-            map(aliases.of, self.activity.of_classes(aliases.every(things), *ARTIST_CLASSES))
-        )
 
     def profiles(self, artists: Vocabulary, tags: Vocabulary, people: Vocabulary) -> Profiles:
         """Return the listeners' rows in a model's columns, leaving out what the model lacks."""

@@ -162,6 +162,14 @@ class Descriptions:
         described = _with_pairs(described, of_values)
         return {thing: pairs for thing, pairs in described.items() if pairs}
 
+    def links_between_artists(self) -> list[IRI]:
+        """Return the descriptive properties whose value has the description too."""
+        return [
+            property
+            for property, above in self.general.items()
+            if property != FOAF.maker and _GENRE_AND_LABEL.isdisjoint(above)
+        ]
+
     def _repeats(self, property: IRI) -> bool:
         """Tell whether a property's values are genres or labels, and so count as those already."""
         above = self.general.get(property, ())

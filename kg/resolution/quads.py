@@ -7,6 +7,11 @@ from typing import NamedTuple
 
 from linernotes.kg.graphs import UNNAMED, Graphs
 from linernotes.kg.identity import HERE
+from linernotes.kg.resolution.catalogue_changes import (
+    few_together,
+    only_names_new_music,
+    redescribed_by,
+)
 from linernotes.kg.resolution.genre_scheme import scheme
 from linernotes.kg.resolution.ledger.context import HELD, IN_BACKGROUND
 from linernotes.kg.resolution.ledger.entailed import SAID_BY, entailed, with_entailed
@@ -14,9 +19,8 @@ from linernotes.kg.resolution.ledger.graph_placement import PLAYLISTS, Placement
 from linernotes.kg.resolution.ledger.ledger import Ledger, layer_key, split_key
 from linernotes.kg.resolution.ledger.nodes import EMPTY, Node, predicate, turtle, without_graph
 from linernotes.kg.resolution.ledger.private_layer import additions
-from linernotes.kg.resolution.track_kinds import KINDS
 from linernotes.kg.sharing import Sharing
-from linernotes.ontology.namespaces import DCTERMS, FOAF, LN, MO, OWL, RDF, RDFS, SKOS
+from linernotes.ontology.namespaces import FOAF, OWL
 
 ENTRIES = f"{HERE}log/"
 """The prefix of the keys of the nodes that describe the log's entries."""
@@ -26,19 +30,8 @@ _GRAPHS = Graphs(HERE)
 _KNOWS = predicate(FOAF.knows)
 FEW_NEWCOMERS = 100
 """The most new members for whom a write changes the graph rather than rebuilding it."""
-_MINTED_MUSIC = f"{HERE}artist/", f"{HERE}album/", f"{HERE}track/"
-_NAMING = RDF.type, RDFS.label, FOAF.maker, DCTERMS.identifier, LN.catalogued, LN.disambiguation
 _OF_PLAYS = tuple(
     f"{HERE}{kind}/" for kind in ("plays", "listen", "rating", "log", "listener", "same-artist")
-)
-_NO_DESCRIPTIONS = (
-    *_NAMING,
-    *(SKOS.altLabel, MO.musicbrainz_guid, MO.track, MO.track_number, MO.duration, LN.namesGenre),
-)
-"""What a listen or a tagging may add to music or to a tag."""
-_TAGS = f"{HERE}tag/"
-_OF_TAGGINGS_AND_PLAYLISTS = tuple(
-    f"{HERE}{kind}/" for kind in ("tagging", "tag-weight", "playlist", "slot")
 )
 
 
@@ -183,8 +176,8 @@ class Difference:
     """The listeners in both states whose level of sharing differs."""
     alters_catalogue: bool = False
     """Whether the catalogue differs in more than new music that has only a name and a credit."""
-    alters_descriptions: bool = False
-    """Whether it differs in more than tags, playlists, and what listens say of their music."""
+    redescribed: set[str] | None = field(default_factory=set)
+    """The things whose descriptions may differ. It is None if they are many, or could be any."""
 
 
 def _relocated(
@@ -227,7 +220,8 @@ def difference(old: Ledger, new: Ledger, keys: set[str]) -> Difference:
             if were.sharing(each) != are.sharing(each) and old.fetch(each) and new.fetch(each)
         }
     )
-    found.alters_catalogue = found.alters_descriptions = bool(found.reshared)
+    if found.reshared:
+        found.alters_catalogue, found.redescribed = True, None
     if were.members or are.members:
         keys = keys | _relocated(old, new, (were, are), keys, found.reshared)
     for key in {split_key(each)[0] for each in keys}:
@@ -265,37 +259,8 @@ def _note_change(
     found.listeners.update([layer] if layer else filter(None, (before.owner, after.owner)))
     if key.startswith(_OF_PLAYS):
         return
-    if not (found.alters_descriptions or _only_names_new_music(key, layer, before, after, old)):
+    if found.redescribed is not None and not only_names_new_music(key, layer, before, after, old):
         found.alters_catalogue = True
-        found.alters_descriptions = _may_alter_descriptions(key, before, after)
+        found.redescribed = few_together(found.redescribed, redescribed_by(key, before, after))
     if others := set(before.links(OWL.sameAs)).symmetric_difference(after.links(OWL.sameAs)):
         found.joined.update(others, [key])
-
-
-def _may_alter_descriptions(key: str, before: Node, after: Node) -> bool:
-    """Tell whether a change to a node of the catalogue may change what describes an artist."""
-    if key.startswith(_OF_TAGGINGS_AND_PLAYLISTS):
-        return False
-    if not key.startswith((*_MINTED_MUSIC, _TAGS)) or not set(before.facts) <= set(after.facts):
-        return True
-    added = Node(facts=tuple(set(after.facts).difference(before.facts)))
-    # An artist has the descriptions of their works, so a known work's new artist may gain some.
-    has_new_maker = before.facts and added.links(FOAF.maker)
-    return bool(has_new_maker or added.without(*_NO_DESCRIPTIONS).facts)
-
-
-def _only_names_new_music(key: str, layer: str, before: Node, after: Node, old: Ledger) -> bool:
-    """Tell whether a change is all that a listen of unknown music makes to a node."""
-
-    def is_new(iri: str) -> bool:
-        return not (old.fetch(iri) or (layer and old.fetch(layer_key(iri, layer))))
-
-    added = Node(facts=tuple(set(after.facts).difference(before.facts)))
-    rest = added.without(MO.track, MO.musicbrainz_guid, SKOS.altLabel)
-    return (
-        key.startswith(_MINTED_MUSIC)
-        and set(before.facts) <= set(after.facts)
-        and all(map(is_new, added.links(MO.track)))
-        and KINDS.isdisjoint(added.links(RDF.type))
-        and (not rest.facts or (not rest.without(*_NAMING).facts and is_new(key)))
-    )

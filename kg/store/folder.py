@@ -54,6 +54,8 @@ class Pointer:
     """The version of the catalogue. See `Facts.catalogue_version`."""
     descriptions: str = ""
     """The version of its descriptions. See `Facts.descriptions_version`."""
+    redescribed: list[str] | None = None
+    """The things whose descriptions may have changed since the training. None stands for all."""
     vocabulary: str = ""
     """A digest of the ontology, the genre scheme and the rules that the graph was made with."""
     log: str = ""

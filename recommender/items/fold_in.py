@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, compress
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,12 +25,18 @@ from linernotes.recommender.items.scorers.content_similarity import (
 )
 from linernotes.recommender.items.scorers.ease import Ease
 from linernotes.recommender.items.scorers.friends import Friends
-from linernotes.recommender.items.scorers.kinship import Kinship, kinship_of
+from linernotes.recommender.items.scorers.kinship import Kinship, kinship_of, ranks_of
 from linernotes.recommender.items.scorers.liking import typical_of_rows
 from linernotes.recommender.items.scorers.popularity import Popularity
 from linernotes.recommender.items.scorers.property_weights import description_weights
 from linernotes.recommender.parallel.threads import single_blas_thread
-from linernotes.recommender.sparse import enlarged, joined_columns, sums
+from linernotes.recommender.sparse import (
+    column_counts,
+    enlarged,
+    joined_columns,
+    moved_columns,
+    sums,
+)
 
 
 def with_descriptions(model: ArtistModel, current: CurrentDescriptions) -> ArtistModel:
@@ -43,9 +50,21 @@ def with_descriptions(model: ArtistModel, current: CurrentDescriptions) -> Artis
     if has_aliases:
         model = _joined(model, current.canonical)
     model = _enlarged(model, (artist for artist, _ in current.descriptions))
-    descriptions = Vocabulary(key for _, key in current.descriptions)
-    described = ones_of(current.descriptions, model.artists, descriptions)
-    kinship = model.kinship and kinship_of(model.artists, described, current.ranks, model.audiences)
+    artists, kinship = model.artists, model.kinship
+    is_kept = np.zeros(len(artists), np.bool_)
+    if current.only is not None:
+        is_kept = ~np.isin(np.arange(len(artists)), artists.rows(current.only))
+    kept = csr_array(model.artist_descriptions.multiply(is_kept[:, None]))
+    kept.eliminate_zeros()
+
+    still_used = compress(model.descriptions, column_counts(kept))
+    descriptions = Vocabulary(chain(still_used, (key for _, key in current.descriptions)))
+    described = moved_columns(kept, descriptions.rows(model.descriptions), len(descriptions))
+    described = described + ones_of(current.descriptions, artists, descriptions)
+    if kinship:
+        kept_ranks = kinship.ranks[is_kept[kinship.ranks[:, 0].astype(np.int64)]]
+        ranks = np.concatenate([kept_ranks, ranks_of(artists, current.ranks)])
+        kinship = kinship_of(described, ranks, model.audiences)
     return replace(model, descriptions=descriptions, artist_descriptions=described, kinship=kinship)
 
 
@@ -166,6 +185,7 @@ def _enlarged(model: ArtistModel, newcomers: Iterable[str]) -> ArtistModel:
             taller(kinship.traits),
             padded(kinship.prominence, size, 1),
             padded(kinship.audiences, size),
+            kinship.ranks,
         )
     if friends:
         friends = Friends(enlarged(friends.tips, friends.tips.shape[0], size))
@@ -203,7 +223,10 @@ def _joined(model: ArtistModel, canonical: Mapping[str, str]) -> ArtistModel:
         content = ContentSimilarity(content.features[leading], content.item_weights[leading])
     if kinship:
         kinship = Kinship(
-            kinship.traits[leading], kinship.prominence[leading], kinship.audiences[leading]
+            kinship.traits[leading],
+            kinship.prominence[leading],
+            kinship.audiences[leading],
+            np.column_stack([rows[kinship.ranks[:, 0].astype(np.int64)], kinship.ranks[:, 1]]),
         )
     if friends:
         friends = Friends(joined_columns(friends.tips, rows))

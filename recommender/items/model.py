@@ -26,7 +26,7 @@ from linernotes.recommender.items.scorers.content_similarity import (
 )
 from linernotes.recommender.items.scorers.ease import Ease, fit_ease
 from linernotes.recommender.items.scorers.friends import Friends, fit_friends
-from linernotes.recommender.items.scorers.kinship import Kinship, kinship_of
+from linernotes.recommender.items.scorers.kinship import Kinship, kinship_of, ranks_of
 from linernotes.recommender.items.scorers.popularity import Popularity, fit_popularity
 from linernotes.recommender.items.scorers.property_weights import (
     description_weights,
@@ -188,7 +188,8 @@ def fit(
             content_similarity = fit_content_similarity(data, importance)
         if settings.kinship_weight:
             audiences = column_counts(plays)
-            kinship = kinship_of(data.artists, data.artist_descriptions, data.ranks, audiences)
+            ranks = ranks_of(data.artists, data.ranks)
+            kinship = kinship_of(data.artist_descriptions, ranks, audiences)
         friends = fit_friends(plays) if settings.friend_weight else None
     salient = salient_tags(data.artist_tags, data.meanings.personal_columns(data.tags))
     return ArtistModel(

@@ -16,9 +16,11 @@ import numpy as np
 
 from linernotes.kg.extraction.activity import Activity
 from linernotes.kg.extraction.artist_matrices import Interests
+from linernotes.kg.extraction.current_descriptions import current_descriptions
 from linernotes.kg.extraction.playlist_matrices import extract_items, new_items
 from linernotes.kg.extraction.plays import Play
 from linernotes.kg.extraction.tag_meanings import meanings_of
+from linernotes.kg.identity import absolute
 from linernotes.kg.results.model import Run
 from linernotes.kg.store.disk.draft import Draft
 from linernotes.kg.store.reading.caching import across_listens, across_tags
@@ -36,7 +38,7 @@ from linernotes.recommender.items.fold_in import (
 )
 from linernotes.recommender.items.model import ArtistModel
 from linernotes.services.models.private_models import own_artist_model, own_playlist_model
-from linernotes.services.models.runs import was_trained_on
+from linernotes.services.models.runs import was_trained_on_catalogue
 from linernotes.services.models.saved_models import artist_model, playlist_model
 
 if TYPE_CHECKING:
@@ -63,19 +65,24 @@ def is_just_trained(facts: Facts) -> bool:
 
 @across_tags
 def _with_descriptions(facts: Facts, run: Run) -> ArtistModel | None:
-    """Return the artist model with the current descriptions, which take seconds to read."""
+    """Return the artist model with the current descriptions.
+
+    Reading all takes seconds, so it reads only those that have changed, if the store lists them.
+    That list does not serve a private member, whose own descriptions no training has seen.
+    """
     model = artist_model(facts)
-    if model is None or (was_trained_on(facts, facts.descriptions_version) and not facts.view.own):
+    keys = None if facts.view.own else facts.state.redescribed
+    if model is None or keys == []:
         return model
-    current = Interests(Activity(facts, [])).current_descriptions(model.artists)
-    return with_descriptions(model, current)
+    changed = None if keys is None else [absolute(key, facts.base) for key in keys]
+    return with_descriptions(model, current_descriptions(facts, model.artists, changed))
 
 
 @across_listens
 def _with_updates(facts: Facts, run: Run) -> ArtistModel | None:
     """Return the artist model with the current descriptions, and with new artists and tags."""
     trained = artist_model(facts)
-    if trained is None or (was_trained_on(facts, facts.catalogue_version) and not facts.view.own):
+    if trained is None or (was_trained_on_catalogue(facts) and not facts.view.own):
         return trained
     model = _with_descriptions(facts if _has_own(facts, _DESCRIBING) else facts.for_engines(), run)
     assert model

@@ -18,15 +18,14 @@ def save_run(run: Run, folder: Path) -> None:
 
 
 def note_descriptions(facts: Facts) -> None:
-    """Record the versions of the catalogue that the models have just been trained on."""
-    versions = f"{facts.catalogue_version} {facts.descriptions_version}"
-    (facts.models / _DESCRIBED).write_text(versions, encoding="utf-8")
+    """Record the version of the catalogue that the models have just been trained on."""
+    (facts.models / _DESCRIBED).write_text(facts.catalogue_version, encoding="utf-8")
 
 
-def was_trained_on(facts: Facts, version: str) -> bool:
-    """Tell whether the last training read this version of the catalogue, or of its descriptions."""
+def was_trained_on_catalogue(facts: Facts) -> bool:
+    """Tell whether the last training read the current version of the catalogue."""
     file = facts.models / _DESCRIBED
-    return file.exists() and version in file.read_text(encoding="utf-8").split()
+    return file.exists() and file.read_text(encoding="utf-8") == facts.catalogue_version
 
 
 def has_run(models: Path) -> bool:

@@ -70,6 +70,7 @@ class Ledger:
         """While old entries are applied again, how much each member shares after the last."""
         self._is_aside_unsaved = False
         self._read: dict[str, Node | None] = {}
+        self._searches: dict[tuple[object, ...], dict[str, Node]] = {}
 
     @classmethod
     def open(cls, file: Path | None, position: int) -> "Ledger":
@@ -176,21 +177,28 @@ class Ledger:
         self, part: Literal["facts", "notes"], texts: Iterable[str]
     ) -> dict[str, Node]:
         sought = sorted(set(texts))
-        found = dict[str, Node]()
-        starts = range(0, len(sought), _AT_ONCE) if self.position else []
-        for start in starts:
-            some = sought[start : start + _AT_ONCE]
-            query = f"""SELECT key, owner, facts, notes FROM versions AS v
-                WHERE +entry <= ? AND ({" OR ".join([f"instr({part}, ?)"] * len(some))})
-                AND NOT EXISTS (SELECT 1 FROM versions
-                    WHERE key = v.key AND entry > v.entry AND entry <= ?)"""
-            rows = self.database.execute(query, (self.position, *some, self.position))
-            found |= {key: _node(*rest) for key, *rest in rows if key not in self.unsaved}
+        # Each private member's layer may ask the same.
+        if (search := (self.position, part, *sought)) not in self._searches:
+            self._searches[search] = self._saved_containing(part, sought)
+        saved = self._searches[search]
+        found = {key: node for key, node in saved.items() if key not in self.unsaved}
         if sought:
             pattern = re.compile("|".join(map(re.escape, sought)))
             for key, node in self.unsaved.items():
                 if node and pattern.search("\n".join(getattr(node, part))):
                     found[key] = node
+        return found
+
+    def _saved_containing(self, part: str, texts: list[str]) -> dict[str, Node]:
+        found = dict[str, Node]()
+        for start in range(0, len(texts), _AT_ONCE) if self.position else []:
+            some = texts[start : start + _AT_ONCE]
+            query = f"""SELECT key, owner, facts, notes FROM versions AS v
+                WHERE +entry <= ? AND ({" OR ".join([f"instr({part}, ?)"] * len(some))})
+                AND NOT EXISTS (SELECT 1 FROM versions
+                    WHERE key = v.key AND entry > v.entry AND entry <= ?)"""
+            rows = self.database.execute(query, (self.position, *some, self.position))
+            found |= {key: _node(*rest) for key, *rest in rows}
         return found
 
     def keys(self, start: str) -> list[str]:
@@ -260,7 +268,7 @@ class Ledger:
             )
             self.database.execute("DELETE FROM aside")
             self._is_aside_unsaved = False
-        self.position, self.unsaved, self._read = entry, {}, {}
+        self.position, self.unsaved, self._read, self._searches = entry, {}, {}, {}
 
     def commit(self) -> None:
         self.database.execute("COMMIT")

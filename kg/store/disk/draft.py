@@ -175,7 +175,7 @@ class Draft(Facts):
     def new_models(self) -> Path:
         """Replace `models` with an empty folder for a training on these facts, and return it."""
         self.models, self.has_new_models = self.folder / "models", True
-        self.state = replace(self.state, learnt=self.state.applied)
+        self.state = replace(self.state, learnt=self.state.applied, redescribed=[])
         shutil.rmtree(self.models, ignore_errors=True)
         self.models.mkdir()
         return self.models

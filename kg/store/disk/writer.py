@@ -12,6 +12,7 @@ from linernotes.kg.formats.report import Report
 from linernotes.kg.log.entry import Entry
 from linernotes.kg.log.logbook import Logbook, Stored, stored
 from linernotes.kg.resolution import RULES, apply_entry
+from linernotes.kg.resolution.catalogue_changes import few_together
 from linernotes.kg.resolution.layer_routing import first_misplaced, last_choices, sharing_of_members
 from linernotes.kg.resolution.ledger.ledger import Ledger
 from linernotes.kg.resolution.quads import Difference, difference
@@ -253,6 +254,8 @@ class Write:
     def _state(self, base: Pointer, changes: Difference) -> Pointer:
         """Return the pointer to commit, for a graph that is that of `base` with these changes."""
         is_revised = self.has_changes and not self.is_repair
+        is_described_alike = changes.redescribed == set()
+        redescribed = few_together(base.redescribed, changes.redescribed)
         return replace(
             self.next,
             revision=self.next.revision + 1 if is_revised else self.next.revision,
@@ -260,7 +263,8 @@ class Write:
             applied=self.ledger.position,
             log=self._log.fingerprint(self.ledger.position, self.before.commits + 1),
             described=secrets.token_hex(8) if changes.alters_catalogue else base.described,
-            descriptions=secrets.token_hex(8) if changes.alters_descriptions else base.descriptions,
+            descriptions=base.descriptions if is_described_alike else secrets.token_hex(8),
+            redescribed=None if redescribed is None else sorted(redescribed),
             vocabulary=vocabulary(),
             facts=0,
             format=FORMAT,
@@ -277,7 +281,7 @@ class Write:
 
     def fresh_draft(self) -> Draft:
         """Return a draft with the ledger's facts and no results."""
-        state = self._state(self.next, Difference(alters_catalogue=True, alters_descriptions=True))
+        state = self._state(self.next, Difference(alters_catalogue=True, redescribed=None))
         draft = self._stack.enter_context(drafting(self._folder, state, self.models))
         draft.load(self.ledger)
         return draft

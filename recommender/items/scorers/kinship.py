@@ -58,6 +58,8 @@ class Kinship:
     """Artists × descriptions: the rarity of each, from 0 to 1."""
     prominence: Floats
     audiences: Indices
+    ranks: Floats
+    """Rows of (artist, rank in some genre), from which the prominence follows."""
 
     @cached_property
     def _voices(self) -> Sparse:
@@ -118,15 +120,15 @@ def prominence_of(traits: Sparse, ranked: Indices, ranks: Floats) -> Floats:
     return prominence
 
 
-def kinship_of(
-    artists: Vocabulary,
-    descriptions: Sparse,
-    ranks: Sequence[tuple[str, float]],
-    audiences: Indices,
-) -> Kinship:
+def ranks_of(artists: Vocabulary, ranks: Sequence[tuple[str, float]]) -> Floats:
+    """Return rows of (artist's row, rank), leaving out unknown artists."""
+    rows = artists.rows(artist for artist, _ in ranks)
+    return np.column_stack([rows, np.array([rank for _, rank in ranks], np.float64)])[rows >= 0]
+
+
+def kinship_of(descriptions: Sparse, ranks: Floats, audiences: Indices) -> Kinship:
     traits = features_of(pattern(descriptions))
-    traits = with_values(traits, traits.data / (np.log(2) * np.log(len(artists) + 1)))
-    ranked, places = artists.rows(each for each, _ in ranks), np.array([at for _, at in ranks])
-    distinct = np.unique(np.column_stack([ranked, places])[ranked >= 0], axis=0)
-    prominence = prominence_of(traits, distinct[:, 0].astype(np.int64), distinct[:, 1])
-    return Kinship(traits, prominence, audiences)
+    traits = with_values(traits, traits.data / (np.log(2) * np.log(traits.shape[0] + 1)))
+    ranks = np.unique(ranks, axis=0)
+    prominence = prominence_of(traits, ranks[:, 0].astype(np.int64), ranks[:, 1])
+    return Kinship(traits, prominence, audiences, ranks)

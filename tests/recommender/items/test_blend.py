@@ -126,7 +126,7 @@ def test_likeness_is_a_damped_cosine_of_traits_and_taste(seed, kept):
 def test_kinship_deals_plays_out_through_descriptions(seed):
     data = random_listening(seed)
     audiences = (data.profiles.plays.toarray() > 0).sum(axis=0)
-    part = kinship.kinship_of(data.artists, data.artist_descriptions, [], audiences)
+    part = kinship.kinship_of(data.artist_descriptions, np.empty((0, 2)), audiences)
     assert_matches(part, data, dense_kinship(data))
 
 
@@ -134,7 +134,8 @@ def test_an_artist_is_prominent_by_their_ranks_and_by_their_company():
     data = listening([[1] * 6], descriptions=np.eye(3)[[0, 0, 1, 1, 2, 2]])
     places = [[500], [16_000], [500], [500, 16_000], [], []]
     ranks = [(artist, at) for artist, own in zip(data.artists, places, strict=True) for at in own]
-    part = kinship.kinship_of(data.artists, data.artist_descriptions, ranks, np.ones(6, int))
+    ranks = kinship.ranks_of(data.artists, ranks)
+    part = kinship.kinship_of(data.artist_descriptions, ranks, np.ones(6, int))
     # Rank 16,000 counts a quarter. The second genre's artists are on √2 lists, as a geometric mean.
     company, on_two_lists = 2**0.25, 2**-0.25
     expected = [1, 0.25, company, 0.625 * company * on_two_lists, 1, 1]
