@@ -19,6 +19,9 @@ Indices: TypeAlias = NDArray[np.int64]
 Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 Number = TypeVar("Number", bound=np.generic)
 
+_SAMPLED = 32
+"""One score in so many is sampled, to rule out most of the others quickly."""
+
 
 class Vocabulary:
     """Maps keys to the rows of a matrix, and back.
@@ -120,16 +123,35 @@ def row_of(matrix: Sparse, row: int) -> tuple[Indices, Floats]:
     return matrix.indices[span].astype(np.int64), matrix.data[span]
 
 
+def contenders(scores: Floats, barred: Indices, count: int) -> Indices:
+    """Return the positions of the best scores that are not barred, and of any that tie with them.
+
+    The k-th best of a sample is no better than the k-th best of all, so it is a safe floor.
+    Those that tie with the floor are not partitioned: a catalogue has very many, and NumPy is
+    twenty times slower on equal values.
+    """
+    sample, enough = scores[::_SAMPLED], count + int(np.count_nonzero(barred % _SAMPLED == 0))
+    floor = np.sort(sample)[-enough] if enough <= len(sample) else -np.inf
+
+    def unbarred(is_chosen: Mask) -> Indices:
+        is_chosen[barred] = False
+        return np.flatnonzero(is_chosen)
+
+    above = unbarred(scores > floor)
+    if len(above) < count:
+        return unbarred(scores >= floor)
+    best: Indices = above[scores[above] >= np.partition(scores[above], -count)[-count]]
+    return best
+
+
 def top(scores: Floats, count: int) -> Indices:
     """Return the positions of the highest scores, best first.
 
     Of equal scores the earlier one wins.
     """
-    if 0 < count < len(scores):
-        contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    else:
-        contenders = np.arange(len(scores))
-    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+    is_part = 0 < count < len(scores)
+    best = contenders(scores, no_rows(), count) if is_part else np.arange(len(scores))
+    return best[np.argsort(-scores[best], kind="stable")[:count]]
 
 
 def places_in(rows: Indices, wanted: Indices) -> Indices:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from linernotes.recommender.arrays import Floats, Indices, Mask, Vocabulary, row_of, top
+from linernotes.recommender.arrays import Floats, Indices, Vocabulary, contenders, row_of, top
 from linernotes.recommender.datasets import Profiles
 from linernotes.recommender.explanations.breakdown import ScoreBreakdown, in_blocks
 from linernotes.recommender.explanations.standings import Standings
@@ -22,7 +22,6 @@ BLOCK_CELLS = 16_000_000
 POOL = 1000
 """How many of the best items compete for a list's places."""
 
-_SAMPLED = 32
 _WIDER = 10
 """How many times more candidates are looked at, if the diversity rule leaves too few."""
 
@@ -84,35 +83,14 @@ def _offerable(scores: Floats, barred: Indices) -> Indices:
     return np.flatnonzero(allowed)
 
 
-def _contenders(scores: Floats, barred: Indices, count: int) -> Indices:
-    """Return the best candidates, and any that tie with them, in one pass over the scores.
-
-    The k-th best of a sample is no better than the k-th best of all, so it is a safe floor.
-    Those that tie with the floor are not partitioned: a catalogue has very many, and NumPy is
-    twenty times slower on equal values.
-    """
-    sample, enough = scores[::_SAMPLED], count + int(np.count_nonzero(barred % _SAMPLED == 0))
-    floor = np.sort(sample)[-enough] if enough <= len(sample) else -np.inf
-
-    def unbarred(is_chosen: Mask) -> Indices:
-        is_chosen[barred] = False
-        return np.flatnonzero(is_chosen)
-
-    above = unbarred(scores > floor)
-    if len(above) < count:
-        return unbarred(scores >= floor)
-    best: Indices = above[scores[above] >= np.partition(scores[above], -count)[-count]]
-    return best
-
-
 def listed(
     diversified: Callable[[Floats, Indices], Indices], scores: Floats, barred: Indices, count: int
 ) -> Indices:
     """Return the best items that the diversity rule allows, best first."""
     for reach in count, _WIDER * count, len(scores):
-        contenders = _contenders(scores, barred, reach)
-        best = best_of(scores, diversified(scores, contenders), count)
-        if len(best) == count or scores[contenders].min(initial=np.inf) < LEAST_SCORE:
+        candidates = contenders(scores, barred, reach)
+        best = best_of(scores, diversified(scores, candidates), count)
+        if len(best) == count or scores[candidates].min(initial=np.inf) < LEAST_SCORE:
             break
     return best
 
@@ -126,10 +104,10 @@ def served(
     quotas = None if is_fallback else engine.quotas(profiles, row)
     if quotas is None:
         return listed(diversified, scores, barred, count)
-    candidates, familiar = _contenders(scores, barred, POOL), engine.familiar(profiles, row)
+    candidates, familiar = contenders(scores, barred, POOL), engine.familiar(profiles, row)
     if np.isin(candidates, familiar).sum() > POOL / 2:
         # The songs of a long history's own artists can fill the pool.
-        new = _contenders(scores, np.concatenate([barred, familiar]), POOL)
+        new = contenders(scores, np.concatenate([barred, familiar]), POOL)
         candidates = np.union1d(candidates, new)
     pool = best_of(scores, diversified(scores, candidates), 2 * POOL)
     facets, is_familiar = engine.facet_of(profiles, row, pool), np.isin(pool, familiar)
@@ -142,7 +120,7 @@ def served(
 
 def or_fallback(engine: Engine, scores: Floats, barred: Indices) -> tuple[str, Scorer, Floats]:
     """Return the method, scorer and scores to rank by: popularity if the list were empty."""
-    candidates = _contenders(scores, barred, 1)
+    candidates = contenders(scores, barred, 1)
     if len(candidates) and scores[candidates].max() < LEAST_SCORE:
         return "popularity", engine.popularity, engine.popularity.shares
     return engine.method, engine.scorer, scores
