@@ -176,8 +176,10 @@ class Difference:
     """The listeners in both states whose level of sharing differs."""
     alters_catalogue: bool = False
     """Whether the catalogue differs in more than new music that has only a name and a credit."""
+    alters_descriptions: bool = False
+    """Whether it differs in more than tags, playlists, and what listens say of their music."""
     redescribed: set[str] | None = field(default_factory=set)
-    """The things whose descriptions may differ. It is None if they are many, or could be any."""
+    """The things whose shared descriptions may differ, or None if they are many or could be any."""
 
 
 def _relocated(
@@ -220,8 +222,7 @@ def difference(old: Ledger, new: Ledger, keys: set[str]) -> Difference:
             if were.sharing(each) != are.sharing(each) and old.fetch(each) and new.fetch(each)
         }
     )
-    if found.reshared:
-        found.alters_catalogue, found.redescribed = True, None
+    found.alters_catalogue = found.alters_descriptions = bool(found.reshared)
     if were.members or are.members:
         keys = keys | _relocated(old, new, (were, are), keys, found.reshared)
     for key in {split_key(each)[0] for each in keys}:
@@ -261,6 +262,9 @@ def _note_change(
         return
     if found.redescribed is not None and not only_names_new_music(key, layer, before, after, old):
         found.alters_catalogue = True
-        found.redescribed = few_together(found.redescribed, redescribed_by(key, before, after))
+        things = redescribed_by(key, before, after)
+        found.alters_descriptions |= things != set()
+        if not layer:
+            found.redescribed = few_together(found.redescribed, things)
     if others := set(before.links(OWL.sameAs)).symmetric_difference(after.links(OWL.sameAs)):
         found.joined.update(others, [key])

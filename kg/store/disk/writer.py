@@ -254,7 +254,6 @@ class Write:
     def _state(self, base: Pointer, changes: Difference) -> Pointer:
         """Return the pointer to commit, for a graph that is that of `base` with these changes."""
         is_revised = self.has_changes and not self.is_repair
-        is_described_alike = changes.redescribed == set()
         redescribed = few_together(base.redescribed, changes.redescribed)
         return replace(
             self.next,
@@ -263,7 +262,7 @@ class Write:
             applied=self.ledger.position,
             log=self._log.fingerprint(self.ledger.position, self.before.commits + 1),
             described=secrets.token_hex(8) if changes.alters_catalogue else base.described,
-            descriptions=base.descriptions if is_described_alike else secrets.token_hex(8),
+            descriptions=secrets.token_hex(8) if changes.alters_descriptions else base.descriptions,
             redescribed=None if redescribed is None else sorted(redescribed),
             vocabulary=vocabulary(),
             facts=0,
@@ -281,7 +280,8 @@ class Write:
 
     def fresh_draft(self) -> Draft:
         """Return a draft with the ledger's facts and no results."""
-        state = self._state(self.next, Difference(alters_catalogue=True, redescribed=None))
+        anything = Difference(alters_catalogue=True, alters_descriptions=True, redescribed=None)
+        state = self._state(self.next, anything)
         draft = self._stack.enter_context(drafting(self._folder, state, self.models))
         draft.load(self.ledger)
         return draft

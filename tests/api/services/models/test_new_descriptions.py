@@ -76,6 +76,16 @@ def test_a_history_with_seasonal_songs_and_new_albums_has_no_descriptions_read(c
         assert (after.catalogue_version != version, reads) == (True, [])
 
 
+def test_a_private_members_genres_are_listed_and_offered_only_once_they_share(cli, write, reads):
+    cli("import", write("own.csv", "artist,genre\nElmo Hope,bebop\n"), "--user", "ann")
+    assert "elmo" not in (cli.store / "store.json").read_text()
+    assert "Elmo Hope" not in scores(cli)
+    reads.clear()
+    cli("share", "ann", "anonymous")
+    assert "Elmo Hope" in scores(cli)
+    assert set(reads) == {"some"}
+
+
 def random_triple(chance):
     artist, other = (f"<urn:artist:{chance.randrange(9)}>" for _ in range(2))
     work, genre = f"<urn:work:{chance.randrange(5)}>", f"<urn:genre:{chance.randrange(4)}>"
