@@ -26,6 +26,9 @@ class Changes:
             {absolute(iri, draft.base) for iri in iris}
             for iris in (difference.listeners, difference.joined, difference.reshared)
         )
+        keys = difference.redescribed
+        self.redescribed = None if keys is None else {absolute(key, draft.base) for key in keys}
+        """The things whose shared descriptions may have changed, or None for all."""
         self.is_small = sum(each.size for each in difference.added + difference.removed) <= _FEW
 
     def _mentioned(self, blocks: list[Block]) -> set[IRI]:

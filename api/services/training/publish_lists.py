@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from linernotes.kg.extraction.activity import Activity
+from linernotes.kg.extraction.aliases import aliases_in
 from linernotes.kg.extraction.background import background_among
 from linernotes.kg.extraction.changes import Changes
 from linernotes.kg.extraction.listen_days import carry_listen_days
@@ -145,15 +146,28 @@ def _concerned_by(facts: Facts, joined: Collection[IRI]) -> set[IRI]:
     ]
 
 
-def _might_like_newcomers(changes: Changes) -> set[IRI]:
-    """Return the listeners whose lists a newly described artist might enter.
+def _describes_an_artist(changes: Changes) -> bool:
+    """Tell whether a write may have changed any artist's descriptions, or tagged a new artist."""
+    draft, things = changes.draft, changes.redescribed
+    model = described_artists(draft) if changes.alters_catalogue else None
+    if model is None:
+        return False
+    if things is None or not changes.mentioned.isdisjoint(newcomers_of(model)):
+        return True
+    makers = (maker for _, maker in links_of(draft, FOAF.maker, things))
+    artists = set(map(aliases_in(draft.for_engines()).of, (*things, *makers)))
+    # A new artist who has lost their last description is in a list, but no longer in the model.
+    return any(artist in model.artists for artist in artists) or any(_offering(draft, artists))
+
+
+def _concerned_by_descriptions(changes: Changes) -> set[IRI]:
+    """Return the listeners whose lists a newly described artist might enter or leave.
 
     They are all listeners if there are few, and otherwise the members.
     """
-    draft = changes.draft
-    model = described_artists(draft) if changes.alters_catalogue else None
-    if not (model and model.newcomers) or changes.mentioned.isdisjoint(newcomers_of(model)):
+    if not _describes_an_artist(changes):
         return set()
+    draft = changes.draft
     listeners = listeners_with(draft, ListKind.ARTISTS)
     return set(listeners if len(listeners) <= BLOCK else filter(draft.member, listeners))
 
@@ -164,7 +178,7 @@ def publish_changes(draft: Draft, difference: Difference) -> None:
     carry_played_tracks(changes)
     carry_listen_days(changes)
     listeners, playlists = _offering(draft, changes.withdrawn)
-    listeners |= changes.listeners | _might_like_newcomers(changes)
+    listeners |= changes.listeners | _concerned_by_descriptions(changes)
     if changes.reshared:
         theirs = {playlist for _, playlist in Activity(draft, changes.reshared).owned}
         rows = list(

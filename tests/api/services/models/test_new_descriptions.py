@@ -86,6 +86,28 @@ def test_a_private_members_genres_are_listed_and_offered_only_once_they_share(cl
     assert set(reads) == {"some"}
 
 
+def test_a_members_published_list_follows_each_change_of_a_description(cli, write):
+    def published():
+        return {item["label"] for item in cli.json("recommend", "me")["items"]}
+
+    def update(verb, triple, label):
+        where = f"?it rdfs:label '{label}' . [] rdfs:label 'Monk' ; mo:genre ?genre"
+        cli("update", f"{verb} {{ {triple} }} WHERE {{ {where} }}")
+
+    cli("import", write("genres.csv", GENRES + "Low,slowcore\nDuster,slowcore\n"))
+    cli("import", write("tracks.csv", "artist,track,genre\nDuster,Echo,slowcore\n"))
+    cli("import", write("mine.csv", "artist,count\nMonk,9\n"), "--user", "me")
+    cli("train")
+    cli("import", write("more.csv", "artist,genre\nElmo Hope,bebop\n"))
+    assert published() == {"Mingus", "Bud Powell", "Elmo Hope"}
+    for lost, left in ("Elmo Hope", {"Mingus", "Bud Powell"}), ("Mingus", {"Bud Powell"}):
+        update("DELETE", "?it mo:genre ?genre", lost)
+        assert published() == left
+    for label, artist in ("Low", "Low"), ("Echo", "Duster"):
+        update("INSERT", "?it mo:genre ?genre", label)
+        assert artist in published()
+
+
 def random_triple(chance):
     artist, other = (f"<urn:artist:{chance.randrange(9)}>" for _ in range(2))
     work, genre = f"<urn:work:{chance.randrange(5)}>", f"<urn:genre:{chance.randrange(4)}>"
