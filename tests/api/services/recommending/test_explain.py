@@ -165,7 +165,11 @@ def test_a_group_by_a_description_in_words_is_published_and_read_back(moody):
     assert stored.ranking.items[0].reasons[-1].members == ()
 
 
-def test_a_list_older_than_the_descriptions_is_explained_as_it_stands_now(moody, tmp_path, write):
+def test_a_list_older_than_the_descriptions_is_explained_as_it_stands_now(
+    moody, tmp_path, write, monkeypatch
+):
+    # In a store of many listeners, new descriptions refresh only members' lists.
+    monkeypatch.setattr("linernotes.services.training.publish_lists.BLOCK", 0)
     cli = Cli(shutil.copytree(moody.store, tmp_path / "store"))
     listed = cli.json("recommend", "ann")["items"][0]
     assert "has changed" not in cli("explain", "ann", listed["iri"])
