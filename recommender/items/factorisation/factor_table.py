@@ -16,7 +16,7 @@ class FactorTable:
     """A matrix of items × factors, which is indexed by items like a dense one."""
 
     places: Indices
-    """For each item, this gives its row of `stored`. Items with no factors share the first row."""
+    """The row of `stored` that each item has. Items with no factors share the first row."""
     stored: Floats32
     """The factors, after one row of zeros."""
 
