@@ -8,7 +8,7 @@ from pathlib import Path
 
 GROUPS = {
     "accuracy": "artist_accuracy artist_tuning track_accuracy playlist_accuracy papers tag_data "
-    "enrichment background_size fold_in newcomers panel explanations sentences",
+    "enrichment property_weights background_size fold_in newcomers panel explanations sentences",
     "speed": "household long_commands all_calls latency scrobbling background library names als "
     "playlist_scale cluster remote shacl",
     "reliability": "kills soak untidy_library",
