@@ -29,6 +29,8 @@ SOCIAL_LGN = {"ndcg": 0.2566, "recall": 0.2026, "precision": 0.1972}
 """Its published figures on HetRec's split. They are quoted second-hand, and were not run here."""
 LENGTH, SEED = 10, 0
 TAG_SHARES = 0.01, 0.05, 0.2, 1.0
+BY_SCORE = ArtistSettings(facet_places=0.0)
+"""The peers' lists go by score, while the blend's defaults give some places to facets."""
 TUNED = {
     "hetrec": (
         Ease(regularisation=87.0, weighting="logarithm"),
@@ -114,17 +116,29 @@ def on_counts_alone(name, split, peers):
     counts = with_counts_alone(split)
     ours = measure(counts, ArtistSettings())
     simpler = {each: measure(counts, ArtistSettings(engine=each)) for each in ("mf", "popularity")}
+    by_score = {"blend, by score alone": measure(counts, BY_SCORE)}
     title = f"{name}, on play counts alone: {len(ours['ndcg']):,} listeners"
-    leads = show_leads(title, ours, peers | simpler)
+    leads = show_leads(title, ours, peers | by_score | simpler)
     return all(leads[label].value > 0 for label in peers)
 
 
 def with_tags_and_friends(split, peers):
     """Return the blend's NDCG on all of HetRec's data, most of which the peers cannot read."""
     ours = measure(split, ArtistSettings())
-    wtmf = {"wtmf, with tags": measure(split, ArtistSettings(engine="wtmf"))}
-    show_leads("The blend with tags and friends, and the peers without", ours, peers | wtmf)
+    simpler = {
+        "blend, by score alone": measure(split, BY_SCORE),
+        "wtmf, with tags": measure(split, ArtistSettings(engine="wtmf")),
+    }
+    show_leads("The blend with tags and friends, and the peers without", ours, peers | simpler)
     return ours["ndcg"].mean
+
+
+def across_seeds(split):
+    """Print how much the random initial factors move the blend's NDCG on counts alone."""
+    counts = with_counts_alone(split)
+    found = [measure_engine(counts, ArtistSettings(), LENGTH, seed)["all"] for seed in range(5)]
+    figures = ", ".join(f"{each['ndcg'].mean:.4f}" for each in found)
+    print_lines("", f"The blend on counts alone, with five seeds: {figures}")
 
 
 def beside_social_lgn(split):
@@ -156,6 +170,7 @@ def main():
         peers = {PEERS[type(peer)]: measure(test, peer) for peer in TUNED[name]}
         targets[f"A lead over every peer on {name}'s counts"] = on_counts_alone(name, test, peers)
         if name == "hetrec":
+            across_seeds(test)
             ndcg = with_tags_and_friends(test, peers)
             beside_social_lgn(test)
             targets[f"NDCG@10 of {TARGET_NDCG} on hetrec"] = ndcg >= TARGET_NDCG

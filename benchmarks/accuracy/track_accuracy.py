@@ -134,6 +134,7 @@ def compare(name, split):
     methods |= dict(zip(("implicit", "EASE"), PEERS[name], strict=True))
     measured = {label: measure(split, method) for label, method in methods.items()}
     ours, *rivals = (each["ndcg"] for each in measured.values())
+    measured["ours, with no places for new artists"] = measure(split, TrackSettings(new_artists=0))
     measured["ours, trained on artists alone"] = without_track_plays(split)
     measured["ours, on songs alone"] = alone = on_songs_alone(split)
     leads = [None, *(paired_difference(ours, each["ndcg"]) for each in list(measured.values())[1:])]
