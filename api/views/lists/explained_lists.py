@@ -77,7 +77,7 @@ class Presenter:
             lookups = Lookups.of(Activity(facts, [occasion.listener]))
             needed = chain([occasion.listener], _iris_to_label(items), *self.makers.values())
             lookups.labels.update(labels_of(facts, needed))
-        self.labels, self.ties = lookups.labels, lookups.ties
+        self.lookups, self.labels, self.ties = lookups, lookups.labels, lookups.ties
         self.words = lookups.wording(occasion)
         self._items = items
 

@@ -13,6 +13,7 @@ from linernotes.recommender.mixes.styles import Part
 from linernotes.views.lists.explained_lists import Presenter, present, warning_of_unknown
 from linernotes.views.lists.playlist_files import Listing
 from linernotes.views.results import MixItem, MixResult, WorthGetting, item_name
+from linernotes.wording.lookups import Lookups
 from linernotes.wording.mixes import mix_sentences
 from linernotes.wording.plurals import counted
 from linernotes.wording.simulation import simulation_notice
@@ -90,11 +91,13 @@ def advice_on(mix: Mix) -> str | None:
     return joined(" ", advice) or None
 
 
-def items_to_get(facts: Facts, results: ResultList) -> tuple[MixItem, ...]:
+def items_to_get(
+    facts: Facts, results: ResultList, lookups: Lookups | None = None
+) -> tuple[MixItem, ...]:
     """Return the items that are worth getting, each with its main reasons in one sentence."""
     if not results.ranking.items:
         return ()
-    presenter = present(facts, results)
+    presenter = present(facts, results, lookups)
     return tuple(
         MixItem(**vars(presenter.item(scored, rank)))
         for rank, scored in enumerate(results.ranking.items, start=1)
@@ -109,6 +112,8 @@ def mix_result(facts: Facts, mix: Mix) -> MixResult:
         MixItem(**vars(replace(item, text=sentences[item.iri])), part=part.value)
         for item, part in zip(presenter.items(drawn.tracks.items), drawn.parts, strict=True)
     )
+    missing_tracks = ResultList(ListKind.TRACKS, drawn.tracks_to_get)
+    missing_artists = ResultList(ListKind.ARTISTS, drawn.artists_to_get)
     return MixResult(
         user=presenter.named(listener) if listener else None,
         title=mix.title,
@@ -123,8 +128,8 @@ def mix_result(facts: Facts, mix: Mix) -> MixResult:
         last_week=last_week_text(mix),
         items=items,
         worth_getting=WorthGetting(
-            tracks=items_to_get(facts, ResultList(ListKind.TRACKS, drawn.tracks_to_get)),
-            artists=items_to_get(facts, ResultList(ListKind.ARTISTS, drawn.artists_to_get)),
+            tracks=items_to_get(facts, missing_tracks, presenter.lookups),
+            artists=items_to_get(facts, missing_artists, presenter.lookups),
         ),
     )
 
