@@ -27,7 +27,12 @@ from linernotes.kg.extraction.plays import (
     valid_plays,
 )
 from linernotes.kg.extraction.ratings import Rated, read_ratings
-from linernotes.kg.extraction.tag_weights import Weighted, read_tag_counts, read_tag_weights
+from linernotes.kg.extraction.tag_weights import (
+    Weighted,
+    read_tag_counts,
+    read_tag_weights,
+    votes_of,
+)
 from linernotes.kg.names import stated_labels
 from linernotes.kg.sharing import TRAINING_DATA, Sharing
 from linernotes.kg.store.reading.caching import per_snapshot
@@ -213,6 +218,11 @@ class Activity:
     def tag_weights_of(self, **only: Collection[str]) -> list[Weighted]:
         """Return the weighted tags of each given `thing`, or those with each given `tag`."""
         return self._shared(read_tag_weights(self.facts, **only))
+
+    def votes_on_works(self) -> list[Weighted]:
+        """Return how much each track, album and playlist is given each tag."""
+        taggings = {row for row in self.taggings if row[1] in self.works}
+        return votes_of(taggings, [row for row in self.tag_weights if row[0] in self.works])
 
     def taggings_on(self, things: Iterable[str]) -> set[Tagging]:
         """Return every listener's taggings of these things."""

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from linernotes.kg.extraction.activity import Activity
 from linernotes.kg.extraction.aliases import reachable
 from linernotes.kg.extraction.genre_tree import GenreTree, genre_tree
-from linernotes.kg.extraction.tag_weights import Weighted, votes_of
+from linernotes.kg.extraction.tag_weights import votes_of
 from linernotes.kg.store.reading.lookups import grouped, links_of, values_of
 from linernotes.kg.store.reading.oxigraph import Row
 from linernotes.kg.terms import description_key
@@ -79,22 +79,17 @@ class Descriptions:
         for thing, issued in self._values(DCTERMS.issued):
             if year := re.match(r"\d{3}(?=\d)", str(issued)):
                 yield thing, (DCTERMS.issued, f"{year[0]}0s")
-        for thing, tag, _ in self._votes:
-            if thing in self._activity.works:
-                yield thing, (TAGS.associatedTag, tag)
+        for work, tag, _ in self._activity.votes_on_works():
+            yield work, (TAGS.associatedTag, tag)
 
     @cached_property
     def _genre_of_tag(self) -> dict[IRI, IRI]:
         return dict(sorted(links_of(self._facts, LN.namesGenre)))
 
     @cached_property
-    def _votes(self) -> list[Weighted]:
-        return votes_of(self._activity.taggings, self._activity.tag_weights)
-
-    @cached_property
     def _tagged_genres(self) -> defaultdict[IRI, dict[IRI, float]]:
         votes: defaultdict[IRI, dict[IRI, float]] = defaultdict(dict)
-        for thing, tag, amount in self._votes:
+        for thing, tag, amount in votes_of(self._activity.taggings, self._activity.tag_weights):
             if genre := self._genre_of_tag.get(tag):
                 votes[thing][genre] = votes[thing].get(genre, 0) + amount
         return votes

@@ -1,12 +1,14 @@
 """Reads the rows that describe a few playlists and albums, without a scan of all the others."""
 
 from collections.abc import Collection
+from functools import cached_property
 
-from linernotes.kg.extraction.activity import Activity
+from linernotes.kg.extraction.activity import Activity, Tagging
+from linernotes.kg.extraction.tag_weights import Weighted, votes_of
 from linernotes.kg.store.reading.facts import Facts
 from linernotes.kg.store.reading.lookups import links_of, rows_for
 from linernotes.kg.terms import WORK_CLASSES
-from linernotes.ontology.namespaces import MO, PBO
+from linernotes.ontology.namespaces import IRI, MO, PBO
 
 
 class Excerpt(Activity):
@@ -27,6 +29,17 @@ class Excerpt(Activity):
         )
         self.makers = self._makers(music, self.playlists)
         artists = {artist for makers in self.makers.values() for artist in makers}
-        self.things = set(every(music | artists))
-        self.taggings = self.taggings_on(self.things)
-        self.tag_weights = self.tag_weights_of(thing=self.things)
+        self.things: set[IRI] = set(every(music | artists))
+
+    @cached_property
+    def taggings(self) -> set[Tagging]:
+        return self.taggings_on(self.things)
+
+    @cached_property
+    def tag_weights(self) -> list[Weighted]:
+        return self.tag_weights_of(thing=self.things)
+
+    def votes_on_works(self) -> list[Weighted]:
+        """Read them without the artists' taggings, of which a famous artist has thousands."""
+        works = self.aliases.every(self.works)
+        return votes_of(self.taggings_on(works), self.tag_weights_of(thing=works))

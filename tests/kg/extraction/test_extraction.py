@@ -9,6 +9,7 @@ from linernotes.kg.extraction.playlist_matrices import (
     extract_items,
     extract_tastes,
 )
+from linernotes.kg.extraction.track_matrices import every_track, read_tracks
 from linernotes.kg.names import last_segment
 from linernotes.recommender.arrays import row_of
 from tests.support import TURTLE
@@ -178,3 +179,14 @@ def test_a_few_items_are_described_as_they_are_among_all(trained_sample, graph):
                             for each in (alone, whole)
                         )
                         assert found == expected, (matrix, key)
+
+
+def test_a_few_tracks_are_described_as_among_all_with_their_tags_and_not_their_artists(cli, write):
+    weight = "[] ln:tagOf :one ; ln:weightedTag :slow ; ln:tagWeight 3 ."
+    cli("import", write("graph.ttl", TURTLE + GRAPH + weight))
+    with cli.read() as facts:
+        among_all = {track.key: track for track in every_track(Interests(Activity(facts)))}
+        few = {key: track for key in among_all for track in read_tracks(facts, [key])}
+    assert few == among_all
+    (one,) = (track for key, track in few.items() if last_segment(key) == "one")
+    assert set(map(last_segment, one.descriptions)) & {"slow", "late", "cool"} == {"slow", "late"}
