@@ -43,8 +43,7 @@ WARM_UP, MEASURED = 200, 800
 MEMBERS = [Ref(f"member {number}") for number in range(200)]
 LEVELS = ["private"] * 7 + ["anonymous"] * 2 + ["public"]
 LATER_VISITS = 4
-SETTLING = 45
-"""Seconds in which a new server loads its models and draws the members' weekly mixes."""
+MIXES = "SELECT ?mix { ?mix a ln:Mix }"
 
 
 def bearer(token):
@@ -106,6 +105,14 @@ def add_members(folder):
     record(store, "an import", Entry(Kind.IMPORT, parts), Report())
 
 
+def wait_for_mixes(store):
+    """Wait until a new server has drawn every member's weekly mix, each of which is a write."""
+    start = time.monotonic()
+    while len(ask("query", MIXES, "--store", store)["results"]["bindings"]) < len(MEMBERS):
+        time.sleep(10)
+    print(f"The server drew the members' mixes within {time.monotonic() - start:.0f} s", flush=True)
+
+
 def members():
     """Time each member's first request about themselves, and their later ones."""
     with hetrec_store(trained=False) as store:
@@ -118,7 +125,7 @@ def members():
             for member in MEMBERS
         }
         with serving(store) as (port, _, _):
-            time.sleep(SETTLING)
+            wait_for_mixes(store)
             for name, request in REQUESTS.items():
                 requests = [request(member, token) for member, token in tokens.items()]
                 for visits, sent in ("first", requests), ("later", requests * LATER_VISITS):

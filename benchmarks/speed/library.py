@@ -106,11 +106,12 @@ def mixes(store):
 
         for name, fields in ASKED.items():
             first, *later = (seconds(lambda: ask(seed=seed, **fields)) for seed in range(1, 7))  # noqa: B023
-            cached = seconds(lambda: ask(seed=6, **fields))  # noqa: B023
             print(
                 f"Server, {name}: {first:.2f} s for the first, a median of "
-                f"{statistics.median(later):.2f} s for five more seeds, {cached:.3f} s when cached"
+                f"{statistics.median(later):.2f} s for five more seeds"
             )
+        ask()
+        print(f"Server, the week's mix, which it keeps: {seconds(ask):.2f} s")
 
 
 def build(folder, files):
