@@ -74,7 +74,9 @@ def do(store, work, piece, tell):
         tell((mark, True))
         catch_up(store)
     elif work == "feedback":
-        listener, artist = cli.iri("listener 1"), cli.iri("artist 1")
+        # A facet may have the same label as the artist.
+        (artist,) = cli.column('SELECT ?x { ?x a mo:MusicArtist ; rdfs:label "artist 1" }')
+        listener = cli.iri("listener 1")
         tell("start")
         feedback.tag(store, listener, artist, mark)
         tell((mark, True))
