@@ -30,6 +30,10 @@ _NOBODY_SHARES = Message(
     Advice(", or by `linernotes share USER anonymous`"),
     ".",
 )
+_NO_HISTORY = Message(
+    "This listener has no history yet, so the list goes by popularity. ",
+    Advice("Add one with `linernotes import FILE --user NAME`.", "Upload one for a personal list."),
+)
 _THEN_TRAIN = Message(". Then ", RunCommand("train"), ".")
 _FOR_A_BETTER_LIST = Message(
     "For a better list, the store needs listeners of today's music (",
@@ -150,6 +154,8 @@ def advice(
     listening that the model knows nothing of, if that is over half.
     """
     text = _advice_on_missing_data(kind, method, has_items)
+    if has_items and method in FALLBACKS and _has_no_history(facts, listener):
+        text = _NO_HISTORY
     if unknown:
         text = text or _FOR_A_BETTER_LIST
     # A member is always told that nobody shares, and a visitor only along with other advice.
@@ -180,6 +186,13 @@ def _unknown_listening(share: float, noun: str = "list") -> str:
     return (
         f"This {noun} rests on {part} of the listener's music. "
         "The rest is by artists who have no other listener, tag or genre here."
+    )
+
+
+def _has_no_history(facts: Facts, listener: str) -> bool:
+    own = Activity(facts, [listener])
+    return listener != ANONYMOUS and not (
+        own.plays or own.ratings or own.owned or own.followed or own.taggings or own.tag_counts
     )
 
 

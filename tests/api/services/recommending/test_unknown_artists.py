@@ -75,3 +75,13 @@ def test_an_imported_genre_keeps_a_spelling_that_a_rarer_genre_has(cli, write):
     cli("import", write("genres.csv", GENRES))
     query = "SELECT ?genre { [] rdfs:label 'Kabza' ; mo:genre ?genre }"
     assert cli.column(query) == ["http://example.org/piano"]
+
+
+def test_a_member_with_no_history_is_told_to_add_one_and_not_other_listeners(cli, write):
+    cli("import", write("plays.csv", BACKGROUND))
+    cli("train")
+    cli("invite", "Ann")
+    assert "`linernotes import FILE --user NAME`" in cli.json("recommend", "Ann")["advice"]
+    cli("import", write("ann.csv", "artist,plays\nTyla,7\n"), "--user", "Ann")
+    advice = cli.json("recommend", "Ann")["advice"]
+    assert "fetch listenbrainz" in advice and "no history" not in advice
