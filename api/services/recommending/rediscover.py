@@ -9,6 +9,7 @@ from linernotes.kg.errors import UserError
 from linernotes.kg.extraction.activity import Activity
 from linernotes.kg.extraction.aliases import aliases_in
 from linernotes.kg.extraction.corrections import corrections_of
+from linernotes.kg.extraction.unsuited import Unsuited
 from linernotes.kg.resolution.plays.listens import AHEAD
 from linernotes.kg.results.model import ListKind, ResultList
 from linernotes.kg.store.reading.facts import Facts
@@ -18,6 +19,17 @@ from linernotes.queries.binder import bind
 from linernotes.recommender.explanations.terms import Scored
 from linernotes.recommender.mixes.rediscovery import rediscover
 from linernotes.wording.plurals import counted
+
+
+def _unsuited_artists(activity: Activity, listener: IRI) -> set[str]:
+    """Return the artists of whom the listener played only what mixes leave out, such as speech."""
+    unsuited = Unsuited(activity.facts)
+    if not (left_out := unsuited.left_out(unsuited.rules_for(listener))):
+        return set()
+    tracks = defaultdict[str, set[str]](set)
+    for artist, own in activity.heard.get(listener, {}).items():
+        tracks[activity.aliases.of(artist)].update(own)
+    return {artist for artist, own in tracks.items() if own and own <= left_out}
 
 
 def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
@@ -40,6 +52,7 @@ def old_favourites(facts: Facts, listener: IRI, count: int) -> ResultList:
     unwanted = {
         artist for _, artist in (*activity.dismissed, *activity.also_known, *activity.ignored)
     }
+    unwanted |= _unsuited_artists(activity, listener)
     history = {
         artist: (plays[artist], (latest - time).total_seconds() / 86_400)
         for artist, time in last.items()

@@ -142,3 +142,8 @@ def test_a_composed_playlist_has_carols_only_if_it_continues_carols(cli, write, 
     cli("train")
     assert cli.names("compose", "ann") == ["Three"]
     assert "Christmas 2" in cli.names("compose", "--like", "Carols")
+
+
+def test_an_author_of_audiobooks_is_no_old_favourite(home, tmp_path):
+    import_plays(home, tmp_path, plays({"Alone"}, "Ida", JANUARY))
+    assert home.names("recommend", "ann", "--rediscover") == ["Low"]
